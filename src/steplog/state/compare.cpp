@@ -1,0 +1,208 @@
+#include "steplog/state/compare.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "steplog/base/text.hpp"
+#include "steplog/state/align.hpp"
+#include "steplog/state/describe.hpp"
+#include "steplog/state/encoder.hpp"
+
+namespace steplog::detail {
+namespace {
+
+using Side = std::optional<Field>;
+
+std::vector<Field> children_of(const Field& parent) {
+  std::vector<Field> fields;
+  fields.reserve(parent.size());
+  for (const Field& child : parent.children()) fields.push_back(child);
+  return fields;
+}
+
+// Null, a second pointer, and a derived type are all values that a pointer of one type may hold.
+bool may_vary(Tag tag) { return tag == Tag::null || tag == Tag::same_as || tag == Tag::choice; }
+
+// Pairs what has the same key; the rest has no counterpart.
+template <class Key>
+std::vector<Pairing> pair_by(const std::vector<Field>& a, const std::vector<Field>& b, const Key& key) {
+  std::unordered_map<std::string_view, std::vector<std::size_t>> unpaired;
+  for (std::size_t j = b.size(); j-- > 0;) unpaired[key(b[j])].push_back(j);
+  std::vector<Pairing> pairs;
+  std::vector<bool> taken(b.size());
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    std::vector<std::size_t>& candidates = unpaired[key(a[i])];
+    pairs.push_back({i, candidates.empty() ? Pairing::none : candidates.back()});
+    if (candidates.empty()) continue;
+    taken[candidates.back()] = true;
+    candidates.pop_back();
+  }
+  for (std::size_t j = 0; j < b.size(); ++j) {
+    if (!taken[j]) pairs.push_back({Pairing::none, j});
+  }
+  return pairs;
+}
+
+class Comparer {
+ public:
+  explicit Comparer(Nans nans) : nans_(nans) {}
+
+  Comparison take() { return std::move(found_); }
+
+  void compare(const Field& a, const Field& b) {
+    if (identical(a, b)) return;
+    const bool outer_unhashed = unhashed_;
+    unhashed_ = unhashed_ || (a.node().unhashed && b.node().unhashed);
+    if (is_sequence(a.tag()) && is_sequence(b.tag()) && (a.tag() == Tag::map) == (b.tag() == Tag::map)) {
+      sequences(a, b);
+    } else if (a.tag() != b.tag()) {
+      report(may_vary(a.tag()) || may_vary(b.tag()) ? Change::value : Change::type, a, b);
+    } else if (a.tag() == Tag::structure) {
+      structures(a, b);
+    } else if (a.tag() == Tag::choice && a.node().label == b.node().label) {
+      compare(a.first(), b.first());
+    } else if (!is_float(a.tag()) || nans_ == Nans::keep || a.hashed_bits() != b.hashed_bits()) {
+      report(Change::value, a, b);
+    }
+    unhashed_ = outer_unhashed;
+  }
+
+ private:
+  void structures(const Field& a, const Field& b) {
+    const std::vector<Field> x = children_of(a);
+    const std::vector<Field> y = children_of(b);
+    std::vector<Pairing> pairs =
+        pair_by(x, y, [](const Field& f) { return std::string_view(f.node().name); });
+    // The hash does not cover names, so a field that was only renamed is the same field.
+    for (std::size_t i = 0; i < x.size() && x.size() == y.size(); ++i) {
+      if (pairs[i].b != Pairing::none || x[i].tag() != y[i].tag()) continue;
+      const auto is_new = [i](const Pairing& pair) { return pair.a == Pairing::none && pair.b == i; };
+      if (std::erase_if(pairs, is_new) != 0) pairs[i].b = i;
+    }
+    for (const Pairing& pair : pairs) {
+      const Field& member = pair.b == Pairing::none ? x[pair.a] : y[pair.b];
+      const std::string outer = std::exchange(path_, member_path(path_, member.node().name));
+      if (pair.a != Pairing::none && pair.b != Pairing::none) {
+        compare(x[pair.a], y[pair.b]);
+      } else if (!member.node().unhashed) {
+        pair.a == Pairing::none ? report(Change::field_added, {}, member)
+                                : report(Change::field_removed, member, {});
+      }
+      path_ = outer;
+    }
+  }
+
+  void sequences(const Field& a, const Field& b) {
+    const std::string outer = path_;
+    if (a.size() != b.size()) {
+      path_ = member_path(outer, "size");
+      report(Change::size, Tree(encode(std::uint64_t{a.size()})).root(),
+             Tree(encode(std::uint64_t{b.size()})).root());
+    }
+    const std::vector<Field> x = children_of(a);
+    const std::vector<Field> y = children_of(b);
+    const auto held = [&a](const Field& element) { return a.tag() == Tag::map ? element.second() : element; };
+    for (const Pairing& pair : pair_elements(a.tag(), x, y)) {
+      const bool inserted = pair.a == Pairing::none;
+      path_ = element_path(outer, a, inserted ? y[pair.b] : x[pair.a], inserted ? pair.b : pair.a);
+      if (inserted) {
+        report(Change::inserted, {}, held(y[pair.b]));
+      } else if (pair.b == Pairing::none) {
+        report(Change::removed, held(x[pair.a]), {});
+      } else {
+        compare(held(x[pair.a]), held(y[pair.b]));
+      }
+    }
+    path_ = outer;
+  }
+
+  static std::vector<Pairing> pair_elements(Tag tag, const std::vector<Field>& x,
+                                            const std::vector<Field>& y) {
+    if (tag == Tag::list || (tag == Tag::array && x.size() != y.size())) return align(x, y);
+    std::vector<Pairing> pairs;
+    if (tag == Tag::map) {
+      pairs = pair_by(x, y, [](const Field& entry) { return text_of(entry.first().bytes()); });
+    } else {
+      for (std::size_t i = 0; i < x.size(); ++i) pairs.push_back({i, i});
+    }
+    std::erase_if(pairs, [&](const Pairing& pair) {
+      return pair.a != Pairing::none && pair.b != Pairing::none && identical(x[pair.a], y[pair.b]);
+    });
+    return pairs;
+  }
+
+  void report(Change change, const Side& expected, const Side& actual) {
+    const bool is_layout = change >= Change::type;
+    std::vector<Difference>& list = unhashed_ ? found_.unhashed : is_layout ? found_.layout : found_.hashed;
+    if (list.size() == Comparison::max_listed) {
+      if (&list == &found_.hashed) ++found_.unlisted;
+      return;
+    }
+    const std::string path = is_layout ? general_path(path_) : path_;
+    if (is_layout && std::any_of(list.begin(), list.end(), [&](const auto& d) { return d.path == path; }))
+      return;
+    list.push_back(
+        {change, path, expected ? expected->to_value() : Value(), actual ? actual->to_value() : Value()});
+  }
+
+  Nans nans_;
+  bool unhashed_ = false;
+  std::string path_;
+  Comparison found_;
+};
+
+}  // namespace
+
+Comparison compare(const Field& expected, const Field& actual, Nans nans) {
+  Comparer comparer(nans);
+  comparer.compare(expected, actual);
+  return comparer.take();
+}
+
+std::string general_path(std::string_view path) {
+  std::string general;
+  int depth = 0;
+  bool quoted = false;
+  for (const char c : path) {
+    if (depth > 0 && c == '"') quoted = !quoted;
+    if (!quoted && c == ']') --depth;
+    if (depth <= 0) general += c;
+    if (!quoted && c == '[') ++depth;
+  }
+  return general;
+}
+
+void note_unhashed(const Comparison& comparison, std::optional<std::uint64_t> step, Finding& finding) {
+  constexpr std::size_t max_noted = 16;
+  for (const Difference& difference : comparison.unhashed) {
+    const std::string path = general_path(difference.path);
+    const bool known = std::any_of(finding.unhashed.begin(), finding.unhashed.end(), [&](const auto& early) {
+      return general_path(early.difference.path) == path;
+    });
+    if (!known && finding.unhashed.size() < max_noted) finding.unhashed.push_back({step, difference});
+  }
+}
+
+void take_comparison(Comparison comparison, Finding& finding) {
+  note_unhashed(comparison, finding.step, finding);
+  finding.fields = std::move(comparison.hashed);
+  finding.unlisted_fields = comparison.unlisted;
+  finding.layout = std::move(comparison.layout);
+}
+
+void take_changed_paths(const std::vector<std::string>& paths, Finding& finding) {
+  for (const std::string& path : paths) finding.fields.push_back({Change::fingerprint, path, {}, {}});
+}
+
+std::string describe_mismatch(const Finding& finding) {
+  std::string where = "before the first step";
+  if (finding.step) {
+    where = finding.earliest_step ? cat("in steps ", *finding.earliest_step, " to ", *finding.step)
+                                  : cat("at step ", *finding.step);
+  }
+  if (!finding.layout.empty()) return cat("the layout of the state has changed, as seen ", where);
+  // What the hash leaves out may have gone wrong long before.
+  return finding.step ? cat("first observed difference ", where) : cat("the state differs ", where);
+}
+
+}  // namespace steplog::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <typeinfo>
+#include <vector>
+
+namespace steplog::detail {
+
+/// The shared objects that one walk has met, numbered in the order of meeting, so that a second pointer
+/// to one is saved as that number and never as an address.
+class SharedObjects {
+ public:
+  /// The number of the object if it was met before. If not, it is given the next one.
+  std::optional<std::uint32_t> meet(std::shared_ptr<const void> object, const std::type_info& type);
+  void clear();
+
+ private:
+  struct Object {
+    std::shared_ptr<const void> address;  // Kept alive, so that a temporary's address is not used twice.
+    const std::type_info* type;
+  };
+
+  std::uint32_t& slot_for(const void* address, const std::type_info& type);
+
+  std::vector<Object> objects_;
+  std::vector<std::uint32_t> slots_;  // An open-addressed table of 1 + a number; 0 is free.
+};
+
+/// The virtual bases met in the objects being walked. Each is walked once, however many paths lead to it.
+class VirtualBases {
+ public:
+  /// False if the base was met before.
+  bool meet(const void* address, const std::type_info& type);
+
+  [[nodiscard]] std::size_t mark() const { return bases_.size(); }
+  void forget_since(std::size_t mark) { bases_.resize(mark); }
+
+ private:
+  std::vector<std::pair<const void*, const std::type_info*>> bases_;
+};
+
+}  // namespace steplog::detail
