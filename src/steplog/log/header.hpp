@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "steplog/base/bytes.hpp"
+#include "steplog/clock/clock.hpp"
+
+namespace steplog {
+
+/// How much a log says about the state after each step.
+enum class Detail : std::uint8_t {
+  hash,    ///< One 64-bit hash: finds the step.
+  fields,  ///< And a fingerprint for each field path: finds the field.
+  full,    ///< And the whole state: finds the values.
+};
+
+namespace detail {
+
+std::string_view detail_name(Detail detail);
+std::optional<Detail> parse_detail(std::string_view name);
+
+/// What a log says about itself.
+struct Header {
+  std::string game;
+  std::string game_version;
+  ClockConfig clock;
+  std::uint64_t seed = 0;
+  Detail detail = Detail::fields;
+  std::uint32_t hash_every = 1;
+  std::uint32_t keyframe_every = 0;
+  std::map<std::string, std::string> tags;
+  std::map<std::string, std::string> content;
+  std::map<std::string, std::string> build;
+};
+
+/// A live log is appended to, record by record. A compact one is made of compressed blocks.
+enum class Layout : std::uint8_t { live, compact };
+
+/// Throws `Errc::limit` if it is larger than `max_header_bytes`.
+Buffer encode_header(const Header& header, Layout layout);
+Layout decode_header(ByteSpan payload, Header& into);
+
+/// "60 steps and 20 source frames a second".
+std::string describe_clock(const ClockConfig& clock);
+/// Whether the two give the same Steps. The catch-up cap has no part in that.
+bool same_steps(const ClockConfig& a, const ClockConfig& b);
+
+}  // namespace detail
+}  // namespace steplog

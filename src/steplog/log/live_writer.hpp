@@ -1,0 +1,80 @@
+#pragma once
+
+#include "steplog/base/file.hpp"
+#include "steplog/log/entry.hpp"
+#include "steplog/log/header.hpp"
+#include "steplog/log/record.hpp"
+
+namespace steplog::detail {
+
+/// Appends records to a shared mapping of the file. Each is in the file when its call returns, with no
+/// system call, so killing the process at any instant loses nothing.
+///
+/// Calls out of order throw `Errc::misuse`. After any other Error the file holds a readable prefix, and
+/// the writer must not be used again.
+class LiveWriter {
+ public:
+  LiveWriter(const Path& path, const Header& header, Existing existing,
+             std::uint64_t max_snapshot_bytes = default_max_snapshot_bytes,
+             FileSystem& files = FileSystem::real());
+  LiveWriter(const LiveWriter&) = delete;
+  LiveWriter& operator=(const LiveWriter&) = delete;
+  ~LiveWriter();
+
+  /// Logs the paths that the table has gained.
+  void paths(std::span<const std::string> table);
+  /// A note belongs to the start if it comes before that, and else to step `index`, which is not done.
+  void note(std::uint64_t index, const Note& note);
+  void start(std::uint64_t index, std::optional<std::uint64_t> hash, std::span<const std::uint16_t> prints);
+  /// Inputs may run ahead of `done`.
+  void input(std::uint64_t index, const Value& input);
+  void done(std::uint64_t index, std::optional<std::uint64_t> hash, std::span<const std::uint16_t> prints);
+  /// Discards step `index` and all after it.
+  void rewind(std::uint64_t index);
+  void sync() { file_->sync(); }
+
+  /// Ends the log. It is whole from here on.
+  void end(bool finished);
+  /// Replaces the ended log by a compact one. If that fails, the log stays as it is.
+  void compact();
+
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+
+ private:
+  std::uint8_t* reserve(std::size_t payload_bytes) {
+    if (record_head_bytes + payload_bytes > room_) map_more(record_head_bytes + payload_bytes);
+    return cursor_ + record_head_bytes;
+  }
+  void commit(RecordKind kind, std::size_t payload_bytes);
+  void put(RecordKind kind, ByteSpan payload);
+  void map_more(std::size_t needed);
+  void choose_shape(const Buffer& shape);
+  [[noreturn]] void misuse(std::string_view what, std::uint64_t index, std::uint64_t due) const;
+  [[noreturn]] void too_large(std::string_view what, std::uint64_t bytes, std::uint64_t limit) const;
+
+  FileSystem& files_;
+  std::unique_ptr<File> file_;
+  std::string name_;
+  Path resolved_path_;
+  std::uint64_t max_snapshot_bytes_;
+  std::uint64_t size_ = 0;
+  std::uint8_t* cursor_ = nullptr;
+  std::size_t room_ = 0;
+
+  bool started_ = false;
+  bool rewound_ = false;
+  std::uint64_t first_index_ = 0;
+  std::uint64_t next_input_ = 0;
+  std::uint64_t next_done_ = 0;
+  std::size_t paths_written_ = 0;
+  std::size_t step_notes_ = 0;
+  std::uint64_t step_note_bytes_ = 0;
+  std::array<Buffer, shape_slots> shapes_;
+  std::size_t slot_ = 0;
+  std::size_t shapes_written_ = 0;
+  Buffer last_input_;
+  std::vector<std::uint16_t> previous_prints_;
+  Buffer scratch_;
+};
+
+}  // namespace steplog::detail
