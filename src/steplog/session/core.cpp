@@ -1,0 +1,139 @@
+#include "steplog/session/core.hpp"
+
+#include "steplog/base/text.hpp"
+
+namespace steplog::detail {
+
+void SessionCore::require(Phase phase, std::string_view call) const {
+  if (phase_ == phase) return;
+  const char* problem = phase_ == Phase::finished  ? "the session is finished"
+                        : phase_ == Phase::made    ? "call start first"
+                        : phase_ == Phase::in_step ? "the last begin_step has had no end_step"
+                        : phase == Phase::made     ? "the session has started already"
+                                                   : "there was no begin_step";
+  throw Error(Errc::misuse, cat(call, " at step ", index(), ": ", problem));
+}
+
+void SessionCore::start(const StateRef& state) {
+  require(Phase::made, "start");
+  sample_.reset(state);
+  reply_.can_load = state.load != nullptr;
+  try {
+    if (playback_) playback_->start(state, sample_);
+    if (recording_) recording_->start(clock_.index(), sample_);
+  } catch (const Error& error) {
+    reply_error(error);
+    throw;
+  }
+  phase_ = Phase::between_steps;
+  after_state();
+}
+
+bool SessionCore::has_inputs() const {
+  if (!playback_) return true;
+  if (playback_->stuck() || (playback_->checker().failed() && !request_.keep_going)) return false;
+  return playback_->has_next() || (request_.source == Source::script && request_.stop_before);
+}
+
+bool SessionCore::running() const {
+  return phase_ != Phase::finished && (!driven() || (has_inputs() && !at_stop()));
+}
+
+Plan SessionCore::offer_elapsed(std::uint64_t elapsed_ns) {
+  require(Phase::between_steps, "offer_elapsed");
+  // A replay runs as fast as the game's loop turns, and must not be planned past its end.
+  if (driven()) return {running() ? 1U : 0U, 0};
+  const Plan plan = clock_.offer_elapsed(elapsed_ns);
+  if (plan.dropped_steps != 0 && recording_) {
+    recording_->note(index(), {NoteKind::dropped, {}, encode(plan.dropped_steps)});
+  }
+  return plan;
+}
+
+Step SessionCore::begin_step(const InputRef& input) {
+  require(Phase::between_steps, "begin_step");
+  // A loop that runs several steps between two looks at `running` does no harm.
+  step_is_extra_ = driven() && !running();
+  const Step step = clock_.planned_steps() != 0 ? clock_.next() : clock_.command_step();
+  phase_ = Phase::in_step;
+  if (driven()) supply_input(step, input);
+  if (step_is_extra_) return step;
+  if (recording_) recording_->input(step.index, input);
+  if (claim_.link) publish(Progress::Phase::in_step);
+  return step;
+}
+
+void SessionCore::supply_input(const Step& step, const InputRef& input) {
+  if (claim_.link && reply_.default_input.empty()) {
+    input.functions->reset(input.object);
+    Encoder encoder;
+    input.functions->encode(input.object, encoder, reply_.default_input, Encoder::Fields::all);
+    claim_.link->reply(reply_);
+  }
+  step_is_logged_ = !step_is_extra_ && playback_ && playback_->has_next();
+  if (!step_is_logged_) return random_ ? random_->next(input) : input.functions->reset(input.object);
+
+  playback_->begin_step(step, input);
+  if (playback_->stuck()) {
+    step_is_extra_ = true;
+    return reply_early();
+  }
+  if (!recording_) return;
+  // These came from the host, so the game will not make them again.
+  for (const Note& note : playback_->entry().notes) {
+    const bool from_host =
+        note.kind == NoteKind::dropped || (note.kind == NoteKind::marker && !note.value.empty());
+    if (from_host) recording_->note(step.index, note);
+  }
+}
+
+void SessionCore::end_step(const StateRef& state) {
+  require(Phase::in_step, "end_step");
+  phase_ = Phase::between_steps;
+  if (step_is_extra_ || (!recording_ && !driven())) return;
+  sample_.reset(state);
+  if (step_is_logged_) playback_->end_step(sample_);
+  if (recording_) {
+    const bool must_hash = driven() && (!running() || (step_is_logged_ && playback_->entry().hash));
+    recording_->done(index() - 1, sample_, must_hash);
+  }
+  after_state();
+}
+
+void SessionCore::after_state() {
+  next_index_ = index();
+  if (!claim_.link) return;
+  if (request_.want_state && !running()) {
+    reply_.state = sample_.snapshot().value;
+    reply_.state_hash = sample_.hash();
+  }
+  if (playback_ && playback_->checker().failed()) reply_early();
+  publish(Progress::Phase::between_steps);
+}
+
+bool SessionCore::load_capture(std::string_view name, const InputRef& into) {
+  if (!playback_ || phase_ == Phase::finished) return false;
+  if (phase_ == Phase::in_step ? !step_is_logged_ : step_is_extra_) return false;
+  return playback_->capture(name, into);
+}
+
+void SessionCore::log_capture(std::string_view name, const InputRef& value) {
+  if (!recording() || step_is_extra_) return;
+  Note note{NoteKind::capture, std::string(name), {}};
+  Encoder encoder;
+  value.functions->encode(value.object, encoder, note.value, Encoder::Fields::all);
+  recording_->note(index(), note);
+}
+
+void SessionCore::mark(std::string_view name) {
+  const bool from_host = phase_ == Phase::between_steps;
+  if (!recording() || step_is_extra_ || (from_host && request_.source == Source::log)) return;
+  recording_->note(index(), {NoteKind::marker, std::string(name), from_host ? encode(true) : Value()});
+}
+
+const std::optional<Error>& SessionCore::error() const {
+  static const std::optional<Error> none;
+  return recording_ ? recording_->error() : none;
+}
+
+}  // namespace steplog::detail

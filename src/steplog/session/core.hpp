@@ -1,0 +1,80 @@
+#pragma once
+
+#include "steplog/session/build_probe.hpp"
+#include "steplog/session/environment.hpp"
+#include "steplog/session/playback.hpp"
+#include "steplog/session/recording.hpp"
+#include "steplog/session/result.hpp"
+
+namespace steplog::detail {
+
+/// A Session, with the game's types erased. It owns the clock, keeps the calls in order, and passes each
+/// step to whichever of a Playback and a Recording there is.
+class SessionCore {
+ public:
+  /// `request` holds unless the command line sent one.
+  SessionCore(Options options, BuildProbe probe, Request request = {},
+              FileSystem& files = FileSystem::real());
+  SessionCore(const SessionCore&) = delete;
+  SessionCore& operator=(const SessionCore&) = delete;
+  ~SessionCore();
+
+  void start(const StateRef& state);
+  [[nodiscard]] bool running() const;
+  Plan offer_elapsed(std::uint64_t elapsed_ns);
+  Step begin_step(const InputRef& input);
+  void end_step(const StateRef& state);
+  Result finish();
+
+  bool load_capture(std::string_view name, const InputRef& into);
+  void log_capture(std::string_view name, const InputRef& value);
+  void mark(std::string_view name);
+
+  [[nodiscard]] const Options& options() const { return options_; }
+  [[nodiscard]] const Clock& clock() const { return clock_; }
+  [[nodiscard]] const Request& request() const { return request_; }
+  /// Whether something other than the game supplies the inputs.
+  [[nodiscard]] bool driven() const { return request_.source != Source::game; }
+  [[nodiscard]] bool recording() const { return recording_ && recording_->active(); }
+  [[nodiscard]] const std::optional<Error>& error() const;
+  /// Whether the result goes to the command line, or is printed for a person.
+  [[nodiscard]] bool reports_itself() const { return claim_.link || claim_.by_variables; }
+
+ private:
+  enum class Phase { made, between_steps, in_step, finished };
+
+  void set_up(BuildProbe probe, FileSystem& files);
+  void require(Phase phase, std::string_view call) const;
+  void supply_input(const Step& step, const InputRef& input);
+  void after_state();
+  void publish(Progress::Phase phase);
+  [[nodiscard]] bool has_inputs() const;
+  [[nodiscard]] bool at_stop() const { return request_.stop_before && index() >= *request_.stop_before; }
+  /// The step that is running, or comes next.
+  [[nodiscard]] std::uint64_t index() const { return clock_.index() - (phase_ == Phase::in_step ? 1 : 0); }
+  void reply_early();
+  void reply_error(const Error& error);
+  void conclude(bool by_finish);
+
+  Options options_;
+  Request request_;
+  Claim claim_;
+  Clock clock_{{1, 1}};
+  Phase phase_ = Phase::made;
+  std::optional<Playback> playback_;
+  std::optional<Recording> recording_;
+  std::optional<RandomInput> random_;
+  Sample sample_;
+  /// Whether the step in hand comes from the log, and whether it came after the end of the run.
+  bool step_is_logged_ = false;
+  bool step_is_extra_ = false;
+  std::uint64_t next_index_ = 0;
+  bool replied_ = false;
+  Reply reply_;
+  Result result_;
+};
+
+/// Prints a result as one line on standard error.
+void print_result(const Result& result);
+
+}  // namespace steplog::detail

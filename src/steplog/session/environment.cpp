@@ -1,0 +1,102 @@
+#include "steplog/session/environment.hpp"
+
+#include <mutex>
+
+#include "steplog/base/error.hpp"
+#include "steplog/base/system.hpp"
+#include "steplog/base/text.hpp"
+
+namespace steplog::detail {
+namespace {
+
+constexpr const char* record_variable = "STEPLOG_RECORD";
+constexpr const char* replay_variable = "STEPLOG_REPLAY";
+
+std::optional<std::string> take_variable(const char* name) {
+  std::optional<std::string> value = get_environment(name);
+  unset_environment(name);
+  return value;
+}
+
+[[noreturn]] void bad_variable(std::string_view name, std::string_view value, std::string_view wanted) {
+  throw Error(Errc::invalid_argument, cat(name, " is '", printable(value), "'; it must be ", wanted));
+}
+
+// What the first Session found, for the later ones.
+struct Variables {
+  std::optional<std::string> request, record, replay, seed, detail, overwrite;
+
+  void take_if_set() {
+    if (!get_environment(record_variable) && !environment_drives() && sessions > 0) return;
+    *this = {take_variable(request_variable), take_variable(record_variable),
+             take_variable(replay_variable),  take_variable("STEPLOG_SEED"),
+             take_variable("STEPLOG_DETAIL"), take_variable("STEPLOG_OVERWRITE")};
+  }
+
+  unsigned sessions = 0;
+};
+
+// "run.steplog" becomes "run.2.steplog".
+Path numbered(Path path, unsigned number) {
+  if (number == 1) return path;
+  const Path extension = path.extension();
+  return path.replace_extension().concat(cat('.', number)).concat(extension.native());
+}
+
+}  // namespace
+
+Link::Link(Exchange exchange)
+    : exchange_(std::move(exchange)),
+      file_(FileSystem::real().create(exchange_.progress_path(), Existing::replace)),
+      progress_(new (file_->map(0, sizeof(Progress))) Progress{.phase = Progress::Phase::claimed}) {}
+
+Request Link::request() const {
+  Request request;
+  decode_message(read_file(exchange_.request_path(), max_message_bytes), request);
+  return request;
+}
+
+void Link::reply(const Reply& reply) const {
+  try {
+    if (!file_->opened_by_this_process()) return;
+    // Renamed into place so that it is never seen in part. It need not outlive the machine, so is not synced.
+    const Path draft = draft_path(exchange_.reply_path());
+    FileSystem::real().create(draft, Existing::replace)->write(0, encode_message(reply));
+    FileSystem::real().rename(draft, exchange_.reply_path());
+  } catch (const Error& error) {
+    std::fprintf(stderr, "steplog: %s\n", error.what());
+  }
+}
+
+bool replay_is_in_environment() { return get_environment(replay_variable).has_value(); }
+bool environment_drives() { return get_environment(request_variable) || replay_is_in_environment(); }
+
+Claim claim_environment(Options& options) {
+  static std::mutex mutex;
+  static Variables variables;
+  const std::lock_guard lock(mutex);
+  variables.take_if_set();
+  const unsigned number = ++variables.sessions;
+
+  if (variables.request) {
+    options.record = options.replay = Path();
+    return {number == 1 ? std::make_unique<Link>(Exchange{from_utf8(*variables.request)}) : nullptr};
+  }
+  if (variables.seed) {
+    const std::optional<std::uint64_t> seed = parse_decimal(*variables.seed);
+    if (!seed) bad_variable("STEPLOG_SEED", *variables.seed, "a whole number");
+    options.seed = *seed;
+  }
+  if (variables.detail) {
+    const std::optional<Detail> level = parse_detail(*variables.detail);
+    if (!level) bad_variable("STEPLOG_DETAIL", *variables.detail, "hash, fields or full");
+    options.detail = *level;
+  }
+  if (variables.overwrite) options.overwrite = *variables.overwrite != "0";
+  if (!variables.record && !variables.replay) return {};
+  options.record = variables.record ? numbered(from_utf8(*variables.record), number) : Path();
+  options.replay = variables.replay && number == 1 ? from_utf8(*variables.replay) : Path();
+  return {nullptr, true};
+}
+
+}  // namespace steplog::detail

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "steplog/base/random.hpp"
+#include "steplog/state/archives.hpp"
+
+// The game's types stop here. Everything below the Session's templates is compiled once, in the library.
+namespace steplog::detail {
+
+using EncodeFunction = void (*)(const void* object, Encoder& encoder, Value& into, Encoder::Fields fields);
+using LoadFunction = void (*)(void* object, Loader& loader, const Field& from, Fit fit, std::uint64_t budget);
+
+template <class T>
+void encode_erased(const void* object, Encoder& encoder, Value& into, Encoder::Fields fields) {
+  encoder.encode(*static_cast<const T*>(object), into, fields);
+}
+
+template <class T>
+void load_erased(void* object, Loader& loader, const Field& from, Fit fit, std::uint64_t budget) {
+  loader.load(from, *static_cast<T*>(object), fit, budget);
+}
+
+struct StateRef {
+  const void* object = nullptr;
+  std::uint64_t (*hash)(const void* object) = nullptr;
+  EncodeFunction encode = nullptr;
+  /// Null unless the game has opted in, and then `object` is not const.
+  LoadFunction load = nullptr;
+
+  template <class State>
+  static StateRef to(const State& state) {
+    const auto hash = [](const void* object) { return hash_state(*static_cast<const State*>(object)); };
+    return {std::addressof(state), hash, encode_erased<State>};
+  }
+
+  template <class State>
+  static StateRef loadable(State& state) {
+    StateRef ref = to(state);
+    ref.load = load_erased<std::remove_reference_t<State>>;
+    return ref;
+  }
+};
+
+/// An input or a captured value.
+struct InputRef {
+  struct Functions {
+    EncodeFunction encode;
+    LoadFunction load;
+    /// Gives it the default value, if the type has one.
+    void (*reset)(void* object);
+    /// Null unless the type has a `randomize` of its own.
+    void (*randomize)(void* object, Random& random);
+  };
+
+  void* object;
+  const Functions* functions;
+
+  template <class T>
+  static InputRef to(T& input) {
+    static_assert(!std::is_const_v<T>, "steplog: a replay replaces the input, so it cannot be const");
+    static constexpr Functions functions{encode_erased<T>, load_erased<T>, reset<T>, randomizer<T>()};
+    return {std::addressof(input), &functions};
+  }
+
+ private:
+  template <class T>
+  static void reset(void* object) {
+    // An empty span is no default for one that views the game's buffer.
+    if constexpr (requires(T & t) { t = T{}; } && !std::ranges::view<T>) *static_cast<T*>(object) = T{};
+  }
+
+  template <class T>
+  static constexpr auto randomizer() -> void (*)(void*, Random&) {
+    if constexpr (requires(T & t, Random & random) { t.randomize(random); }) {
+      return [](void* object, Random& random) { static_cast<T*>(object)->randomize(random); };
+    } else {
+      return nullptr;
+    }
+  }
+};
+
+}  // namespace steplog::detail

@@ -1,0 +1,156 @@
+#include "steplog/session/playback.hpp"
+
+#include "steplog/base/text.hpp"
+
+namespace steplog::detail {
+
+Playback::Playback(const Options& options, bool is_script, FileSystem& files)
+    : is_script_(is_script),
+      max_snapshot_bytes_(options.max_snapshot_bytes),
+      log_(options.replay, {options.max_snapshot_bytes, &files}),
+      checker_(log_) {
+  const Header& header = log_.header();
+  if (!is_script && header.game != options.game) {
+    throw Error(Errc::wrong_game, cat(log_.name(), ": recorded by the game '", printable(header.game),
+                                      "', and this is '", printable(options.game), "'"));
+  }
+  if (!is_script && !same_steps(header.clock, options.clock)) {
+    throw Error(Errc::wrong_game, cat(log_.name(), ": recorded at ", describe_clock(header.clock),
+                                      ", and the game runs at ", describe_clock(options.clock)));
+  }
+  std::copy_if(log_.start().notes.begin(), log_.start().notes.end(), std::back_inserter(before_start_.notes),
+               [](const Note& note) { return note.kind == NoteKind::capture; });
+  read_ahead();
+}
+
+void Playback::read_ahead() {
+  if (repeats_left_ != 0) {
+    --repeats_left_;
+    next_ = repeated_;
+    return;
+  }
+  has_next_ = log_.next(next_);
+  if (!has_next_) after_end_.notes = log_.trailer();
+  if (const Note* line = has_next_ && is_script_ ? next_.find(NoteKind::script_line) : nullptr) {
+    repeats_left_ = ByteReader(line->value.data).get<std::uint64_t>() - 1;
+    repeated_ = next_;
+  }
+}
+
+void Playback::give_up(const Error& error, std::string_view what, const Entry* entry) {
+  stuck_ = true;
+  std::string where = cat(log_.name(), ": ", what);
+  if (entry != nullptr) where += cat(" of step ", entry->step.index);
+  if (const Note* line = entry != nullptr ? entry->find(NoteKind::script_line) : nullptr) where = line->name;
+  if (error.code() == Errc::layout_changed) where += " has another layout than the game's";
+  const bool is_bad_value = error.code() == Errc::damaged || (error.code() == Errc::limit && !is_script_);
+  checker_.overrule(is_bad_value ? Verdict::damaged : Verdict::error, cat(where, ": ", error.what()));
+}
+
+void Playback::start(const StateRef& state, Sample& sample) {
+  started_ = true;
+  if (is_script_) return;
+  const Start& start = log_.start();
+  try {
+    const bool is_mid_game = start.index != 0 && start.state() != nullptr;
+    if (is_mid_game && state.load != nullptr) {
+      restore_state(*start.state(), state, max_snapshot_bytes_);
+      sample.reset(state);
+    } else if (is_mid_game && sample.hash() != start.hash) {
+      throw Error(Errc::not_loadable, cat("it is at step ", start.index,
+                                          ", so the game has to load it: call "
+                                          "session.start(state, steplog::with_loading)"));
+    }
+    // A game that restores a state need not make the captures that first led to it.
+    if (!is_mid_game) require_captures_taken(before_start_, std::nullopt);
+    checker_.check_start(start, sample, is_mid_game);
+  } catch (const Error& error) {
+    if (error.code() == Errc::misuse) throw;
+    give_up(error, "the first state", nullptr);
+  }
+}
+
+void Playback::begin_step(const Step& step, const InputRef& input) {
+  std::swap(current_, next_);
+  in_step_ = true;
+  read_ahead();
+  if (!current_.finished && !first_unfinished_) first_unfinished_ = step.index;
+  try {
+    if (!is_script_ && current_.step != step) throw Error(Errc::damaged, "its Step is not the clock's");
+    input_loader_.load(current_.input, input, is_script_);
+  } catch (const Error& error) {
+    input.functions->reset(input.object);
+    give_up(error, "the input", &current_);
+  }
+}
+
+void Playback::end_step(Sample& sample) {
+  in_step_ = false;
+  if (is_script_) return;
+  if (!current_.notes.empty()) require_captures_taken(current_, current_.step.index);
+  try {
+    checker_.check_step(current_, sample);
+  } catch (const Error& error) {
+    if (error.code() == Errc::misuse) throw;
+    give_up(error, "the saved state", &current_);
+  }
+}
+
+void Playback::require_captures_taken(const Checkpoint& moment, std::optional<std::uint64_t> step) {
+  if (const Note* left = moment.find(NoteKind::capture)) {
+    checker_.fail_capture(
+        step, left->name,
+        cat("the recording captured '", printable(left->name), "', and the game did not ask for it"));
+  }
+}
+
+bool Playback::capture(std::string_view name, const InputRef& into) {
+  Entry* entry = !started_ ? nullptr : in_step_ ? &current_ : has_next_ ? &next_ : nullptr;
+  Checkpoint& moment = entry != nullptr ? *entry : started_ ? after_end_ : before_start_;
+  const std::optional<std::uint64_t> step =
+      entry != nullptr ? std::optional(entry->step.index) : std::nullopt;
+  const Note* due = moment.find(NoteKind::capture);
+  // The log holds only what was captured before it ended, and nothing from before a mid-game start.
+  const bool may_lack = entry != nullptr ? !entry->finished : started_ || first_index() != 0;
+  if (!is_script_ && (due != nullptr ? due->name != name : !may_lack)) {
+    checker_.fail_capture(step, name,
+                          cat("the game captures '", printable(name), "', where the recording has ",
+                              due != nullptr ? cat('\'', printable(due->name), '\'') : "no capture"));
+  }
+
+  const auto found = std::find_if(moment.notes.begin(), moment.notes.end(), [&](const Note& note) {
+    return note.kind == NoteKind::capture && note.name == name;
+  });
+  if (found == moment.notes.end()) return false;
+  const Value value = std::move(found->value);
+  moment.notes.erase(found);
+  try {
+    InputLoader().load(value, into, is_script_);
+    return true;
+  } catch (const Error& error) {
+    give_up(error, cat("the capture '", printable(name), '\''), entry);
+    return false;
+  }
+}
+
+Finding Playback::conclude(std::uint64_t next_index, bool as_asked) {
+  const Ending& ending = log_.ending();
+  if (in_step_ || !started_ || (has_next_ && !as_asked)) {
+    checker_.fail(Verdict::exited_early, next_index,
+                  cat("the game stopped ", in_step_ ? "inside" : "before", " step ", next_index, ", and ",
+                      is_script_ ? "the script" : "the log", " goes on"));
+  } else if (!as_asked && !is_script_) {
+    if (ending.verdict != Verdict::match) {
+      const std::string fatal =
+          first_unfinished_ ? cat("; step ", *first_unfinished_, " never finished when recorded, and did now")
+                            : "";
+      checker_.fail(ending.verdict, std::nullopt, ending.message + fatal);
+    } else if (checker_.finding().hashes_checked == 0) {
+      checker_.fail(Verdict::error, std::nullopt,
+                    cat(log_.name(), ": holds no steps with a hash, so there is nothing to compare"));
+    }
+  }
+  return checker_.conclude();
+}
+
+}  // namespace steplog::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "steplog/session/checker.hpp"
+#include "steplog/session/input_loader.hpp"
+#include "steplog/session/options.hpp"
+
+namespace steplog::detail {
+
+/// The half of a Session that reads: it hands the game a log's inputs and captures, and has each state
+/// checked. It reads one entry ahead, so it knows that a step is the last before the step runs.
+///
+/// Only the constructor throws. Later trouble becomes the finding.
+class Playback {
+ public:
+  Playback(const Options& options, bool is_script, FileSystem& files);
+
+  [[nodiscard]] const Header& header() const { return log_.header(); }
+  [[nodiscard]] std::uint64_t first_index() const { return log_.start().index; }
+
+  /// Checks the first state, after restoring it if the log starts mid-game.
+  void start(const StateRef& state, Sample& sample);
+  [[nodiscard]] bool has_next() const { return has_next_; }
+  /// Whether the inputs cannot be delivered, so that going on past the failure makes no sense.
+  [[nodiscard]] bool stuck() const { return stuck_; }
+
+  void begin_step(const Step& step, const InputRef& input);
+  /// The step that has begun.
+  [[nodiscard]] const Entry& entry() const { return current_; }
+  void end_step(Sample& sample);
+  /// Loads the next captured value. False if there is none by that name, and the game must make its own.
+  bool capture(std::string_view name, const InputRef& into);
+
+  [[nodiscard]] const Checker& checker() const { return checker_; }
+  /// `next_index` is where the run is; `as_asked` says that it was meant to stop there.
+  Finding conclude(std::uint64_t next_index, bool as_asked);
+
+ private:
+  void read_ahead();
+  void require_captures_taken(const Checkpoint& moment, std::optional<std::uint64_t> step);
+  void give_up(const Error& error, std::string_view what, const Entry* entry);
+
+  bool is_script_;
+  std::uint64_t max_snapshot_bytes_;
+  LogReader log_;
+  Checker checker_;
+  InputLoader input_loader_;
+  Checkpoint before_start_;
+  Checkpoint after_end_;
+  Entry current_;
+  Entry next_;
+  Entry repeated_;
+  std::uint64_t repeats_left_ = 0;
+  bool started_ = false;
+  bool in_step_ = false;
+  bool has_next_ = false;
+  bool stuck_ = false;
+  std::optional<std::uint64_t> first_unfinished_;
+};
+
+}  // namespace steplog::detail

@@ -1,0 +1,114 @@
+#include "steplog/session/protocol.hpp"
+
+#include "steplog/base/text.hpp"
+#include "steplog/state/archives.hpp"
+
+// The names in this file are the protocol: one may be added, and none changed.
+#define STEPLOG_FIELD(name) cereal::make_nvp(#name, it.name)
+
+namespace steplog {
+
+template <class Archive>
+void serialize(Archive& ar, ClockConfig& it) {
+  ar(STEPLOG_FIELD(steps_per_second), STEPLOG_FIELD(source_frames_per_second),
+     STEPLOG_FIELD(max_catch_up_steps));
+}
+
+namespace detail {
+
+template <class Archive>
+void save(Archive& ar, const Value& it) {
+  ar(cereal::make_nvp("shape", text_of(it.shape)), cereal::make_nvp("data", text_of(it.data)));
+}
+
+template <class Archive>
+void load(Archive& ar, Value& it) {
+  std::string shape;
+  std::string data;
+  ar(CEREAL_NVP(shape), CEREAL_NVP(data));
+  it = {Buffer(bytes_of(shape)), Buffer(bytes_of(data))};
+  if (!it.empty()) Shape(it.shape).check(it.data);
+}
+
+template <class Archive>
+void serialize(Archive& ar, Difference& it) {
+  ar(STEPLOG_FIELD(change), STEPLOG_FIELD(path), STEPLOG_FIELD(expected), STEPLOG_FIELD(actual));
+}
+
+template <class Archive>
+void serialize(Archive& ar, EarlyDifference& it) {
+  ar(STEPLOG_FIELD(step), STEPLOG_FIELD(difference));
+}
+
+template <class Archive>
+void serialize(Archive& ar, Finding& it) {
+  ar(STEPLOG_FIELD(verdict), STEPLOG_FIELD(message), STEPLOG_FIELD(steps_checked),
+     STEPLOG_FIELD(hashes_checked), STEPLOG_FIELD(step), STEPLOG_FIELD(earliest_step),
+     STEPLOG_FIELD(expected_hash), STEPLOG_FIELD(actual_hash), STEPLOG_FIELD(fields),
+     STEPLOG_FIELD(unlisted_fields), STEPLOG_FIELD(unhashed), STEPLOG_FIELD(layout), STEPLOG_FIELD(warnings));
+}
+
+template <class Archive>
+void serialize(Archive& ar, Header& it) {
+  ar(STEPLOG_FIELD(game), STEPLOG_FIELD(game_version), STEPLOG_FIELD(clock), STEPLOG_FIELD(seed),
+     STEPLOG_FIELD(content), STEPLOG_FIELD(build));
+}
+
+template <class Archive>
+void serialize(Archive& ar, Request& it) {
+  ar(STEPLOG_FIELD(source), STEPLOG_FIELD(replay), STEPLOG_FIELD(record), STEPLOG_FIELD(stop_before),
+     STEPLOG_FIELD(keep_going), STEPLOG_FIELD(want_state), STEPLOG_FIELD(seed), STEPLOG_FIELD(detail),
+     STEPLOG_FIELD(hash_every), STEPLOG_FIELD(keyframe_every), STEPLOG_FIELD(max_snapshot_bytes),
+     STEPLOG_FIELD(tags));
+}
+
+template <class Archive>
+void serialize(Archive& ar, Reply& it) {
+  ar(STEPLOG_FIELD(final), STEPLOG_FIELD(finding), STEPLOG_FIELD(header), STEPLOG_FIELD(can_load),
+     STEPLOG_FIELD(next_index), STEPLOG_FIELD(default_input), STEPLOG_FIELD(state), STEPLOG_FIELD(state_hash),
+     STEPLOG_FIELD(record_error));
+}
+
+namespace {
+
+template <class Message>
+Buffer frame(const Message& message) {
+  const Value value = encode(message);
+  Buffer out;
+  out.put(protocol_version);
+  out.put_sized(value.shape);
+  out.put_sized(value.data);
+  out.put(xxh3(out.data(), out.size()));
+  return out;
+}
+
+template <class Message>
+void unframe(ByteSpan bytes, Message& into) {
+  ByteReader in(bytes);
+  const auto version = in.get<std::uint32_t>();
+  const Value value{Buffer(in.get_sized()), Buffer(in.get_sized())};
+  const std::uint64_t checksum = xxh3(bytes.data(), bytes.size() - in.rest().size());
+  if (in.get<std::uint64_t>() != checksum) throw Error(Errc::damaged, "a message fails its checksum");
+  if (version > protocol_version) {
+    throw Error(Errc::unsupported_format, cat("this needs version ", version,
+                                              " of the request protocol, and the game's "
+                                              "steplog speaks version ",
+                                              protocol_version));
+  }
+  const Tree tree(value);
+  Loader().load(tree.root(), into, Fit::tolerant, 64 * mebibyte);
+}
+
+}  // namespace
+
+Buffer encode_message(const Request& request) { return frame(request); }
+Buffer encode_message(const Reply& reply) { return frame(reply); }
+void decode_message(ByteSpan bytes, Request& into) { unframe(bytes, into); }
+
+void decode_message(ByteSpan bytes, Reply& into) {
+  into.finding.verdict = Verdict::error;  // A reply that gives no verdict is no pass.
+  unframe(bytes, into);
+}
+
+}  // namespace detail
+}  // namespace steplog

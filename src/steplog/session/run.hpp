@@ -1,0 +1,90 @@
+#pragma once
+
+#include "steplog/image/image.hpp"
+#include "steplog/session/session.hpp"
+
+namespace steplog {
+namespace detail {
+
+/// One instance of a game that hands over its loop, and the input that it is about to get.
+class AnyGame {
+ public:
+  AnyGame() = default;
+  AnyGame(const AnyGame&) = delete;
+  AnyGame& operator=(const AnyGame&) = delete;
+  virtual ~AnyGame() = default;
+
+  virtual StateRef state() = 0;
+  virtual InputRef input() = 0;
+  virtual void update(const Step& step, Context& context) = 0;
+  virtual void draw(Image& image, const View& view) = 0;
+};
+
+struct GameType {
+  Options options;
+  BuildProbe probe;
+  bool can_draw;
+  std::unique_ptr<AnyGame> (*create)(std::uint64_t seed);
+};
+
+template <class Game>
+concept DrawsWithView = requires(Game& game, Image& image, const View& view) {
+  game.draw(image, view);
+};
+template <class Game>
+concept Draws = DrawsWithView<Game> || requires(Game& game, Image& image) {
+  game.draw(image);
+};
+
+template <class Game>
+class GameInstance final : public AnyGame {
+ public:
+  explicit GameInstance(std::uint64_t seed) : game_(seed) {}
+
+  StateRef state() override { return StateRef::loadable(game_); }
+  InputRef input() override { return InputRef::to(input_); }
+
+  void update(const Step& step, Context& context) override {
+    if constexpr (requires { game_.update(step, input_, context); }) {
+      game_.update(step, input_, context);
+    } else {
+      game_.update(step, input_);
+    }
+  }
+
+  void draw([[maybe_unused]] Image& image, [[maybe_unused]] const View& view) override {
+    if constexpr (DrawsWithView<Game>) {
+      game_.draw(image, view);
+    } else if constexpr (Draws<Game>) {
+      game_.draw(image);
+    }
+  }
+
+ private:
+  Game game_;
+  typename Game::Input input_{};
+};
+
+template <class Game>
+GameType game_type(BuildProbe probe) {
+  Options options = Options::from_environment(Game::name, Game::clock);
+  if constexpr (requires { Game::version; }) options.game_version = Game::version;
+  if constexpr (requires { Game::configure(options); }) Game::configure(options);
+  const auto create = [](std::uint64_t seed) -> std::unique_ptr<AnyGame> {
+    return std::make_unique<GameInstance<Game>>(seed);
+  };
+  return {std::move(options), probe, Draws<Game>, create};
+}
+
+int run_headless(const GameType& game, int argc, char** argv);
+
+}  // namespace detail
+
+/// Runs `Game` with no window, for the command line or for its own `--replay` and `--record`, and returns
+/// the exit code. Arguments that it does not know are left for the game. docs/api.md says what `Game` needs.
+template <class Game>
+int run(int argc, char** argv, detail::BuildProbe probe = detail::probe_build) {
+  return detail::run_headless(detail::game_type<Game>(probe), argc, argv);
+}
+
+}  // namespace steplog
