@@ -1,0 +1,22 @@
+#pragma once
+
+#include "steplog/analysis/outcome.hpp"
+
+namespace steplog::detail {
+
+/// The files that are named, and every `.steplog` under the folders that are, in a stable order.
+/// Throws `Errc::invalid_argument` for a folder that holds none.
+std::vector<Path> find_recordings(const std::vector<Path>& places);
+
+/// Calls `job` with each number below `count`, on up to `jobs` threads, or one for each core if that is 0.
+/// The first exception is thrown again once all have stopped.
+void run_parallel(std::size_t count, unsigned jobs, const std::function<void(std::size_t)>& job);
+
+/// Gives each of `count` recordings its outcome, in parallel. `on_outcome` gets them in order, one at a
+/// time, and `on_progress` the fraction of the whole.
+std::vector<Outcome> run_corpus(std::size_t count, unsigned jobs,
+                                const std::function<Outcome(std::size_t, const OnProgress&)>& job,
+                                const std::function<void(const Outcome&)>& on_outcome,
+                                const OnProgress& on_progress);
+
+}  // namespace steplog::detail

@@ -1,0 +1,36 @@
+#include "steplog/analysis/output.hpp"
+
+#include "steplog/base/error.hpp"
+#include "steplog/base/text.hpp"
+
+namespace steplog::detail {
+
+namespace fs = std::filesystem;
+
+void Output::check(const Path& input) const {
+  std::error_code ignored;
+  const std::string name = to_utf8(path);
+  if (path.has_parent_path() && !fs::is_directory(path.parent_path(), ignored)) {
+    throw Error(Errc::io, cat(name, ": cannot create: there is no folder ", to_utf8(path.parent_path())));
+  }
+  if (!fs::exists(path, ignored)) return;
+  if (fs::equivalent(path, input, ignored))
+    throw Error(Errc::exists, cat(name, ": the output would replace an input"));
+  if (!fs::is_regular_file(path, ignored)) throw Error(Errc::io, cat(name, ": is not a regular file"));
+  if (!force && !fs::is_empty(path, ignored)) {
+    throw Error(Errc::exists,
+                cat(name, ": already exists; choose another name, or add --force to replace it"));
+  }
+}
+
+Draft::~Draft() {
+  std::error_code ignored;
+  if (!path_.empty()) fs::remove(path_, ignored);
+}
+
+void Draft::keep_as(const Path& output) {
+  if (path_ != output) FileSystem::real().rename(path_, output);
+  path_.clear();
+}
+
+}  // namespace steplog::detail

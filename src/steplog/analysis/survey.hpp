@@ -1,0 +1,49 @@
+#pragma once
+
+#include "steplog/analysis/outcome.hpp"
+
+namespace steplog::detail {
+
+/// What a log holds, found by reading all of it.
+struct Survey {
+  static constexpr std::size_t max_listed = 1000;
+
+  /// A marker, a change of float mode, or a number of dropped steps, and the step that it belongs to.
+  struct Mention {
+    std::uint64_t step;
+    std::string text;
+    std::uint64_t count = 0;
+  };
+
+  Header header;
+  Layout layout = Layout::live;
+  Ending ending;
+  std::uint64_t file_bytes = 0;
+  std::uint64_t first_index = 0;
+  std::uint64_t finished_steps = 0;
+  std::uint64_t unfinished_steps = 0;
+  std::uint64_t hashes = 0;
+  std::uint64_t keyframes = 0;
+  std::uint64_t dropped_steps = 0;
+  bool hash_changes = false;
+  std::vector<std::string> paths;
+  std::map<std::string, std::uint64_t> captures;
+  std::uint64_t marker_count = 0;
+  /// The first `max_listed` of each.
+  std::vector<Mention> markers, drops, float_modes;
+
+  /// The index after the last input.
+  [[nodiscard]] std::uint64_t end_index() const { return first_index + finished_steps + unfinished_steps; }
+  [[nodiscard]] std::vector<std::string> warnings() const;
+};
+
+/// Throws if the file has no readable header.
+Survey survey_log(const Path& path, const ReadOptions& options = {}, const OnProgress& on_progress = {});
+
+/// Reads the next entry, and now and then reports progress and looks for Ctrl-C.
+bool next_entry(LogReader& log, Entry& into, const OnProgress& on_progress);
+
+/// How many steps a `dropped` note stands for.
+std::uint64_t dropped_count(const Note& note);
+
+}  // namespace steplog::detail

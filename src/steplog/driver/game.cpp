@@ -1,0 +1,130 @@
+#include "steplog/driver/game.hpp"
+
+#include "steplog/base/error.hpp"
+#include "steplog/base/text.hpp"
+#include "steplog/driver/command.hpp"
+
+namespace steplog::detail {
+namespace {
+
+using Phase = Progress::Phase;
+
+Progress read_progress(const Exchange& exchange) {
+  std::error_code ignored;
+  if (!std::filesystem::exists(exchange.progress_path(), ignored)) return {};
+  Progress progress;
+  FileSystem::real()
+      .open(exchange.progress_path())
+      ->read(0, {reinterpret_cast<std::uint8_t*>(&progress), sizeof progress});
+  return progress;
+}
+
+Reply read_reply(const Game& game, const Exchange& exchange) {
+  Reply reply;
+  std::error_code ignored;
+  if (!std::filesystem::exists(exchange.reply_path(), ignored)) return reply;
+  try {
+    decode_message(read_file(exchange.reply_path(), max_message_bytes), reply);
+  } catch (const Error& error) {
+    reply = {};
+    reply.final = true;
+    reply.finding.verdict = Verdict::error;
+    reply.finding.message = cat(game.command, ": its result cannot be read: ", error.what());
+  }
+  return reply;
+}
+
+std::string place_of(const Progress& progress) {
+  switch (progress.phase) {
+    case Phase::in_step: return cat("inside step ", progress.step);
+    case Phase::between_steps: return cat("before step ", progress.step);
+    case Phase::finished: return "after its last step";
+    default: return "before its first step";
+  }
+}
+
+// Turns what became of the process into the finding, unless the game had found something worse before.
+void judge(const Game& game, const Progress& progress, Death death, GameRun& run) {
+  Finding& finding = run.reply.finding;
+  const bool all_matched = finding.verdict == Verdict::match || finding.verdict == Verdict::incomplete;
+  const bool signalled = death.exit && (death.exit->signal != 0 || death.exit->code > 128);
+  if (run.reply.final) {
+    // A game may return the verdict's exit code, or 0 whatever the verdict.
+    const int own_code = exit_code(run.reply.record_error.empty() ? finding.verdict : Verdict::error);
+    if (!all_matched || (death.exit && !signalled && (death.exit->code == 0 || death.exit->code == own_code)))
+      return;
+  }
+
+  std::string what =
+      cat("the game made no progress for ", shortest(game.timeout_seconds), " s ", place_of(progress));
+  Verdict verdict = Verdict::timed_out;
+  if (death.exit && progress.phase == Phase::unclaimed && !signalled) {
+    verdict = Verdict::error;
+    what = cat(game.command, ": ended with ", death.exit->describe(),
+               " and never took the request; a game must "
+               "call steplog::run, or make a Session with Options::from_environment");
+  } else if (death.exit) {
+    verdict = death.exit->clean() ? Verdict::exited_early : Verdict::crashed;
+    what = cat(death.exit->clean() ? "the game exited " : "the game died ", place_of(progress), ", with ",
+               death.exit->describe());
+  }
+
+  death.inside_step = progress.phase == Phase::in_step;
+  run.death = std::move(death);
+  if (!all_matched) return finding.warnings.push_back("later, " + what);
+  finding.verdict = verdict;
+  finding.message = std::move(what);
+  finding.steps_checked = progress.steps_checked;
+  finding.hashes_checked = progress.hashes_checked;
+  if (progress.phase == Phase::in_step || progress.phase == Phase::between_steps)
+    finding.step = progress.step;
+}
+
+}  // namespace
+
+std::string path_for_game(const Path& path) { return to_utf8(std::filesystem::absolute(path)); }
+
+Request replay_request(const Path& log) {
+  Request request;
+  request.source = Source::log;
+  request.replay = path_for_game(log);
+  return request;
+}
+
+Launch prepare_launch(const Game& game, const Request& request, const Exchange& exchange) {
+  FileSystem::real().create(exchange.request_path(), Existing::replace)->write(0, encode_message(request));
+  return {split_command(game.command),
+          {{request_variable, to_utf8(exchange.folder)}, {"STEPLOG_RECORD", {}}, {"STEPLOG_REPLAY", {}}}};
+}
+
+GameRun run_game(const Game& game, const Request& request, const RunHooks& hooks) {
+  using std::chrono::steady_clock;
+  const TempFolder folder;
+  const Exchange exchange{folder.path()};
+  Launch launch = prepare_launch(game, request, exchange);
+  if (hooks.prepare) hooks.prepare(launch, exchange);
+
+  Death death;
+  {
+    Process process(launch);
+    Progress last;
+    auto last_moved = steady_clock::now();
+    while (!(death.exit = process.wait(std::chrono::milliseconds(25)))) {
+      const Progress now = read_progress(exchange);
+      if (now.beats != last.beats || now.phase != last.phase) last_moved = steady_clock::now();
+      last = now;
+      if (hooks.on_progress) hooks.on_progress(now);
+      // Closing a long recording takes a while, and is no hang.
+      const double closing =
+          now.phase == Phase::finished && !request.record.empty() ? 1e-5 * static_cast<double>(now.beats) : 0;
+      const std::chrono::duration<double> stalled = steady_clock::now() - last_moved;
+      if (game.timeout_seconds > 0 && stalled.count() > game.timeout_seconds + closing) break;
+    }
+    death.error_output = process.error_output();
+  }
+  GameRun run{read_reply(game, exchange), {}};
+  judge(game, read_progress(exchange), std::move(death), run);
+  return run;
+}
+
+}  // namespace steplog::detail

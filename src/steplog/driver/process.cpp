@@ -1,0 +1,16 @@
+#include "steplog/driver/process.hpp"
+
+namespace steplog::detail {
+
+void Process::keep_error_output(std::string_view more) {
+  constexpr std::size_t kept_bytes = 8192;
+  error_output_ += more;
+  if (error_output_.size() > kept_bytes) error_output_.erase(0, error_output_.size() - kept_bytes);
+}
+
+TempFolder::~TempFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace steplog::detail

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "steplog/base/file.hpp"
+
+namespace steplog::detail {
+
+/// Thrown, and never caught below `main`, when the user asks to stop. It is no Error, so that nothing
+/// takes it for a verdict.
+struct Interrupted {};
+
+/// From here on, Ctrl-C and termination make waits throw Interrupted, so that all is cleaned up.
+void catch_interrupts();
+void throw_if_interrupted();
+/// Ends this process as the signal that interrupted it would have.
+[[noreturn]] void exit_interrupted();
+
+/// How many cores this process may run on.
+unsigned usable_cores();
+
+struct Launch {
+  std::vector<std::string> words;
+  /// Added to this process's own. A variable with no value is removed.
+  std::map<std::string, std::optional<std::string>> environment{};
+};
+
+struct Exit {
+  int code = 0;
+  /// 0 unless a signal ended the process.
+  int signal = 0;
+
+  [[nodiscard]] bool clean() const { return code == 0 && signal == 0; }
+  /// "signal 11 (SIGSEGV)" or "exit code 3".
+  [[nodiscard]] std::string describe() const;
+};
+
+/// A running program, with no input, its output discarded, and the end of its error output kept.
+/// Neither it nor its children outlive this object.
+class Process {
+ public:
+  /// Throws `Errc::io` if the program cannot be started.
+  explicit Process(const Launch& launch);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  /// Gives nothing if it is still running after `patience`.
+  std::optional<Exit> wait(std::chrono::milliseconds patience);
+  [[nodiscard]] const std::string& error_output() const { return error_output_; }
+
+ private:
+  struct Handles;
+
+  void keep_error_output(std::string_view more);
+
+  std::unique_ptr<Handles> handles_;
+  std::string error_output_;
+};
+
+/// A private folder that is removed with all in it.
+class TempFolder {
+ public:
+  TempFolder();
+  TempFolder(const TempFolder&) = delete;
+  TempFolder& operator=(const TempFolder&) = delete;
+  ~TempFolder();
+
+  [[nodiscard]] const Path& path() const { return path_; }
+  Path operator/(const Path& name) const { return path_ / name; }
+
+ private:
+  Path path_;
+};
+
+}  // namespace steplog::detail

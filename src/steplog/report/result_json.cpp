@@ -1,0 +1,127 @@
+#include "steplog/report/result_json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "steplog/input/input.hpp"
+#include "steplog/report/builds.hpp"
+#include "steplog/report/difference_json.hpp"
+#include "steplog/state/describe.hpp"
+#include "steplog/state/encoder.hpp"
+
+namespace steplog::detail {
+namespace {
+
+Json or_null(const std::optional<std::uint64_t>& number) { return number ? to_json(*number) : Json(); }
+
+Json fields_json(const Finding& finding) {
+  Json fields = Json::array();
+  for (const auto* list : {&finding.layout, &finding.fields}) {
+    for (const Difference& difference : *list) fields.push_back(difference_json(difference));
+  }
+  return fields;
+}
+
+Json unhashed_json(const Finding& finding) {
+  Json fields = Json::array();
+  for (const EarlyDifference& early : finding.unhashed) {
+    fields.push_back(difference_json(early.difference));
+    fields.back()["step"] = or_null(early.step);
+  }
+  return fields;
+}
+
+Json inputs_json(const std::vector<InputRun>& runs) {
+  Json inputs = Json::array();
+  for (const InputRun& run : runs) {
+    const Tree input(run.input);
+    inputs.push_back({{"from", to_json(run.first)},
+                      {"to", to_json(run.last)},
+                      {"input", to_json(input.root())},
+                      {"summary", describe_input(input.root())}});
+  }
+  return inputs;
+}
+
+Json death_json(const Death& death) {
+  const bool signalled = death.exit && death.exit->signal != 0;
+  return {{"signal", signalled ? Json(death.exit->signal) : Json()},
+          {"exit_code", death.exit && !signalled ? Json(death.exit->code) : Json()},
+          {"inside_step", death.inside_step},
+          {"error_output", death.error_output}};
+}
+
+}  // namespace
+
+Json result_json(const Outcome& outcome) {
+  const Finding& finding = outcome.finding;
+  Json result{{"recording", outcome.recording}};
+  if (!outcome.other.empty()) result["other"] = outcome.other;
+  result.update(Json{{"verdict", to_string(finding.verdict)},
+                     {"message", finding.message},
+                     {"steps_checked", to_json(finding.steps_checked)},
+                     {"hashes_checked", to_json(finding.hashes_checked)},
+                     {"step", or_null(finding.step)},
+                     {"shift", nullptr},
+                     {"causes", Json::array()},
+                     {"fields", fields_json(finding)}});
+  if (finding.unlisted_fields != 0) result["unlisted_fields"] = to_json(finding.unlisted_fields);
+  if (finding.earliest_step && finding.step)
+    result["step_range"] = {to_json(*finding.earliest_step), to_json(*finding.step)};
+  if (finding.expected_hash) result["expected_hash"] = hex(*finding.expected_hash);
+  if (finding.actual_hash) result["actual_hash"] = hex(*finding.actual_hash);
+  if (!finding.unhashed.empty()) result["unhashed"] = unhashed_json(finding);
+  if (!outcome.inputs.empty()) result["inputs"] = inputs_json(outcome.inputs);
+  if (outcome.death) result["process"] = death_json(*outcome.death);
+  if (!outcome.other.empty()) result["rejoins"] = or_null(outcome.rejoins);
+  if (outcome.expected) {
+    result["game"] = outcome.expected->game;
+    result["tags"] = outcome.expected->tags;
+    result["first_step"] = to_json(outcome.first_index);
+    result["end_step"] = or_null(outcome.end_index);
+    if (outcome.actual) result["builds"] = builds_json(*outcome.expected, *outcome.actual);
+  }
+  result["notes"] = outcome.notes;
+  result["warnings"] = finding.warnings;
+  if (!outcome.next.empty()) result["next"] = outcome.next;
+  result["seconds"] = std::round(outcome.seconds * 1000) / 1000;
+  return result;
+}
+
+Json report_json(Json results) {
+  Verdict worst = results.empty() ? Verdict::error : Verdict::match;
+  for (const Json& result : results) worst = worse(worst, verdict_of(result));
+  return {{"verdict", to_string(worst)}, {"results", std::move(results)}};
+}
+
+Json error_json(Verdict verdict, std::string_view message) {
+  return {{"verdict", to_string(verdict)}, {"results", Json::array()}, {"message", message}};
+}
+
+Verdict verdict_of(const Json& result) {
+  return parse_verdict(result.at("verdict").get<std::string>()).value_or(Verdict::error);
+}
+
+int exit_code_of(const Json& report, bool allow_incomplete) {
+  const Verdict verdict = verdict_of(report);
+  const Json& results = report.at("results");
+  const auto compared_any = [](const Json& result) {
+    return whole_number(result.at("hashes_checked")) != 0U;
+  };
+  const bool excused = verdict == Verdict::incomplete && allow_incomplete && !results.empty() &&
+                       std::all_of(results.begin(), results.end(), compared_any);
+  return excused ? 0 : exit_code(verdict);
+}
+
+std::string serialize(const Json& json) {
+  return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
+}
+
+std::string describe_input(const Field& input) {
+  constexpr std::size_t short_enough = 90;
+  std::string whole = describe(input, short_enough);
+  if (whole.size() < short_enough) return whole;
+  static const Tree idle(encode(Input()));
+  return describe_changes(input, idle.root(), 2 * short_enough);
+}
+
+}  // namespace steplog::detail

@@ -1,0 +1,7 @@
+steplog_find(cli11 PACKAGE CLI11 TARGETS CLI11::CLI11 PKG_CONFIG CLI11 DEBIAN libcli11-dev)
+steplog_sources(sources .)
+add_executable(steplog_cli ${sources})
+add_executable(steplog::cli ALIAS steplog_cli)
+steplog_own_target(steplog_cli)
+set_target_properties(steplog_cli PROPERTIES OUTPUT_NAME steplog EXPORT_NAME cli)
+target_link_libraries(steplog_cli PRIVATE steplog_analysis steplog::dependency_cli11)

@@ -1,0 +1,76 @@
+#include "console.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "steplog/base/system.hpp"
+
+namespace steplog::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+bool is_terminal(int descriptor) {
+  return isatty(descriptor) != 0 && detail::get_environment("TERM") != "dumb";
+}
+
+[[noreturn]] void fail_output() {
+  const std::string cause = std::generic_category().message(errno);
+  detail::throw_if_interrupted();
+  throw Error(Errc::io, "standard output: cannot write: " + cause);
+}
+
+}  // namespace
+
+detail::Style output_style() { return {is_terminal(STDOUT_FILENO) && !detail::get_environment("NO_COLOR")}; }
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) fail_output();
+}
+
+void flush_output() {
+  if (std::fflush(stdout) != 0) fail_output();
+}
+
+void print_error_text(std::string_view text) {
+  std::fflush(stdout);
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+void print_lines(const std::vector<std::string>& lines) {
+  for (const std::string& line : lines) print(detail::printable(line) + '\n');
+}
+
+void print_remarks(const std::vector<std::string>& lines) {
+  flush_output();
+  for (const std::string& line : lines) print_error_text("steplog: " + detail::printable(line) + '\n');
+}
+
+ProgressBar::ProgressBar(std::string label)
+    : label_(std::move(label)),
+      enabled_(is_terminal(STDERR_FILENO)),
+      due_(std::chrono::steady_clock::now() + 300ms) {}
+
+void ProgressBar::show(double done) {
+  if (!enabled_ || std::chrono::steady_clock::now() < due_) return;
+  due_ = std::chrono::steady_clock::now() + 100ms;
+  constexpr std::size_t width = 30;
+  std::string bar(width, '.');
+  std::string percent;
+  if (done < 0) {
+    bar[turn_++ % width] = '#';
+  } else {
+    std::fill_n(bar.begin(), static_cast<std::size_t>(std::min(done, 1.0) * width), '#');
+    percent = fmt::format(" {:3.0f}%", std::min(done, 1.0) * 100);
+  }
+  print_error_text(fmt::format("\r{} [{}]{}\x1b[K", label_, bar, percent));
+  shown_ = true;
+}
+
+void ProgressBar::clear() {
+  if (std::exchange(shown_, false)) print_error_text("\r\x1b[K");
+}
+
+}  // namespace steplog::cli

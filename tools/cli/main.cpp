@@ -1,0 +1,50 @@
+#include <algorithm>
+#include <array>
+
+#include "reporter.hpp"
+#include "verbs.hpp"
+
+namespace steplog::cli {
+namespace {
+
+constexpr std::array verbs{
+    Verb{"record", "Record a game with no player, from a script or at random", define_record},
+    Verb{"verify", "Replay recordings in a game and check every hash", define_verify},
+    Verb{"diff", "Compare two logs; no game is needed", define_diff},
+    Verb{"info", "Say what a log holds, and whether it is whole", define_info},
+    Verb{"dump", "Print the steps of a log, or the state at one", define_dump},
+    Verb{"repair", "Copy the readable steps of a cut or damaged log into a sound one", define_repair},
+    Verb{"trim", "Copy a range of steps into a log of their own", define_trim},
+};
+
+// A program that asked for a verdict as JSON gets one even for bad usage.
+bool wants_json_verdict(const std::vector<std::string>& arguments) {
+  return !arguments.empty() && (arguments[0] == "verify" || arguments[0] == "diff") &&
+         std::find(arguments.begin(), arguments.end(), "--json") != arguments.end();
+}
+
+int report_failure(const Error& error, const std::vector<std::string>& arguments) {
+  if (wants_json_verdict(arguments)) print_error_json(error);
+  print_error_text("steplog: " + printable(error.what()) + '\n');
+  return exit_code(verdict_for(error.code()));
+}
+
+int run(const std::vector<std::string>& arguments) {
+  catch_interrupts();
+  try {
+    const int code = dispatch(verbs, arguments);
+    flush_output();
+    return code;
+  } catch (const Interrupted&) {
+    exit_interrupted();
+  } catch (const Error& error) {
+    return report_failure(error, arguments);
+  } catch (const std::exception& error) {
+    return report_failure(Error(Errc::io, error.what()), arguments);
+  }
+}
+
+}  // namespace
+}  // namespace steplog::cli
+
+int main(int argc, char** argv) { return steplog::cli::run({argv + std::min(argc, 1), argv + argc}); }

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "command.hpp"
+
+// Each is defined in the file of its name.
+namespace steplog::cli {
+
+void define_record(Command& command);
+void define_verify(Command& command);
+void define_diff(Command& command);
+void define_info(Command& command);
+void define_dump(Command& command);
+void define_repair(Command& command);
+void define_trim(Command& command);
+
+}  // namespace steplog::cli
