@@ -1,0 +1,52 @@
+include(CheckCXXSourceCompiles)
+
+steplog_find_library_dependencies()
+steplog_find(xxhash PACKAGE xxHash TARGETS xxHash::xxhash PKG_CONFIG libxxhash HEADER xxhash.h DEBIAN libxxhash-dev)
+check_cxx_source_compiles("#if !defined(__x86_64__) && !defined(__i386__)\n#error\n#endif\nint main() {}" STEPLOG_IS_X86)
+check_cxx_source_compiles("#ifndef __i386__\n#error\n#endif\nint main() {}" STEPLOG_IS_X86_32)
+
+# What a game links.
+steplog_sources(sources steplog/base steplog/clock steplog/state steplog/input steplog/image steplog/log steplog/session)
+if(NOT STEPLOG_IS_X86)
+  list(FILTER sources EXCLUDE REGEX "_avx2\\.cpp$")
+endif()
+add_library(steplog ${sources})
+add_library(steplog::steplog ALIAS steplog)
+steplog_own_target(steplog)
+set_target_properties(steplog PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION})
+target_compile_features(steplog PUBLIC cxx_std_20)
+target_include_directories(steplog PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
+                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+# xxHash is compiled in from its header, once for each instruction set, so it is never linked.
+target_include_directories(steplog SYSTEM PRIVATE $<TARGET_PROPERTY:steplog::dependency_xxhash,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(steplog PUBLIC steplog::dependency_cereal PRIVATE steplog::dependency_zstd Threads::Threads)
+target_compile_definitions(steplog PRIVATE _FILE_OFFSET_BITS=64 $<$<BOOL:${STEPLOG_IS_X86}>:STEPLOG_HAS_AVX2_KERNELS>)
+target_compile_options(steplog PRIVATE -fno-semantic-interposition)
+set_source_files_properties(steplog/base/system.cpp PROPERTIES COMPILE_DEFINITIONS STEPLOG_VERSION="${PROJECT_VERSION}")
+# These loops are the cost of a hash, so they are vectorized in a debug build too.
+set_source_files_properties(steplog/base/kernels.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(steplog/base/kernels_avx2.cpp PROPERTIES COMPILE_OPTIONS "-O3;-mavx2")
+
+# The flags under which + - * / and sqrt give the same bits with every compiler and CPU. GCC fuses some
+# vectorized arithmetic even with contraction off.
+add_library(steplog_strict_float INTERFACE)
+add_library(steplog::strict_float ALIAS steplog_strict_float)
+set_target_properties(steplog_strict_float PROPERTIES EXPORT_NAME strict_float)
+target_compile_options(steplog_strict_float INTERFACE
+  $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-fno-fast-math -ffp-contract=off>
+  $<$<COMPILE_LANG_AND_ID:C,GNU,Clang,AppleClang>:-fno-fast-math -ffp-contract=off>
+  $<$<OR:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<COMPILE_LANG_AND_ID:C,GNU>>:-fno-tree-vectorize>)
+if(STEPLOG_IS_X86_32)
+  target_compile_options(steplog_strict_float INTERFACE -msse2 -mfpmath=sse)
+endif()
+
+# What the command line is made of. It is not installed.
+if(STEPLOG_BUILD_CLI)
+  steplog_find(json PACKAGE nlohmann_json TARGETS nlohmann_json::nlohmann_json PKG_CONFIG nlohmann_json DEBIAN nlohmann-json3-dev)
+  steplog_find(fmt PACKAGE fmt TARGETS fmt::fmt PKG_CONFIG fmt DEBIAN libfmt-dev)
+  steplog_sources(sources steplog/diff steplog/driver steplog/analysis steplog/report)
+  add_library(steplog_analysis STATIC ${sources})
+  steplog_own_target(steplog_analysis)
+  target_compile_definitions(steplog_analysis PRIVATE _FILE_OFFSET_BITS=64)
+  target_link_libraries(steplog_analysis PUBLIC steplog steplog::dependency_json steplog::dependency_fmt Threads::Threads)
+endif()

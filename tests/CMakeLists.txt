@@ -1,0 +1,42 @@
+if(NOT STEPLOG_BUILD_CLI OR NOT STEPLOG_BUILD_SAMPLES)
+  message(FATAL_ERROR "The tests need the command line and the samples. Add -DBUILD_TESTING=OFF to build without them.")
+endif()
+find_package(Catch2 CONFIG QUIET)
+if(NOT Catch2_FOUND)
+  message(FATAL_ERROR "The tests need Catch2 (apt-get install catch2). Add -DBUILD_TESTING=OFF to build without them.")
+endif()
+list(APPEND CMAKE_MODULE_PATH "${Catch2_DIR}")
+include(Catch)
+
+# A program that the tests run. They find it by its name, in the folder of the test program.
+function(steplog_test_game name)
+  add_executable(${name} ${ARGN})
+  steplog_own_target(${name})
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+  target_link_libraries(${name} PRIVATE steplog::steplog Threads::Threads)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
+  add_dependencies(steplog_tests ${name})
+endfunction()
+
+steplog_find_library_dependencies()
+steplog_sources(sources support base clock state input image log session cli compile)
+add_executable(steplog_tests ${sources})
+steplog_own_target(steplog_tests)
+target_include_directories(steplog_tests PRIVATE .)
+target_link_libraries(steplog_tests PRIVATE steplog_analysis Catch2::Catch2WithMain)
+# Catch2's macros take minutes to optimize, and gain nothing by it.
+target_compile_options(steplog_tests PRIVATE -O0)
+target_precompile_headers(steplog_tests PRIVATE support/common.hpp)
+set_target_properties(steplog_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
+add_dependencies(steplog_tests steplog_cli arena)
+target_compile_definitions(steplog_tests PRIVATE
+  STEPLOG_SOURCE_DIR="${PROJECT_SOURCE_DIR}" STEPLOG_BINARY_DIR="${PROJECT_BINARY_DIR}"
+  STEPLOG_COMPILER="${CMAKE_CXX_COMPILER}" STEPLOG_CMAKE="${CMAKE_COMMAND}" STEPLOG_CXX_FLAGS="${CMAKE_CXX_FLAGS}"
+  STEPLOG_CEREAL_INCLUDES="$<JOIN:$<TARGET_PROPERTY:steplog::dependency_cereal,INTERFACE_INCLUDE_DIRECTORIES>,:>")
+
+steplog_test_game(toy games/toy.cpp)
+steplog_test_game(toy_other_build games/toy.cpp)
+target_compile_options(toy_other_build PRIVATE -O0 -funsigned-char)
+steplog_test_game(marine games/marine.cpp)
+
+catch_discover_tests(steplog_tests PROPERTIES TIMEOUT 600)

@@ -1,0 +1,29 @@
+#include "support/common.hpp"
+
+namespace steplog::test {
+
+TEST_CASE("drawing is clipped and blended") {
+  Image image(4, 3);
+  image.fill_rect(-5, 1, 7, INT_MAX, {200, 100, 0});
+  image.fill_rect(1, 0, INT_MAX, 2, {0, 0, 255, 128});
+  CHECK(image.at(0, 0) == Color{0, 0, 0});
+  CHECK(image.at(0, 2) == Color{200, 100, 0});
+  CHECK(image.at(1, 1) == Color{100, 50, 128});
+  CHECK(image.at(2, 2) == Color{0, 0, 0});
+  image.fill_circle(0, 0, INT_MAX / 2, {9, 9, 9});
+  CHECK(image.at(3, 2) == Color{9, 9, 9});
+  CHECK(error_of([&] { image.at(4, 0) = {}; }).code() == Errc::invalid_argument);
+  CHECK(error_of([] { Image(-1, 1); }).code() == Errc::invalid_argument);
+}
+
+TEST_CASE("every letter of the font looks different") {
+  std::set<std::string> looks;
+  for (char c = ' '; c <= '~'; ++c) {
+    Image image(Image::letter_width, Image::letter_height);
+    image.draw_text(0, 0, {&c, 1}, {255, 255, 255});
+    looks.emplace(text_of(bytes_at(image.pixels().data(), image.pixels().size_bytes())));
+  }
+  CHECK(looks.size() == 95);
+}
+
+}  // namespace steplog::test

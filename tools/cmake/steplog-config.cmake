@@ -1,0 +1,6 @@
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.20)
+include("${CMAKE_CURRENT_LIST_DIR}/steplog-dependencies.cmake")
+steplog_find_library_dependencies()
+include("${CMAKE_CURRENT_LIST_DIR}/steplog-targets.cmake")
+cmake_policy(POP)
