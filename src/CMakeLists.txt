@@ -6,7 +6,8 @@ check_cxx_source_compiles("#if !defined(__x86_64__) && !defined(__i386__)\n#erro
 check_cxx_source_compiles("#ifndef __i386__\n#error\n#endif\nint main() {}" STEPLOG_IS_X86_32)
 
 # What a game links.
-steplog_sources(sources steplog/base steplog/clock steplog/state steplog/input steplog/image steplog/log steplog/session)
+steplog_sources(sources steplog/base steplog/clock steplog/state steplog/input steplog/image steplog/log steplog/session
+                steplog/hosts steplog/hosts/terminal)
 if(NOT STEPLOG_IS_X86)
   list(FILTER sources EXCLUDE REGEX "_avx2\\.cpp$")
 endif()
@@ -40,13 +41,34 @@ if(STEPLOG_IS_X86_32)
   target_compile_options(steplog_strict_float INTERFACE -msse2 -mfpmath=sse)
 endif()
 
+# The terminal host needs nothing more, so it is in the library. This is only its name.
+add_library(steplog_terminal INTERFACE)
+add_library(steplog::terminal ALIAS steplog_terminal)
+set_target_properties(steplog_terminal PROPERTIES EXPORT_NAME terminal)
+target_link_libraries(steplog_terminal INTERFACE steplog)
+
+if(STEPLOG_WITH_SDL)
+  steplog_find_sdl()
+endif()
+if(steplog_has_sdl)
+  steplog_sources(sources steplog/hosts/sdl)
+  add_library(steplog_sdl ${sources})
+  add_library(steplog::sdl ALIAS steplog_sdl)
+  steplog_own_target(steplog_sdl)
+  set_target_properties(steplog_sdl PROPERTIES EXPORT_NAME sdl POSITION_INDEPENDENT_CODE ON
+                        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION})
+  target_link_libraries(steplog_sdl PUBLIC steplog steplog::dependency_sdl)
+endif()
+
 # What the command line is made of. It is not installed.
 if(STEPLOG_BUILD_CLI)
   steplog_find(json PACKAGE nlohmann_json TARGETS nlohmann_json::nlohmann_json PKG_CONFIG nlohmann_json DEBIAN nlohmann-json3-dev)
   steplog_find(fmt PACKAGE fmt TARGETS fmt::fmt PKG_CONFIG fmt DEBIAN libfmt-dev)
+  steplog_find(png PACKAGE PNG TARGETS PNG::PNG PKG_CONFIG libpng DEBIAN libpng-dev)
   steplog_sources(sources steplog/diff steplog/driver steplog/analysis steplog/report)
   add_library(steplog_analysis STATIC ${sources})
   steplog_own_target(steplog_analysis)
   target_compile_definitions(steplog_analysis PRIVATE _FILE_OFFSET_BITS=64)
-  target_link_libraries(steplog_analysis PUBLIC steplog steplog::dependency_json steplog::dependency_fmt Threads::Threads)
+  target_link_libraries(steplog_analysis PUBLIC steplog steplog::dependency_json steplog::dependency_fmt Threads::Threads
+                                         PRIVATE steplog::dependency_png)
 endif()

@@ -50,6 +50,7 @@ int play(const Settings& given) {
       steplog::Options::from_environment(given("other_game", 0) != 0 ? "other" : "toy", toy::clock);
   options.clock.steps_per_second = static_cast<std::uint32_t>(given("rate", 60));
   options.content["levels"] = std::to_string(given("levels", 1));
+  options.keep_last_seconds = static_cast<std::uint32_t>(given("keep", 0));
   steplog::Session session(options);
   toy::World world(session.seed() + given("seed_slip", 0),
                    {given("wound"), given("blip"), given("nudge"), given("insert"), given("timer"),

@@ -15,6 +15,7 @@ constexpr std::array verbs{
     Verb{"dump", "Print the steps of a log, or the state at one", define_dump},
     Verb{"repair", "Copy the readable steps of a cut or damaged log into a sound one", define_repair},
     Verb{"trim", "Copy a range of steps into a log of their own", define_trim},
+    Verb{"drive", "Step a game by JSON commands on standard input", define_drive},
 };
 
 // A program that asked for a verdict as JSON gets one even for bad usage.

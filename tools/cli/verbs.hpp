@@ -12,5 +12,6 @@ void define_info(Command& command);
 void define_dump(Command& command);
 void define_repair(Command& command);
 void define_trim(Command& command);
+void define_drive(Command& command);
 
 }  // namespace steplog::cli

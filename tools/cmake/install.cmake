@@ -1,7 +1,10 @@
 include(CMakePackageConfigHelpers)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/steplog")
-set(installed steplog steplog_strict_float)
+set(installed steplog steplog_strict_float steplog_terminal)
+if(TARGET steplog_sdl)
+  list(APPEND installed steplog_sdl)
+endif()
 if(STEPLOG_BUILD_CLI)
   list(APPEND installed steplog_cli)
   file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")

@@ -53,3 +53,7 @@ macro(steplog_find_library_dependencies)
                PKG_CONFIG libzstd DEBIAN libzstd-dev)
   find_package(Threads REQUIRED)
 endmacro()
+
+macro(steplog_find_sdl)
+  steplog_find(sdl OPTIONAL PACKAGE SDL2 TARGETS SDL2::SDL2 PKG_CONFIG sdl2>=2.0.18)
+endmacro()

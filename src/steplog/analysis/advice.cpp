@@ -22,9 +22,8 @@ std::string dump_around(std::string_view recording, std::uint64_t step) {
 std::string advice_on_file(const Outcome& outcome, std::string_view recording) {
   const Verdict verdict = outcome.finding.verdict;
   if (verdict == Verdict::damaged && outcome.expected) {
-    Path repaired = from_utf8(recording);
-    return cat(command_line("repair", recording), " -o ",
-               shell_word(to_utf8(repaired.replace_extension(".repaired.steplog"))));
+    const Path repaired = with_infix(from_utf8(recording), "repaired");
+    return cat(command_line("repair", recording), " -o ", shell_word(to_utf8(repaired)));
   }
   return command_line("info", recording);
 }

@@ -180,6 +180,10 @@ Value from_json(const Json& json) {
 
 std::optional<std::uint64_t> whole_number(const Json& json) {
   if (json.is_number_unsigned()) return json.get<std::uint64_t>();
+  if (const double real = json.is_number_float() ? json.get<double>() : -1;
+      real >= 0 && real <= 0x1p53 && real == std::floor(real)) {
+    return static_cast<std::uint64_t>(real);
+  }
   return json.is_string() ? parse_decimal(json.get_ref<const std::string&>()) : std::nullopt;
 }
 

@@ -86,6 +86,8 @@ std::uint64_t compile_script(const Path& script, const Path& log) {
     Start start;
     std::uint64_t repeat = 0;
     try {
+      if (line == "[" || line == "{")
+        refuse("a script has one whole JSON object on each line, and nothing around them");
       repeat = read_line(parse_json(line), entry, start);
       if (writer && !start.notes.empty()) refuse("only the first line may have start_captures");
       if (repeat > ~steps) refuse("there are more steps than a log can number");

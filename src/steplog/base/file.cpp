@@ -15,6 +15,11 @@ std::string to_utf8(const Path& path) {
 
 Path from_utf8(std::string_view text) { return std::u8string(text.begin(), text.end()); }
 
+Path with_infix(Path path, std::string_view infix) {
+  const Path extension = path.extension();
+  return path.replace_extension().concat(cat('.', infix)).concat(extension.native());
+}
+
 Path draft_path(const Path& path) {
   static std::atomic<unsigned> drafts = 0;
   return path.parent_path() / cat(".steplog-", process_id(), '-', drafts++, ".tmp");

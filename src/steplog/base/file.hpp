@@ -16,6 +16,9 @@ using Path = std::filesystem::path;
 std::string to_utf8(const Path& path);
 Path from_utf8(std::string_view text);
 
+/// "run.steplog" and "2" give "run.2.steplog".
+Path with_infix(Path path, std::string_view infix);
+
 /// An open file. Every failure throws an Error that names it.
 class File {
  public:

@@ -24,7 +24,7 @@ Reply read_reply(const Game& game, const Exchange& exchange) {
   std::error_code ignored;
   if (!std::filesystem::exists(exchange.reply_path(), ignored)) return reply;
   try {
-    decode_message(read_file(exchange.reply_path(), max_message_bytes), reply);
+    reply = decode_message<Reply>(read_file(exchange.reply_path(), max_message_bytes));
   } catch (const Error& error) {
     reply = {};
     reply.final = true;
@@ -94,37 +94,58 @@ Request replay_request(const Path& log) {
 Launch prepare_launch(const Game& game, const Request& request, const Exchange& exchange) {
   FileSystem::real().create(exchange.request_path(), Existing::replace)->write(0, encode_message(request));
   return {split_command(game.command),
-          {{request_variable, to_utf8(exchange.folder)}, {"STEPLOG_RECORD", {}}, {"STEPLOG_REPLAY", {}}}};
+          {{request_variable, to_utf8(exchange.folder)}, {"STEPLOG_RECORD", {}}, {"STEPLOG_REPLAY", {}}},
+          request.channel.has_value()};
+}
+
+RunningGame::RunningGame(Game game, const Request& request, RunHooks hooks)
+    : game_(std::move(game)), hooks_(std::move(hooks)), records_(!request.record.empty()) {
+  Launch launch = prepare_launch(game_, request, exchange_);
+  if (hooks_.prepare) hooks_.prepare(launch, exchange_);
+  process_.emplace(launch);
+}
+
+// Until it has a message; or until it ends or hangs, and then there is no process any more.
+void RunningGame::wait() {
+  using std::chrono::steady_clock;
+  Progress last;
+  auto last_moved = steady_clock::now();
+  while (!(death_.exit = process_->wait(std::chrono::milliseconds(25)))) {
+    if (process_->has_message()) return;
+    const Progress now = read_progress(exchange_);
+    if (now.beats != last.beats || now.phase != last.phase) last_moved = steady_clock::now();
+    last = now;
+    if (hooks_.on_progress) hooks_.on_progress(now);
+    // Closing a long recording takes a while, and is no hang.
+    const double closing =
+        now.phase == Phase::finished && records_ ? 1e-5 * static_cast<double>(now.beats) : 0;
+    const std::chrono::duration<double> stalled = steady_clock::now() - last_moved;
+    if (game_.timeout_seconds > 0 && stalled.count() > game_.timeout_seconds + closing) break;
+  }
+  death_.error_output = process_->error_output();
+  process_.reset();
+}
+
+std::optional<Answer> RunningGame::ask(const Order& order) {
+  if (!process_ || !process_->channel()) return std::nullopt;
+  process_->channel()->send(encode_message(order));
+  wait();
+  const std::optional<Buffer> message = process_ ? process_->channel()->receive() : std::nullopt;
+  return message ? std::optional(decode_message<Answer>(*message)) : std::nullopt;
+}
+
+GameRun RunningGame::finish() {
+  if (process_) {
+    process_->channel().reset();  // Which tells the game to stop.
+    wait();
+  }
+  GameRun run{read_reply(game_, exchange_), {}};
+  judge(game_, read_progress(exchange_), death_, run);
+  return run;
 }
 
 GameRun run_game(const Game& game, const Request& request, const RunHooks& hooks) {
-  using std::chrono::steady_clock;
-  const TempFolder folder;
-  const Exchange exchange{folder.path()};
-  Launch launch = prepare_launch(game, request, exchange);
-  if (hooks.prepare) hooks.prepare(launch, exchange);
-
-  Death death;
-  {
-    Process process(launch);
-    Progress last;
-    auto last_moved = steady_clock::now();
-    while (!(death.exit = process.wait(std::chrono::milliseconds(25)))) {
-      const Progress now = read_progress(exchange);
-      if (now.beats != last.beats || now.phase != last.phase) last_moved = steady_clock::now();
-      last = now;
-      if (hooks.on_progress) hooks.on_progress(now);
-      // Closing a long recording takes a while, and is no hang.
-      const double closing =
-          now.phase == Phase::finished && !request.record.empty() ? 1e-5 * static_cast<double>(now.beats) : 0;
-      const std::chrono::duration<double> stalled = steady_clock::now() - last_moved;
-      if (game.timeout_seconds > 0 && stalled.count() > game.timeout_seconds + closing) break;
-    }
-    death.error_output = process.error_output();
-  }
-  GameRun run{read_reply(game, exchange), {}};
-  judge(game, read_progress(exchange), std::move(death), run);
-  return run;
+  return RunningGame(game, request, hooks).finish();
 }
 
 }  // namespace steplog::detail

@@ -39,6 +39,29 @@ struct RunHooks {
 /// A launch that hands the game the request in `exchange`, and nothing else that steplog would act on.
 Launch prepare_launch(const Game& game, const Request& request, const Exchange& exchange);
 
+/// A game that is serving a request.
+class RunningGame {
+ public:
+  /// Throws if the game cannot be started.
+  RunningGame(Game game, const Request& request, RunHooks hooks = {});
+
+  /// For a request with a channel. Gives nothing if the game ends or hangs instead of answering.
+  std::optional<Answer> ask(const Order& order);
+  /// Waits for its end.
+  GameRun finish();
+
+ private:
+  void wait();
+
+  Game game_;
+  RunHooks hooks_;
+  bool records_;
+  TempFolder folder_;
+  Exchange exchange_{folder_.path()};
+  std::optional<Process> process_;
+  Death death_;
+};
+
 /// Throws only if the game cannot be started.
 GameRun run_game(const Game& game, const Request& request, const RunHooks& hooks = {});
 

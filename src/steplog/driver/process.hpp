@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "steplog/base/channel.hpp"
 #include "steplog/base/file.hpp"
 
 namespace steplog::detail {
@@ -28,6 +29,10 @@ struct Launch {
   std::vector<std::string> words;
   /// Added to this process's own. A variable with no value is removed.
   std::map<std::string, std::optional<std::string>> environment{};
+  /// Whether it gets one end of a Channel, as descriptor `channel_descriptor`.
+  bool with_channel = false;
+
+  static constexpr int channel_descriptor = 199;
 };
 
 struct Exit {
@@ -50,9 +55,12 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process();
 
-  /// Gives nothing if it is still running after `patience`.
+  /// Gives nothing if it is still running after `patience`, or as soon as `has_message`.
   std::optional<Exit> wait(std::chrono::milliseconds patience);
   [[nodiscard]] const std::string& error_output() const { return error_output_; }
+  /// Empty if it has none, or has closed its end.
+  std::optional<Channel>& channel() { return channel_; }
+  [[nodiscard]] bool has_message() const { return has_message_; }
 
  private:
   struct Handles;
@@ -61,6 +69,8 @@ class Process {
 
   std::unique_ptr<Handles> handles_;
   std::string error_output_;
+  std::optional<Channel> channel_;
+  bool has_message_ = false;
 };
 
 /// A private folder that is removed with all in it.

@@ -2,6 +2,7 @@
 #include <poll.h>
 #include <sched.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -75,7 +76,7 @@ std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
 }
 
 // Between fork and exec, so it may not allocate.
-[[noreturn]] void become(char** words, char** environment, int errors, int failure) {
+[[noreturn]] void become(char** words, char** environment, int errors, int channel, int failure) {
   ::setpgid(0, 0);
 #ifdef __linux__
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -86,6 +87,7 @@ std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
   ::dup2(nothing, STDIN_FILENO);
   ::dup2(nothing, STDOUT_FILENO);
   ::dup2(errors, STDERR_FILENO);
+  if (channel >= 0) ::dup2(channel, Launch::channel_descriptor);
   environ = environment;
   ::execvp(words[0], words);
   const int number = errno;
@@ -156,14 +158,21 @@ Process::Process(const Launch& launch) : handles_(std::make_unique<Handles>()) {
   const std::vector<std::string> environment = environment_for(launch);
   std::vector<char*> word_pointers = pointers_to(launch.words);
   std::vector<char*> environment_pointers = pointers_to(environment);
-  Descriptor errors_in, failure, failure_in;
+  Descriptor errors_in, failure, failure_in, far_end;
+  if (std::array<int, 2> ends{}; launch.with_channel) {
+    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+      fail("socket", "create", errno);
+    channel_.emplace(ends[0]);
+    far_end.reset(ends[1]);
+  }
   open_pipe(handles_->errors, errors_in);
   open_pipe(failure, failure_in);
 
   handles_->pid = ::fork();
   if (handles_->pid < 0) fail(launch.words[0], "start", errno);
   if (handles_->pid == 0)
-    become(word_pointers.data(), environment_pointers.data(), errors_in.get(), failure_in.get());
+    become(word_pointers.data(), environment_pointers.data(), errors_in.get(), far_end.get(),
+           failure_in.get());
   failure_in.reset();
   int number = 0;
   while (::read(failure.get(), &number, sizeof number) < 0 && errno == EINTR) {
@@ -187,8 +196,9 @@ std::optional<Exit> Process::wait(std::chrono::milliseconds patience) {
   const auto deadline = steady_clock::now() + patience;
   do {
     throw_if_interrupted();
-    std::array<pollfd, 2> watched{
-        {{handles_->errors.get(), POLLIN, 0}, {handles_->exit_notice.get(), POLLIN, 0}}};
+    std::array<pollfd, 3> watched{{{handles_->errors.get(), POLLIN, 0},
+                                   {handles_->exit_notice.get(), POLLIN, 0},
+                                   {channel_ ? channel_->descriptor() : -1, POLLIN, 0}}};
     constexpr int blind_wait_ms = 2;
     ::poll(watched.data(), watched.size(),
            watched[1].fd < 0 ? blind_wait_ms : static_cast<int>(patience.count()));
@@ -200,7 +210,8 @@ std::optional<Exit> Process::wait(std::chrono::milliseconds patience) {
     if (count > 0) keep_error_output({chunk.data(), static_cast<std::size_t>(count)});
     if (count == 0) handles_->errors.reset();
     if (ended.si_pid != 0) return handles_->reap();
-  } while (steady_clock::now() < deadline);
+    has_message_ = watched[2].revents != 0;
+  } while (!has_message_ && steady_clock::now() < deadline);
   return std::nullopt;
 }
 

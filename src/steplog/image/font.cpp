@@ -27,15 +27,18 @@ constexpr std::array<std::string_view, 95> glyphs{
 }  // namespace
 
 void Image::draw_text(int x, int y, std::string_view text, Color color, int scale) {
-  if (scale <= 0 || scale > max_side || y >= height_ || y < -glyph_rows * scale) return;
+  if (scale <= 0 || scale > max_side || y >= height_ || y < -letter_height * scale) return;
   for (; !text.empty() && x < width_; x += letter_width * scale) {
     const char32_t c = detail::take_code_point(text).value_or('?');
     const std::string_view glyph = glyphs[(c >= ' ' && c <= '~' ? c : '?') - ' '];
+    const int drop =
+        c < 0x80 && std::string_view("gjpqy").find(static_cast<char>(c)) != std::string_view::npos ? 1 : 0;
     for (int row = 0; row < glyph_rows; ++row) {
       const char digit = glyph[static_cast<std::size_t>(row)];
       const int bits = digit <= '9' ? digit - '0' : digit - 'a' + 10;
       for (int column = 0; column < glyph_columns; ++column) {
-        if ((bits & (16 >> column)) != 0) fill_rect(x + column * scale, y + row * scale, scale, scale, color);
+        if ((bits & (16 >> column)) != 0)
+          fill_rect(x + column * scale, y + (row + drop) * scale, scale, scale, color);
       }
     }
   }

@@ -167,13 +167,22 @@ void LiveWriter::end(bool finished) {
   file_->truncate(size_);
 }
 
-void LiveWriter::compact() {
+void LiveWriter::copy(const Path& to, std::uint64_t from, bool is_running) {
   if (!file_->opened_by_this_process()) return;
   LogReader reader(resolved_path_, {max_snapshot_bytes_, &files_, rewound_});
-  CompactWriter writer(resolved_path_, reader.header(), reader.start(), reader.paths(), files_);
-  for (Entry entry; reader.next(entry);) writer.add(entry);
-  if (!reader.ending().has_end_record) throw Error(Errc::io, reader.ending().message);
-  writer.close(reader.ending().verdict == Verdict::match, reader.trailer());
+  const Start start = from > first_index_ ? reader.seek_keyframe(from) : reader.start();
+  CompactWriter writer(to, reader.header(), start, reader.paths(), files_);
+  for (Entry entry; reader.next(entry) && (entry.finished || !is_running);) writer.add(entry);
+  if (is_running ? reader.position() < next_done_ : !reader.ending().has_end_record) {
+    throw Error(Errc::io, reader.ending().message);
+  }
+  writer.close(is_running || reader.ending().verdict == Verdict::match, reader.trailer());
+}
+
+void LiveWriter::replace(const LiveWriter& other) {
+  files_.rename(resolved_path_, other.resolved_path_);
+  resolved_path_ = other.resolved_path_;
+  name_ = other.name_;
 }
 
 }  // namespace steplog::detail

@@ -35,10 +35,18 @@ class LiveWriter {
 
   /// Ends the log. It is whole from here on.
   void end(bool finished);
-  /// Replaces the ended log by a compact one. If that fails, the log stays as it is.
-  void compact();
+  /// Replaces the ended log by a compact one, which starts at the last saved state up to step `from`.
+  /// If that fails, the log stays as it is.
+  void compact(std::uint64_t from = 0) { copy(resolved_path_, from, false); }
+  /// Writes the steps that are finished so far in the same way, as a complete log of their own.
+  void save_as(const Path& path, std::uint64_t from) { copy(path, from, true); }
+  /// Takes the place of another writer's file, in one step.
+  void replace(const LiveWriter& other);
 
-  [[nodiscard]] std::uint64_t size() const { return size_; }
+  [[nodiscard]] const Path& path() const { return resolved_path_; }
+  [[nodiscard]] std::uint64_t first_index() const { return first_index_; }
+  [[nodiscard]] std::uint64_t next_done() const { return next_done_; }
+  [[nodiscard]] bool opened_by_this_process() const { return file_->opened_by_this_process(); }
 
  private:
   std::uint8_t* reserve(std::size_t payload_bytes) {
@@ -48,6 +56,7 @@ class LiveWriter {
   void commit(RecordKind kind, std::size_t payload_bytes);
   void put(RecordKind kind, ByteSpan payload);
   void map_more(std::size_t needed);
+  void copy(const Path& to, std::uint64_t from, bool is_running);
   void choose_shape(const Buffer& shape);
   [[noreturn]] void misuse(std::string_view what, std::uint64_t index, std::uint64_t due) const;
   [[noreturn]] void too_large(std::string_view what, std::uint64_t bytes, std::uint64_t limit) const;

@@ -5,7 +5,7 @@
 #include "steplog/analysis/cut.hpp"
 #include "steplog/analysis/script.hpp"
 #include "steplog/analysis/survey.hpp"
-#include "steplog/report/result_json.hpp"
+#include "steplog/session/describe_input.hpp"
 #include "steplog/state/describe.hpp"
 
 namespace steplog::detail {

@@ -2,11 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "steplog/input/input.hpp"
 #include "steplog/report/builds.hpp"
 #include "steplog/report/difference_json.hpp"
-#include "steplog/state/describe.hpp"
-#include "steplog/state/encoder.hpp"
+#include "steplog/session/describe_input.hpp"
 
 namespace steplog::detail {
 namespace {
@@ -114,14 +112,6 @@ int exit_code_of(const Json& report, bool allow_incomplete) {
 
 std::string serialize(const Json& json) {
   return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
-}
-
-std::string describe_input(const Field& input) {
-  constexpr std::size_t short_enough = 90;
-  std::string whole = describe(input, short_enough);
-  if (whole.size() < short_enough) return whole;
-  static const Tree idle(encode(Input()));
-  return describe_changes(input, idle.root(), 2 * short_enough);
 }
 
 }  // namespace steplog::detail

@@ -21,7 +21,4 @@ int exit_code_of(const Json& report, bool allow_incomplete);
 /// Indented, ASCII only, and ending in a line feed.
 std::string serialize(const Json& json);
 
-/// An input in one short line: of a large one, only what is not zero or the default.
-std::string describe_input(const Field& input);
-
 }  // namespace steplog::detail

@@ -62,6 +62,9 @@ Arguments parse_arguments(Options options, int argc, char** argv) {
       parsed.options.replay = from_utf8(*replay);
     } else if (const auto seed = words.number("--seed")) {
       parsed.options.seed = *seed;
+    } else if (const auto seconds = words.number("--keep-last")) {
+      parsed.options.keep_last_seconds =
+          static_cast<std::uint32_t>(std::min<std::uint64_t>(*seconds, UINT32_MAX));
     } else if (const auto steps = words.number("--steps")) {
       parsed.request.stop_before = steps;
     } else {
@@ -83,6 +86,7 @@ std::string usage(std::string_view game) {
   return cat("Usage: ", game, " [options]\n",
              "  --record FILE   write a log\n"
              "  --overwrite     let it replace a file that exists\n"
+             "  --keep-last N   keep only the last N seconds in it\n"
              "  --replay FILE   replay a log and check every hash\n"
              "  --seed N        the seed of a new run\n"
              "  --steps N       run N steps of default input, with no player\n"

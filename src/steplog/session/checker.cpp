@@ -27,23 +27,37 @@ void Checker::overrule(Verdict verdict, std::string message) {
   finding_.message = std::move(message);
 }
 
-void Checker::check_start(const Start& start, Sample& state, bool restored) {
+void Checker::check_restored(const Start& saved, Sample& state) {
+  if (failed()) return;
+  skipped_steps_ += saved.index - std::min(saved.index, frontier_);
+  frontier_ = std::max(frontier_, saved.index);
+  steps_without_hash_ = 0;
+  check_start(saved, state);
+  if (failed() && finding_.layout.empty()) {
+    finding_.message =
+        cat("the state that was saved before step ", saved.index, " is another once it is loaded");
+  }
+}
+
+void Checker::check_start(const Start& start, Sample& state) {
   if (failed() || !start.hash) return;
   last_hash_ = start.hash;
   if (state.hash() == *start.hash) return compare_unhashed(start, state, std::nullopt);
   fail(Verdict::start_differs, std::nullopt, "");
   explain(start, state);
   finding_.message = describe_mismatch(finding_);
-  if (restored) finding_.message += "; saving and loading it does not give it back";
 }
 
 void Checker::check_step(const Entry& entry, Sample& state) {
   if (failed() || !entry.finished) return;
+  const bool is_new = entry.step.index >= frontier_;
+  if (is_new) frontier_ = entry.step.index + 1;
   if (!entry.hash) {
-    ++steps_without_hash_;
+    steps_without_hash_ += is_new ? 1 : 0;
     return;
   }
   if (state.hash() == *entry.hash) {
+    if (!is_new) return;
     finding_.steps_checked += std::exchange(steps_without_hash_, 0) + 1;
     ++finding_.hashes_checked;
     hash_changed_ = hash_changed_ || (last_hash_ && last_hash_ != entry.hash);
@@ -86,6 +100,8 @@ void Checker::explain(const Checkpoint& expected, Sample& state) {
 Finding Checker::conclude() const {
   Finding finding = finding_;
   const bool steps_matched = finding.verdict == Verdict::match || finding.verdict == Verdict::incomplete;
+  if (skipped_steps_ != 0)
+    finding.warnings.push_back(cat("seeking skipped ", counted(skipped_steps_, "step"), " unchecked"));
   if (steps_matched && steps_without_hash_ != 0) {
     finding.warnings.push_back(unchecked_tail_warning(steps_without_hash_));
   }

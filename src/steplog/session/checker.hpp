@@ -10,10 +10,11 @@ namespace steplog::detail {
 /// difference. A failure is final: nothing after it is checked.
 class Checker {
  public:
-  explicit Checker(const LogReader& log) : log_(log) {}
+  explicit Checker(const LogReader& log) : log_(log), frontier_(log.start().index) {}
 
-  /// `restored` says that the state was just loaded from `start`.
-  void check_start(const Start& start, Sample& state, bool restored);
+  void check_start(const Start& start, Sample& state);
+  /// For a state that was just loaded from `saved`.
+  void check_restored(const Start& saved, Sample& state);
   void check_step(const Entry& entry, Sample& state);
   /// Does nothing if there is a failure already.
   void fail(Verdict verdict, std::optional<std::uint64_t> step, std::string message);
@@ -33,6 +34,8 @@ class Checker {
 
   const LogReader& log_;
   Finding finding_;
+  std::uint64_t frontier_;  // Steps before it are counted already, or were skipped.
+  std::uint64_t skipped_steps_ = 0;
   std::uint64_t steps_without_hash_ = 0;
   std::optional<std::uint64_t> last_hash_;
   bool hash_changed_ = false;

@@ -19,7 +19,10 @@ void SessionCore::start(const StateRef& state) {
   sample_.reset(state);
   reply_.can_load = state.load != nullptr;
   try {
-    if (playback_) playback_->start(state, sample_);
+    if (playback_ && request_.start_from && state.load != nullptr) {
+      clock_.set_index(playback_->seek(*request_.start_from, index(), state, sample_));
+    }
+    if (playback_ && index() == playback_->first_index()) playback_->start(state, sample_);
     if (recording_) recording_->start(clock_.index(), sample_);
   } catch (const Error& error) {
     reply_error(error);
@@ -29,7 +32,26 @@ void SessionCore::start(const StateRef& state) {
   after_state();
 }
 
+void SessionCore::seek(std::uint64_t target, const StateRef& state) {
+  require(Phase::between_steps, "seek");
+  if (request_.source != Source::log || !playback_ || recording_) {
+    throw Error(Errc::misuse, "seek: this needs a Session that replays a log, and records none");
+  }
+  clock_.set_index(playback_->seek(target, next_index_, state, sample_));
+  request_.keep_going = true;
+  step_is_extra_ = false;
+  next_index_ = index();
+}
+
+void SessionCore::restart() {
+  playback_->restart();
+  clock_.set_index(playback_->first_index());
+  phase_ = Phase::made;
+  step_is_extra_ = false;
+}
+
 bool SessionCore::has_inputs() const {
+  if (remote_) return !remote_->ended();
   if (!playback_) return true;
   if (playback_->stuck() || (playback_->checker().failed() && !request_.keep_going)) return false;
   return playback_->has_next() || (request_.source == Source::script && request_.stop_before);
@@ -52,6 +74,11 @@ Plan SessionCore::offer_elapsed(std::uint64_t elapsed_ns) {
 
 Step SessionCore::begin_step(const InputRef& input) {
   require(Phase::between_steps, "begin_step");
+  if (remote_) {
+    remote_->await_step(input, playback(), draw_);
+    // A step with an input of its own leaves the log's timeline for good.
+    if (remote_->has_input()) playback_.reset();
+  }
   // A loop that runs several steps between two looks at `running` does no harm.
   step_is_extra_ = driven() && !running();
   const Step step = clock_.planned_steps() != 0 ? clock_.next() : clock_.command_step();
@@ -71,6 +98,7 @@ void SessionCore::supply_input(const Step& step, const InputRef& input) {
     claim_.link->reply(reply_);
   }
   step_is_logged_ = !step_is_extra_ && playback_ && playback_->has_next();
+  if (remote_ && remote_->has_input()) return remote_->load_input(input);
   if (!step_is_logged_) return random_ ? random_->next(input) : input.functions->reset(input.object);
 
   playback_->begin_step(step, input);
@@ -94,7 +122,8 @@ void SessionCore::end_step(const StateRef& state) {
   sample_.reset(state);
   if (step_is_logged_) playback_->end_step(sample_);
   if (recording_) {
-    const bool must_hash = driven() && (!running() || (step_is_logged_ && playback_->entry().hash));
+    const bool must_hash =
+        driven() && (remote_ || !running() || (step_is_logged_ && playback_->entry().hash));
     recording_->done(index() - 1, sample_, must_hash);
   }
   after_state();
@@ -103,6 +132,7 @@ void SessionCore::end_step(const StateRef& state) {
 void SessionCore::after_state() {
   next_index_ = index();
   if (!claim_.link) return;
+  if (remote_) remote_->note_state(next_index_, sample_);
   if (request_.want_state && !running()) {
     reply_.state = sample_.snapshot().value;
     reply_.state_hash = sample_.hash();
@@ -129,6 +159,10 @@ void SessionCore::mark(std::string_view name) {
   const bool from_host = phase_ == Phase::between_steps;
   if (!recording() || step_is_extra_ || (from_host && request_.source == Source::log)) return;
   recording_->note(index(), {NoteKind::marker, std::string(name), from_host ? encode(true) : Value()});
+}
+
+std::optional<Error> SessionCore::save(const Path& path) {
+  return recording_ ? recording_->save(path) : Error(Errc::misuse, "save: this Session records nothing");
 }
 
 const std::optional<Error>& SessionCore::error() const {

@@ -4,6 +4,7 @@
 #include "steplog/session/environment.hpp"
 #include "steplog/session/playback.hpp"
 #include "steplog/session/recording.hpp"
+#include "steplog/session/remote.hpp"
 #include "steplog/session/result.hpp"
 
 namespace steplog::detail {
@@ -29,6 +30,13 @@ class SessionCore {
   bool load_capture(std::string_view name, const InputRef& into);
   void log_capture(std::string_view name, const InputRef& value);
   void mark(std::string_view name);
+  std::optional<Error> save(const Path& path);
+  void on_draw(DrawFunction draw) { draw_ = std::move(draw); }
+
+  /// Moves to a step from which `target` can be reached by stepping. Throws as `Playback::seek` does.
+  void seek(std::uint64_t target, const StateRef& state);
+  /// Makes a replay ready to `start` again.
+  void restart();
 
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const Clock& clock() const { return clock_; }
@@ -37,6 +45,10 @@ class SessionCore {
   [[nodiscard]] bool driven() const { return request_.source != Source::game; }
   [[nodiscard]] bool recording() const { return recording_ && recording_->active(); }
   [[nodiscard]] const std::optional<Error>& error() const;
+  /// Whether the step in hand came after the end of the run, and so counts for nothing.
+  [[nodiscard]] bool step_is_extra() const { return step_is_extra_; }
+  /// Null unless a log or a script is being replayed.
+  [[nodiscard]] const Playback* playback() const { return playback_ ? &*playback_ : nullptr; }
   /// Whether the result goes to the command line, or is printed for a person.
   [[nodiscard]] bool reports_itself() const { return claim_.link || claim_.by_variables; }
 
@@ -64,6 +76,8 @@ class SessionCore {
   std::optional<Playback> playback_;
   std::optional<Recording> recording_;
   std::optional<RandomInput> random_;
+  std::optional<Remote> remote_;
+  DrawFunction draw_;
   Sample sample_;
   /// Whether the step in hand comes from the log, and whether it came after the end of the run.
   bool step_is_logged_ = false;

@@ -49,7 +49,8 @@ Result SessionCore::finish() {
 }
 
 void SessionCore::conclude(bool by_finish) {
-  const bool reached_stop = request_.stop_before && next_index_ >= *request_.stop_before;
+  const bool reached_stop =
+      remote_ ? remote_->ended() : request_.stop_before && next_index_ >= *request_.stop_before;
   Finding finding;
   if (playback_) finding = playback_->conclude(next_index_, reached_stop);
   if (finding.verdict == Verdict::match && driven() && request_.source != Source::log && running()) {
@@ -68,6 +69,7 @@ void SessionCore::conclude(bool by_finish) {
     reply_.final = true;
     reply_.finding = finding;
     reply_.next_index = next_index_;
+    reply_.can_draw = static_cast<bool>(draw_);
     if (error()) reply_.record_error = error()->what();
     claim_.link->reply(reply_);
   }

@@ -60,6 +60,8 @@ void SessionCore::set_up(BuildProbe probe, FileSystem& files) {
     options_.record = from_utf8(request_.record);
     options_.replay = from_utf8(request_.replay);
     options_.overwrite = true;
+    options_.keep_last_seconds = 0;
+    if (request_.channel) remote_.emplace(*request_.channel);
   } else if (!options_.replay.empty()) {
     request_.source = Source::log;
     request_.keep_going = request_.keep_going || !options_.record.empty();

@@ -24,6 +24,7 @@ class Recorder : private Session {
   using Session::finish;
   using Session::mark;
   using Session::recording;
+  using Session::save;
   using Session::start;
 
  private:
@@ -44,6 +45,7 @@ class Replayer : private Session {
   using Session::mark;
   using Session::running;
   using Session::seed;
+  using Session::seek;
   using Session::start;
 };
 

@@ -36,11 +36,8 @@ struct Variables {
   unsigned sessions = 0;
 };
 
-// "run.steplog" becomes "run.2.steplog".
-Path numbered(Path path, unsigned number) {
-  if (number == 1) return path;
-  const Path extension = path.extension();
-  return path.replace_extension().concat(cat('.', number)).concat(extension.native());
+Path numbered(const Path& path, unsigned number) {
+  return number == 1 ? path : with_infix(path, cat(number));
 }
 
 }  // namespace
@@ -51,9 +48,7 @@ Link::Link(Exchange exchange)
       progress_(new (file_->map(0, sizeof(Progress))) Progress{.phase = Progress::Phase::claimed}) {}
 
 Request Link::request() const {
-  Request request;
-  decode_message(read_file(exchange_.request_path(), max_message_bytes), request);
-  return request;
+  return decode_message<Request>(read_file(exchange_.request_path(), max_message_bytes));
 }
 
 void Link::reply(const Reply& reply) const {

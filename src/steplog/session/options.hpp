@@ -44,6 +44,9 @@ struct Options {
   std::uint32_t hash_every = 1;
   /// Saves the whole state at the start and after this many steps; 0 for never.
   std::uint32_t keyframe_every = 4096;
+  /// Above 0, makes `record` a flight recorder, which keeps the last so many seconds behind a saved state.
+  /// A file that is there from the run before is renamed, as "NAME.previous.steplog".
+  std::uint32_t keep_last_seconds = 0;
   /// How many field paths get a fingerprint, from 1 to 4096. Each costs 2 bytes on a step that changes it.
   std::uint32_t max_field_paths = 128;
   /// Can be raised to 3.5 GiB.

@@ -18,9 +18,45 @@ Playback::Playback(const Options& options, bool is_script, FileSystem& files)
     throw Error(Errc::wrong_game, cat(log_.name(), ": recorded at ", describe_clock(header.clock),
                                       ", and the game runs at ", describe_clock(options.clock)));
   }
+  restart();
+}
+
+void Playback::restart() {
+  started_ = false;
+  before_start_.notes.clear();
   std::copy_if(log_.start().notes.begin(), log_.start().notes.end(), std::back_inserter(before_start_.notes),
                [](const Note& note) { return note.kind == NoteKind::capture; });
+  move_to(first_index());
+}
+
+void Playback::move_to(std::uint64_t index) {
+  log_.seek(index);
   read_ahead();
+}
+
+std::uint64_t Playback::seek(std::uint64_t target, std::uint64_t current, const StateRef& state,
+                             Sample& sample) {
+  const Start saved = log_.seek_keyframe(target);
+  try {
+    const bool can_restore = state.load != nullptr && saved.state() != nullptr;
+    if (current <= target && (saved.index <= current || !can_restore)) {
+      move_to(current);
+      return current;
+    }
+    if (!can_restore) {
+      throw Error(Errc::not_loadable,
+                  cat(log_.name(), ": going back needs a saved state, and a game that can load it"));
+    }
+    restore_state(*saved.state(), state, max_snapshot_bytes_);
+  } catch (const Error&) {
+    move_to(current);
+    throw;
+  }
+  sample.reset(state);
+  checker_.check_restored(saved, sample);
+  started_ = true;
+  move_to(saved.index);
+  return saved.index;
 }
 
 void Playback::read_ahead() {
@@ -63,7 +99,7 @@ void Playback::start(const StateRef& state, Sample& sample) {
     }
     // A game that restores a state need not make the captures that first led to it.
     if (!is_mid_game) require_captures_taken(before_start_, std::nullopt);
-    checker_.check_start(start, sample, is_mid_game);
+    is_mid_game ? checker_.check_restored(start, sample) : checker_.check_start(start, sample);
   } catch (const Error& error) {
     if (error.code() == Errc::misuse) throw;
     give_up(error, "the first state", nullptr);

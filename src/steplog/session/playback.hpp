@@ -9,7 +9,7 @@ namespace steplog::detail {
 /// The half of a Session that reads: it hands the game a log's inputs and captures, and has each state
 /// checked. It reads one entry ahead, so it knows that a step is the last before the step runs.
 ///
-/// Only the constructor throws. Later trouble becomes the finding.
+/// Trouble in a step becomes the finding.
 class Playback {
  public:
   Playback(const Options& options, bool is_script, FileSystem& files);
@@ -19,6 +19,11 @@ class Playback {
 
   /// Checks the first state, after restoring it if the log starts mid-game.
   void start(const StateRef& state, Sample& sample);
+  /// Restores the last saved state up to step `target`, unless going on from step `current` is nearer.
+  /// Returns the step that comes next. Throws `Errc::not_loadable`, and has then not moved.
+  std::uint64_t seek(std::uint64_t target, std::uint64_t current, const StateRef& state, Sample& sample);
+  /// Goes back to the start, for a game that has been made anew.
+  void restart();
   [[nodiscard]] bool has_next() const { return has_next_; }
   /// Whether the inputs cannot be delivered, so that going on past the failure makes no sense.
   [[nodiscard]] bool stuck() const { return stuck_; }
@@ -36,6 +41,7 @@ class Playback {
 
  private:
   void read_ahead();
+  void move_to(std::uint64_t index);
   void require_captures_taken(const Checkpoint& moment, std::optional<std::uint64_t> step);
   void give_up(const Error& error, std::string_view what, const Entry* entry);
 

@@ -14,6 +14,11 @@ void serialize(Archive& ar, ClockConfig& it) {
      STEPLOG_FIELD(max_catch_up_steps));
 }
 
+template <class Archive>
+void serialize(Archive& ar, View& it) {
+  ar(STEPLOG_FIELD(blend), STEPLOG_FIELD(viewpoint));
+}
+
 namespace detail {
 
 template <class Archive>
@@ -57,22 +62,32 @@ void serialize(Archive& ar, Header& it) {
 template <class Archive>
 void serialize(Archive& ar, Request& it) {
   ar(STEPLOG_FIELD(source), STEPLOG_FIELD(replay), STEPLOG_FIELD(record), STEPLOG_FIELD(stop_before),
-     STEPLOG_FIELD(keep_going), STEPLOG_FIELD(want_state), STEPLOG_FIELD(seed), STEPLOG_FIELD(detail),
-     STEPLOG_FIELD(hash_every), STEPLOG_FIELD(keyframe_every), STEPLOG_FIELD(max_snapshot_bytes),
-     STEPLOG_FIELD(tags));
+     STEPLOG_FIELD(keep_going), STEPLOG_FIELD(want_state), STEPLOG_FIELD(start_from), STEPLOG_FIELD(channel),
+     STEPLOG_FIELD(seed), STEPLOG_FIELD(detail), STEPLOG_FIELD(hash_every), STEPLOG_FIELD(keyframe_every),
+     STEPLOG_FIELD(max_snapshot_bytes), STEPLOG_FIELD(tags));
 }
 
 template <class Archive>
 void serialize(Archive& ar, Reply& it) {
   ar(STEPLOG_FIELD(final), STEPLOG_FIELD(finding), STEPLOG_FIELD(header), STEPLOG_FIELD(can_load),
-     STEPLOG_FIELD(next_index), STEPLOG_FIELD(default_input), STEPLOG_FIELD(state), STEPLOG_FIELD(state_hash),
-     STEPLOG_FIELD(record_error));
+     STEPLOG_FIELD(can_draw), STEPLOG_FIELD(next_index), STEPLOG_FIELD(default_input), STEPLOG_FIELD(state),
+     STEPLOG_FIELD(state_hash), STEPLOG_FIELD(record_error));
 }
 
-namespace {
+template <class Archive>
+void serialize(Archive& ar, Order& it) {
+  ar(STEPLOG_FIELD(kind), STEPLOG_FIELD(count), STEPLOG_FIELD(input), STEPLOG_FIELD(width),
+     STEPLOG_FIELD(height), STEPLOG_FIELD(view));
+}
+
+template <class Archive>
+void serialize(Archive& ar, Answer& it) {
+  ar(STEPLOG_FIELD(error), STEPLOG_FIELD(next_index), STEPLOG_FIELD(hash), STEPLOG_FIELD(finding),
+     STEPLOG_FIELD(state), STEPLOG_FIELD(pixels));
+}
 
 template <class Message>
-Buffer frame(const Message& message) {
+Buffer encode_message(const Message& message) {
   const Value value = encode(message);
   Buffer out;
   out.put(protocol_version);
@@ -83,7 +98,7 @@ Buffer frame(const Message& message) {
 }
 
 template <class Message>
-void unframe(ByteSpan bytes, Message& into) {
+Message decode_message(ByteSpan bytes) {
   ByteReader in(bytes);
   const auto version = in.get<std::uint32_t>();
   const Value value{Buffer(in.get_sized()), Buffer(in.get_sized())};
@@ -95,20 +110,20 @@ void unframe(ByteSpan bytes, Message& into) {
                                               "steplog speaks version ",
                                               protocol_version));
   }
-  const Tree tree(value);
-  Loader().load(tree.root(), into, Fit::tolerant, 64 * mebibyte);
+  Message message;
+  // A reply that gives no verdict is no pass.
+  if constexpr (std::is_same_v<Message, Reply>) message.finding.verdict = Verdict::error;
+  Loader().load(Tree(value).root(), message, Fit::tolerant, 64 * mebibyte);
+  return message;
 }
 
-}  // namespace
-
-Buffer encode_message(const Request& request) { return frame(request); }
-Buffer encode_message(const Reply& reply) { return frame(reply); }
-void decode_message(ByteSpan bytes, Request& into) { unframe(bytes, into); }
-
-void decode_message(ByteSpan bytes, Reply& into) {
-  into.finding.verdict = Verdict::error;  // A reply that gives no verdict is no pass.
-  unframe(bytes, into);
-}
+#define STEPLOG_MESSAGE(Message)                  \
+  template Buffer encode_message(const Message&); \
+  template Message decode_message(ByteSpan);
+STEPLOG_MESSAGE(Request)
+STEPLOG_MESSAGE(Reply)
+STEPLOG_MESSAGE(Order)
+STEPLOG_MESSAGE(Answer)
 
 }  // namespace detail
 }  // namespace steplog

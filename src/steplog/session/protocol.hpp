@@ -5,6 +5,7 @@
 
 #include "steplog/base/file.hpp"
 #include "steplog/base/finding.hpp"
+#include "steplog/image/image.hpp"
 #include "steplog/log/header.hpp"
 
 // What the command line and a game say to each other, through files in a folder that the environment names.
@@ -37,6 +38,11 @@ struct Request {
   /// Asks for the state where the run stops.
   bool want_state = false;
 
+  /// Begins from the last saved state up to this step, if the game can load.
+  std::optional<std::uint64_t> start_from;
+  /// Commands follow on this descriptor, one for each `Answer`, until it is closed.
+  std::optional<std::int32_t> channel;
+
   // These win over the game's own options, and over those of a replayed log.
   std::optional<std::uint64_t> seed;
   std::optional<Detail> detail;
@@ -54,6 +60,7 @@ struct Reply {
   /// What the game would put in a log of its own.
   Header header;
   bool can_load = false;
+  bool can_draw = false;
   /// The step that would have come next.
   std::uint64_t next_index = 0;
   Value default_input;
@@ -61,6 +68,30 @@ struct Reply {
   std::optional<std::uint64_t> state_hash;
   /// Why the requested recording stopped, if it did.
   std::string record_error;
+};
+
+/// What a game that has a channel is told to do next.
+struct Order {
+  enum class Kind : std::uint8_t { look, step, state, frame };
+
+  Kind kind = Kind::look;
+  std::uint64_t count = 1;
+  /// As in a script. With none, a step takes the log's input, or else the default.
+  Value input;
+  std::int32_t width = 0;
+  std::int32_t height = 0;
+  View view;
+};
+
+struct Answer {
+  /// If there is one, nothing was done.
+  std::string error;
+  std::uint64_t next_index = 0;
+  std::uint64_t hash = 0;
+  /// How the replay has gone so far.
+  Finding finding;
+  Value state;
+  std::string pixels;
 };
 
 /// Where a game is. It lives in a mapped file, so a crash cannot lose it.
@@ -85,11 +116,12 @@ struct Exchange {
   [[nodiscard]] Path progress_path() const { return folder / "progress"; }
 };
 
-Buffer encode_message(const Request& request);
-Buffer encode_message(const Reply& reply);
+/// For a Request, a Reply, an Order or an Answer.
+template <class Message>
+Buffer encode_message(const Message& message);
 /// Throws `Errc::damaged`, `Errc::unsupported_format`, `Errc::layout_changed` or `Errc::limit`.
-void decode_message(ByteSpan bytes, Request& into);
-void decode_message(ByteSpan bytes, Reply& into);
+template <class Message>
+Message decode_message(ByteSpan bytes);
 
 inline constexpr std::uint64_t max_message_bytes = 4000 * std::uint64_t{1024 * 1024};
 

@@ -12,49 +12,42 @@ Recording::Recording(const Options& options, const Header& header, FileSystem& f
       keyframe_every_(header.keyframe_every),
       float_mode_(float_mode()),
       fingerprinter_(options.max_field_paths) {
-  try {
-    writer_.emplace(options.record, header, options.overwrite ? Existing::replace : Existing::refuse,
-                    options.max_snapshot_bytes, files);
-  } catch (const Error& error) {
-    if (error.code() != Errc::exists) throw;
-    throw Error(Errc::exists, cat(error.what(),
-                                  "; choose another name, or set STEPLOG_OVERWRITE=1 or "
-                                  "Options::overwrite to replace it"));
-  }
+  log_.emplace(options, header, files);
 }
 
 template <class Write>
 void Recording::attempt(const Write& write) {
-  if (!writer_) return;
+  if (!log_) return;
   try {
     write();
   } catch (const Error& error) {
     if (error.code() == Errc::misuse) throw;
     const bool names_file = std::string_view(error.what()).starts_with(name_);
     error_.emplace(error.code(), cat(names_file ? "" : name_ + ": ", error.what(), "; recording stopped"));
-    writer_.reset();
+    log_.reset();
   }
 }
 
 std::span<const std::uint16_t> Recording::prints_of(Sample& state) {
   if (detail_ == Detail::hash) return {};
   const std::span<const std::uint16_t> prints = fingerprinter_.take(state.hashed_fields());
-  writer_->paths(fingerprinter_.paths());
+  log_->each(&LiveWriter::paths, fingerprinter_.paths());
   return prints;
 }
 
 void Recording::note_float_mode(std::uint64_t index) {
   const std::uint32_t mode = float_mode();
   if (std::exchange(float_mode_, mode) != mode) {
-    writer_->note(index, {NoteKind::float_mode, describe_float_mode(mode), {}});
+    log_->each(&LiveWriter::note, index, Note{NoteKind::float_mode, describe_float_mode(mode), {}});
   }
 }
 
 void Recording::start(std::uint64_t index, Sample& state) {
   attempt([&] {
     note_float_mode(index);
-    if (index != 0 || keyframe_every_ != 0 || detail_ == Detail::full) writer_->note(index, state.snapshot());
-    writer_->start(index, state.hash(), prints_of(state));
+    if (index != 0 || keyframe_every_ != 0 || detail_ == Detail::full)
+      log_->each(&LiveWriter::note, index, state.snapshot());
+    log_->writer().start(index, state.hash(), prints_of(state));
   });
   // A first state that is past a limit is a mistake in setting up, where a full disk is not.
   if (error_ && error_->code() == Errc::limit) throw Error(*error_);
@@ -63,20 +56,21 @@ void Recording::start(std::uint64_t index, Sample& state) {
 void Recording::input(std::uint64_t index, const InputRef& input) {
   attempt([&] {
     input.functions->encode(input.object, encoder_, input_, Encoder::Fields::all);
-    writer_->input(index, input_);
+    log_->each(&LiveWriter::input, index, input_);
   });
 }
 
 void Recording::note(std::uint64_t index, const Note& note) {
-  attempt([&] { writer_->note(index, note); });
+  attempt([&] { log_->each(&LiveWriter::note, index, note); });
 }
 
 void Recording::done(std::uint64_t index, Sample& state, bool must_hash) {
   attempt([&] {
     note_float_mode(index);
     const bool is_keyframe = keyframe_every_ != 0 && (index + 1) % keyframe_every_ == 0;
-    if (!must_hash && !is_keyframe && hash_every_ != 1 && (index + 1) % hash_every_ != 0) {
-      return writer_->done(index, std::nullopt, {});
+    const bool turns_over = log_->turns_over_at(index + 1);
+    if (!must_hash && !is_keyframe && !turns_over && hash_every_ != 1 && (index + 1) % hash_every_ != 0) {
+      return log_->each(&LiveWriter::done, index, std::nullopt, std::span<const std::uint16_t>());
     }
     const bool saves = is_keyframe || detail_ == Detail::full;
     if (saves) state.snapshot();  // First, so that the fingerprints are taken from it.
@@ -86,18 +80,29 @@ void Recording::done(std::uint64_t index, Sample& state, bool must_hash) {
     // state at hand, that is reported as a change of layout and not of behavior.
     const bool shows_new_fields = keyframe_every_ != 0 && fingerprinter_.paths().size() != paths_before &&
                                   state.hashed_fields().size() <= mebibyte;
-    if (saves || shows_new_fields) writer_->note(index, state.snapshot());
-    writer_->done(index, state.hash(), prints);
+    if (saves || shows_new_fields) log_->each(&LiveWriter::note, index, state.snapshot());
+    log_->each(&LiveWriter::done, index, state.hash(), prints);
+    if (!turns_over) return;
+    LiveWriter& next = log_->turn_over();
+    next.note(index + 1, state.snapshot());
+    next.paths(fingerprinter_.paths());
+    next.start(index + 1, state.hash(), prints);
   });
 }
 
 void Recording::close(bool finished) {
-  attempt([&] { writer_->end(finished); });
+  attempt([&] { log_->close(finished); });
+  log_.reset();
+}
+
+std::optional<Error> Recording::save(const Path& path) {
+  if (!log_) return error_.value_or(Error(Errc::misuse, "save: the recording is closed"));
   try {
-    if (writer_) writer_->compact();
-  } catch (const Error&) {  // The log is whole as it is, only larger.
+    log_->save_as(path);
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error;
   }
-  writer_.reset();
 }
 
 }  // namespace steplog::detail

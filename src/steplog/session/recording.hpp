@@ -1,6 +1,6 @@
 #pragma once
 
-#include "steplog/log/live_writer.hpp"
+#include "steplog/session/log_file.hpp"
 #include "steplog/session/options.hpp"
 #include "steplog/session/sample.hpp"
 #include "steplog/state/fingerprint.hpp"
@@ -18,8 +18,9 @@ class Recording {
   void note(std::uint64_t index, const Note& note);
   void done(std::uint64_t index, Sample& state, bool must_hash);
   void close(bool finished);
+  std::optional<Error> save(const Path& path);
 
-  [[nodiscard]] bool active() const { return writer_.has_value(); }
+  [[nodiscard]] bool active() const { return log_.has_value(); }
   [[nodiscard]] const std::optional<Error>& error() const { return error_; }
 
  private:
@@ -33,7 +34,7 @@ class Recording {
   std::uint32_t hash_every_;
   std::uint32_t keyframe_every_;
   std::uint32_t float_mode_;
-  std::optional<LiveWriter> writer_;
+  std::optional<LogFile> log_;
   std::optional<Error> error_;
   Fingerprinter fingerprinter_;
   Encoder encoder_;

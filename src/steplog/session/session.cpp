@@ -26,6 +26,9 @@ Plan Session::offer_elapsed(std::uint64_t elapsed_ns) { return core().offer_elap
 Step Session::begin_step_erased(const detail::InputRef& input) { return core().begin_step(input); }
 void Session::end_step_erased(const detail::StateRef& state) { core().end_step(state); }
 Result Session::finish() { return core().finish(); }
+std::optional<Error> Session::save(const std::filesystem::path& path) { return core().save(path); }
+void Session::seek_erased(std::uint64_t index, const detail::StateRef& state) { core().seek(index, state); }
+void Session::on_draw(std::function<void(Image&, const View&)> draw) { core().on_draw(std::move(draw)); }
 const Clock& Session::clock() const { return core().clock(); }
 bool Session::replaying() const { return core().driven(); }
 bool Session::recording() const { return core().recording(); }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string_view>
 
+#include "steplog/image/image.hpp"
 #include "steplog/session/build_probe.hpp"
 #include "steplog/session/erased.hpp"
 #include "steplog/session/options.hpp"
@@ -101,6 +103,22 @@ class Session : public Context {
   /// Ends the log and gives the verdict. A second call gives the same.
   Result finish();
 
+  /// Writes the steps so far, or a flight recorder's last ones, as a complete log at another path, and goes
+  /// on recording. It takes as long as closing would. Gives the error, if there is one.
+  std::optional<Error> save(const std::filesystem::path& path);
+
+  /// In a replay, makes step `index` the next, or goes to the end if that comes first. It restores the
+  /// nearest keyframe into `state`, and then calls `run_step`, which does one whole step, as often as needed.
+  /// The result warns of steps that were skipped. Throws `Errc::misuse` if the Session also records.
+  template <class State, class RunStep>
+  void seek(std::uint64_t index, State& state, RunStep&& run_step) {
+    seek_erased(index, detail::StateRef::loadable(state));
+    while (running() && clock().index() < index) run_step();
+  }
+
+  /// Lets the command line have the game drawn, between steps and with no window.
+  void on_draw(std::function<void(Image&, const View&)> draw);
+
   [[nodiscard]] const Clock& clock() const;
   /// Whether a log, a script or the command line supplies the inputs, so that the game need not wait or draw.
   [[nodiscard]] bool replaying() const;
@@ -112,6 +130,7 @@ class Session : public Context {
   explicit Session(std::unique_ptr<detail::SessionCore> core);
 
   void start_erased(const detail::StateRef& state);
+  void seek_erased(std::uint64_t index, const detail::StateRef& state);
   Step begin_step_erased(const detail::InputRef& input);
   void end_step_erased(const detail::StateRef& state);
 

@@ -1,0 +1,138 @@
+#include "steplog/report/drive.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "steplog/analysis/cut.hpp"
+#include "steplog/analysis/json_value.hpp"
+#include "steplog/analysis/lines.hpp"
+#include "steplog/report/png.hpp"
+#include "steplog/state/describe.hpp"
+
+namespace steplog::detail {
+namespace {
+
+[[noreturn]] void reject(const std::string& cause) { throw Error(Errc::invalid_argument, cause); }
+
+// The members of a command. One that is not asked for is a mistake.
+class Members {
+ public:
+  explicit Members(Json command) : left_(std::move(command)) {
+    if (!left_.is_object()) reject(R"(expected an object such as {"cmd": "step"})");
+  }
+
+  std::optional<Json> take(const std::string& key) {
+    if (!left_.contains(key)) return std::nullopt;
+    Json value = std::move(left_[key]);
+    left_.erase(key);
+    return value;
+  }
+  std::uint64_t number(const std::string& key, std::optional<std::uint64_t> otherwise,
+                       std::uint64_t least = 0, std::uint64_t most = ~std::uint64_t{0}) {
+    const std::optional<Json> given = take(key);
+    const std::optional<std::uint64_t> value = given ? whole_number(*given) : otherwise;
+    if (!value || *value < least || *value > most)
+      reject(cat(key, " must be a whole number from ", least, " to ", most));
+    return *value;
+  }
+  std::string text(const std::string& key, const std::optional<std::string>& otherwise) {
+    const std::optional<Json> given = take(key);
+    if (given ? !given->is_string() : !otherwise) reject(cat(key, " must be a string"));
+    return given ? given->get<std::string>() : *otherwise;
+  }
+  void require_no_more() const {
+    if (!left_.empty()) reject(cat("unknown key '", left_.begin().key(), "'"));
+  }
+
+ private:
+  Json left_;
+};
+
+Json position_json(const Answer& answer) {
+  Json json{{"ok", true}, {"index", to_json(answer.next_index)}, {"hash", hex(answer.hash)}};
+  if (answer.finding.verdict != Verdict::match) {
+    json["verdict"] = to_string(answer.finding.verdict);
+    json["message"] = answer.finding.message;
+  }
+  return json;
+}
+
+Json state_json(Puppet& puppet, Members& command) {
+  const std::string path = command.text("path", "");
+  command.require_no_more();
+  Order order;
+  order.kind = Order::Kind::state;
+  const Answer answer = puppet.ask(order);
+  const std::optional<Value> value = value_at(Tree(answer.state).root(), path);
+  if (!value) reject(cat("the state has no field '", path, "'"));
+  Json json = position_json(answer);
+  json["state"] = to_json(Tree(*value).root());
+  return json;
+}
+
+void write_frame(Puppet& puppet, Members& command) {
+  const Path file = from_utf8(command.text("file", std::nullopt));
+  const auto width = static_cast<int>(command.number("width", 640, 1, Image::max_side));
+  const auto height = static_cast<int>(command.number("height", 480, 1, Image::max_side));
+  const Json blend = command.take("blend").value_or(0);
+  if (!blend.is_number() || blend < 0 || blend > 1) reject("blend must be a number from 0 to 1");
+  const View view{blend.get<double>(), command.text("viewpoint", "")};
+  command.require_no_more();
+  if (file.extension() != ".png") reject("file must end in .png");
+  write_file(file, encode_png(puppet.frame(width, height, view)));
+}
+
+// Nothing for `quit`.
+std::optional<Json> serve(Puppet& puppet, Members command) {
+  const std::string verb = command.text("cmd", std::nullopt);
+  if (verb == "step") {
+    const std::uint64_t count = command.number("count", 1);
+    const std::optional<Json> input = command.take("input");
+    command.require_no_more();
+    return position_json(puppet.step(count, input ? from_json(*input) : Value()));
+  }
+  if (verb == "seek") {
+    const std::uint64_t index = command.number("index", std::nullopt);
+    command.require_no_more();
+    return position_json(puppet.seek(index));
+  }
+  if (verb == "state") return state_json(puppet, command);
+  if (verb == "frame") {
+    write_frame(puppet, command);
+  } else if (verb != "hash" && verb != "quit") {
+    reject(cat("unknown cmd '", verb, "'; there are step, seek, state, hash, frame and quit"));
+  }
+  command.require_no_more();
+  return verb == "quit" ? std::nullopt : std::optional(position_json(puppet.ask({})));
+}
+
+}  // namespace
+
+int drive(Puppet::Setup setup, const Output& output, const std::function<void(std::string_view)>& reply) {
+  setup.keeps_log = !output.path.empty();
+  if (setup.keeps_log) output.check(setup.replay);
+  if (setup.seed && !setup.replay.empty()) reject("--seed does not go with --replay, whose log has its own");
+  const auto send = [&](const Json& json) {
+    reply(json.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n');
+  };
+  Puppet puppet(setup);
+  LineReader lines("-");
+  bool quits = false;
+  bool diverged = false;
+  for (std::string line; !quits && !puppet.ending() && lines.next(line);) {
+    if (line.find_first_not_of(" \t") == std::string::npos) continue;
+    try {
+      const std::optional<Json> answer = serve(puppet, Members(parse_json(line)));
+      quits = !answer;
+      diverged = diverged || (answer && answer->contains("verdict"));
+      if (answer) send(*answer);
+    } catch (const Error& error) {
+      send({{"ok", false}, {"error", error.what()}});
+    }
+  }
+  const Path log = puppet.finish();
+  if (setup.keeps_log) repair(log, output, {});
+  if (quits) send({{"ok", true}});  // Only now, so that whoever reads it finds the log written.
+  return puppet.ending() || diverged ? exit_code(Verdict::diverged) : 0;
+}
+
+}  // namespace steplog::detail

@@ -1,0 +1,71 @@
+#include "steplog/session/log_file.hpp"
+
+#include "steplog/base/error.hpp"
+#include "steplog/base/text.hpp"
+
+namespace steplog::detail {
+
+LogFile::LogFile(const Options& options, Header header, FileSystem& files)
+    : header_(std::move(header)),
+      files_(files),
+      max_snapshot_bytes_(options.max_snapshot_bytes),
+      kept_steps_(std::uint64_t{options.keep_last_seconds} * options.clock.steps_per_second) {
+  const auto open = [&] {
+    writer_ = std::make_unique<LiveWriter>(options.record, header_,
+                                           options.overwrite ? Existing::replace : Existing::refuse,
+                                           max_snapshot_bytes_, files);
+  };
+  try {
+    open();
+  } catch (const Error& error) {
+    if (error.code() != Errc::exists) throw;
+    if (kept_steps_ == 0) {
+      throw Error(Errc::exists,
+                  cat(error.what(), "; choose another name, or set STEPLOG_OVERWRITE=1 to replace it"));
+    }
+    // A player starts the game again before thinking to send the log of its crash.
+    files.rename(options.record, with_infix(options.record, "previous"));
+    open();
+  }
+}
+
+LiveWriter& LogFile::turn_over() {
+  if (successor_) {
+    successor_->replace(*writer_);
+    writer_ = std::move(successor_);
+  }
+  successor_ = std::make_unique<LiveWriter>(Path(writer_->path()).concat(".next"), header_, Existing::replace,
+                                            max_snapshot_bytes_, files_);
+  return *successor_;
+}
+
+std::uint64_t LogFile::first_kept() const {
+  return kept_steps_ == 0 ? 0 : writer_->next_done() - std::min(writer_->next_done(), kept_steps_);
+}
+
+void LogFile::drop_successor() {
+  if (!successor_ || !successor_->opened_by_this_process()) return;
+  const Path path = successor_->path();
+  successor_.reset();
+  std::error_code ignored;
+  std::filesystem::remove(path, ignored);
+}
+
+void LogFile::save_as(const Path& path) {
+  std::error_code ignored;
+  if (std::filesystem::exists(path, ignored) && !std::filesystem::is_empty(path, ignored)) {
+    throw Error(Errc::exists, cat(to_utf8(path), ": already exists"));
+  }
+  writer_->save_as(path, first_kept());
+}
+
+void LogFile::close(bool finished) {
+  drop_successor();
+  writer_->end(finished);
+  try {
+    writer_->compact(first_kept());
+  } catch (const Error&) {  // The log is whole as it is, only larger.
+  }
+}
+
+}  // namespace steplog::detail
