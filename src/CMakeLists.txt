@@ -20,7 +20,7 @@ target_include_directories(steplog PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOUR
                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # xxHash is compiled in from its header, once for each instruction set, so it is never linked.
 target_include_directories(steplog SYSTEM PRIVATE $<TARGET_PROPERTY:steplog::dependency_xxhash,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(steplog PUBLIC steplog::dependency_cereal PRIVATE steplog::dependency_zstd Threads::Threads)
+target_link_libraries(steplog PUBLIC steplog::dependency_cereal PRIVATE steplog::dependency_zstd Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(steplog PRIVATE _FILE_OFFSET_BITS=64 $<$<BOOL:${STEPLOG_IS_X86}>:STEPLOG_HAS_AVX2_KERNELS>)
 target_compile_options(steplog PRIVATE -fno-semantic-interposition)
 set_source_files_properties(steplog/base/system.cpp PROPERTIES COMPILE_DEFINITIONS STEPLOG_VERSION="${PROJECT_VERSION}")
@@ -65,7 +65,8 @@ if(STEPLOG_BUILD_CLI)
   steplog_find(json PACKAGE nlohmann_json TARGETS nlohmann_json::nlohmann_json PKG_CONFIG nlohmann_json DEBIAN nlohmann-json3-dev)
   steplog_find(fmt PACKAGE fmt TARGETS fmt::fmt PKG_CONFIG fmt DEBIAN libfmt-dev)
   steplog_find(png PACKAGE PNG TARGETS PNG::PNG PKG_CONFIG libpng DEBIAN libpng-dev)
-  steplog_sources(sources steplog/diff steplog/driver steplog/analysis steplog/report)
+  steplog_sources(sources steplog/diff steplog/driver steplog/analysis steplog/analysis/check
+                  steplog/analysis/minimize steplog/report)
   add_library(steplog_analysis STATIC ${sources})
   steplog_own_target(steplog_analysis)
   target_compile_definitions(steplog_analysis PRIVATE _FILE_OFFSET_BITS=64)

@@ -35,6 +35,7 @@ set_target_properties(steplog_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJE
 add_dependencies(steplog_tests steplog_cli arena)
 target_compile_definitions(steplog_tests PRIVATE
   STEPLOG_SOURCE_DIR="${PROJECT_SOURCE_DIR}" STEPLOG_BINARY_DIR="${PROJECT_BINARY_DIR}"
+  STEPLOG_LIBRARY="$<TARGET_FILE:steplog>"
   STEPLOG_COMPILER="${CMAKE_CXX_COMPILER}" STEPLOG_CMAKE="${CMAKE_COMMAND}" STEPLOG_CXX_FLAGS="${CMAKE_CXX_FLAGS}"
   STEPLOG_CEREAL_INCLUDES="$<JOIN:$<TARGET_PROPERTY:steplog::dependency_cereal,INTERFACE_INCLUDE_DIRECTORIES>,:>")
 
@@ -42,6 +43,13 @@ steplog_test_game(toy games/toy.cpp)
 steplog_test_game(toy_other_build games/toy.cpp)
 target_compile_options(toy_other_build PRIVATE -O0 -funsigned-char)
 steplog_test_game(marine games/marine.cpp)
+
+# Optimized, as games are, but not so far that the compiler folds the planted bugs away.
+steplog_sources(sources bugs)
+steplog_test_game(bugs ${sources})
+target_compile_options(bugs PRIVATE -O1 -g1 -ffp-contract=off -Wno-uninitialized)
+target_precompile_headers(bugs PRIVATE bugs/game.hpp)
+
 if(TARGET steplog::sdl)
   steplog_test_game(rigged_arena games/rigged_arena.cpp)
   target_link_libraries(rigged_arena PRIVATE arena_game steplog::sdl)

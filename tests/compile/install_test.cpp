@@ -21,6 +21,8 @@ TEST_CASE("an outside project builds against the installed package, and records 
   shell.must("'moved prefix/bin/steplog' record --game build/game --random --steps 50 -o a.steplog");
   CHECK_HAS(shell.must("'moved prefix/bin/steplog' verify --game build/game a.steplog"),
             "50 hashes compared");
+  CHECK_HAS(shell.must("'moved prefix/bin/steplog' check --game build/game a.steplog"),
+            "no sign of: uninitialized-memory");
 }
 
 }  // namespace steplog::test

@@ -80,6 +80,10 @@ void Command::game(std::optional<Game>& into, const std::string& help) {
   text("--game", "CMD", help, [&into](const std::string& command) { into = Game{command}; });
 }
 
+void Command::reference(std::optional<Game>& into, const std::string& help) {
+  text("--reference", "CMD", help, [&into](const std::string& command) { into = Game{command}; });
+}
+
 void Command::timeout(double& seconds) {
   text("--timeout", "SECONDS",
        "How long the game may go without finishing a step; 0 is for ever (default 60)",

@@ -48,6 +48,7 @@ class Command {
   void game(Game& into);
   void game(std::optional<Game>& into, const std::string& help);
   void timeout(double& seconds);
+  void reference(std::optional<Game>& into, const std::string& help);
   void output(Output& into, Need need = Need::required);
   void read_limits(ReadOptions& into);
 

@@ -15,12 +15,18 @@ constexpr std::array verbs{
     Verb{"dump", "Print the steps of a log, or the state at one", define_dump},
     Verb{"repair", "Copy the readable steps of a cut or damaged log into a sound one", define_repair},
     Verb{"trim", "Copy a range of steps into a log of their own", define_trim},
+    Verb{"check", "Find what keeps a game from repeating, and name the cause", define_check},
+    Verb{"minimize", "Shrink a failing recording to the fewest steps and inputs", define_minimize},
+    Verb{"rerecord", "Keep the inputs and renew the hashes, after an intended change", define_rerecord},
+    Verb{"debug", "Start gdb just before the step that goes wrong", define_debug},
     Verb{"drive", "Step a game by JSON commands on standard input", define_drive},
 };
 
 // A program that asked for a verdict as JSON gets one even for bad usage.
 bool wants_json_verdict(const std::vector<std::string>& arguments) {
-  return !arguments.empty() && (arguments[0] == "verify" || arguments[0] == "diff") &&
+  return !arguments.empty() &&
+         (arguments[0] == "verify" || arguments[0] == "diff" || arguments[0] == "check" ||
+          arguments[0] == "rerecord") &&
          std::find(arguments.begin(), arguments.end(), "--json") != arguments.end();
 }
 

@@ -10,7 +10,7 @@ namespace steplog::cli {
 void Reporter::add_options(Command& command) {
   command.flag("--json", "Print only a JSON report", json_);
   command.flag("--allow-incomplete", "Exit with 0 for a log that has no end, if every step in it matches",
-               allow_incomplete_);
+               allow_incomplete);
   command.number("-j,--jobs", "How many games to run at once (default: one for each core)", jobs);
 }
 
@@ -28,7 +28,7 @@ int Reporter::run(const std::string& label, std::size_t count,
   const Json report = report_json(std::move(results));
   if (json_) print(serialize(report));
   if (!json_ && count > 1) print(tally_text(report) + '\n');
-  return exit_code_of(report, allow_incomplete_);
+  return exit_code_of(report, allow_incomplete);
 }
 
 int print_outcome(const Outcome& outcome) {

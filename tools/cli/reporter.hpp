@@ -15,10 +15,10 @@ class Reporter {
           const std::function<Outcome(std::size_t, const OnProgress&)>& job);
 
   unsigned jobs = 0;
+  bool allow_incomplete = false;
 
  private:
   bool json_ = false;
-  bool allow_incomplete_ = false;
 };
 
 /// Prints one outcome as text, and returns its exit code.

@@ -12,6 +12,10 @@ void define_info(Command& command);
 void define_dump(Command& command);
 void define_repair(Command& command);
 void define_trim(Command& command);
+void define_check(Command& command);
+void define_minimize(Command& command);
+void define_rerecord(Command& command);
+void define_debug(Command& command);
 void define_drive(Command& command);
 
 }  // namespace steplog::cli

@@ -10,6 +10,10 @@ if(STEPLOG_BUILD_CLI)
   file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
   set_property(TARGET steplog_cli APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 endif()
+if(TARGET steplog_probe)
+  # The command looks for it here, from its own place.
+  install(TARGETS steplog_probe LIBRARY DESTINATION "${CMAKE_INSTALL_BINDIR}/../lib/steplog")
+endif()
 install(TARGETS ${installed} EXPORT steplog)
 install(EXPORT steplog NAMESPACE steplog:: FILE steplog-targets.cmake DESTINATION "${package_dir}")
 install(DIRECTORY src/steplog DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}" FILES_MATCHING PATTERN "*.hpp"

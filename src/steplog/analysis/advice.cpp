@@ -8,8 +8,7 @@ namespace steplog::detail {
 namespace {
 
 bool has_values(const Finding& finding) {
-  return !finding.layout.empty() ||
-         std::any_of(finding.fields.begin(), finding.fields.end(),
+  return std::any_of(finding.fields.begin(), finding.fields.end(),
                      [](const Difference& field) { return field.change != Change::fingerprint; });
 }
 
@@ -30,20 +29,23 @@ std::string advice_on_file(const Outcome& outcome, std::string_view recording) {
 
 }  // namespace
 
-std::string advice_after_replay(const Outcome& outcome, const Game& game, bool had_reference) {
+std::string advice_after_replay(const Outcome& outcome, const Game& game,
+                                const std::optional<Game>& reference) {
   const Finding& finding = outcome.finding;
   const std::string& log = outcome.recording;
   switch (finding.verdict) {
     case Verdict::match: return "";
     case Verdict::diverged:
     case Verdict::start_differs:
-      if (!had_reference && !has_values(finding)) {
-        return command_line("verify", game, log) + " --reference BUILD_THAT_RECORDED_IT";
-      }
-      return finding.step ? cat(command_line("dump", game, log), " --state ", *finding.step)
-                          : command_line("info", log);
+      if (!finding.layout.empty()) return command_line("rerecord", game, log) + " --dry-run";
+      if (!reference || !has_values(finding)) return command_line("check", game, log);
+      return cat(command_line("debug", game, log), " --reference ", shell_word(reference->command));
+    case Verdict::nondeterministic: return command_line("check", game, log);
     case Verdict::crashed:
     case Verdict::timed_out:
+      if (!finding.step) return command_line("info", log);
+      return cat(command_line("minimize", game, log), " -o ",
+                 shell_word(to_utf8(with_infix(from_utf8(log), "small"))));
     case Verdict::exited_early:
       return finding.step ? dump_around(log, *finding.step) : command_line("info", log);
     case Verdict::incomplete:
@@ -63,8 +65,7 @@ std::string advice_after_diff(const Outcome& outcome) {
     case Verdict::match: return "";
     case Verdict::diverged:
     case Verdict::start_differs:
-      return cat("steplog verify --game BUILD_OF_B ", shell_word(outcome.recording),
-                 " --reference BUILD_OF_A");
+      return cat("steplog check --game BUILD_OF_A --game BUILD_OF_B ", shell_word(outcome.recording));
     case Verdict::inputs_differ:
       return dump_around(outcome.other, finding.step.value_or(outcome.first_index));
     default: return advice_on_file(outcome, at_fault);

@@ -5,6 +5,11 @@
 
 namespace steplog::detail {
 
+std::string CallSite::describe() const {
+  return cat(call, " in ", function,
+             file.empty() ? " (build with -g for the line)" : cat(" at ", file, ':', line));
+}
+
 Outcome failed_outcome(const Path& recording, const Error& error) {
   Outcome outcome;
   outcome.recording = to_utf8(recording);

@@ -18,6 +18,31 @@ struct InputRun {
   Value input;
 };
 
+struct CallSite {
+  /// What was called, and from where.
+  std::string call;
+  std::string function;
+  std::string file;
+  std::uint64_t line;
+
+  /// "rand in spawn() at game.cpp:12".
+  [[nodiscard]] std::string describe() const;
+  friend bool operator==(const CallSite&, const CallSite&) = default;
+};
+
+/// A source of nondeterminism that `check` has shown.
+struct Cause {
+  std::string name;
+  /// Where the runs part.
+  Finding finding;
+  /// The step before which the state was restored, if that is how it was shown.
+  std::optional<std::uint64_t> restored_at;
+  std::string evidence;
+  std::vector<CallSite> sites;
+  std::string fix;
+  std::string command;
+};
+
 /// All that a report says about one recording.
 struct Outcome {
   std::string recording;
@@ -35,6 +60,15 @@ struct Outcome {
   std::optional<Death> death;
   /// For a diff: the step from which the runs are equal again to the end.
   std::optional<std::uint64_t> rejoins;
+  /// For `check`: what it found, what it looked for in vain, and what it could not try, with the reason.
+  std::vector<Cause> causes;
+  std::vector<std::string> ruled_out;
+  Pairs not_tried;
+  /// For `check` with several builds: this one's command.
+  std::string build;
+  bool odd_one_out = false;
+  /// For `rerecord`: whether the new log differs from the old.
+  std::optional<bool> renewed;
   std::vector<std::string> notes;
   /// The next command worth running.
   std::string next;

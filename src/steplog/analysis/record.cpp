@@ -65,7 +65,7 @@ Outcome record(RecordOptions options, const OnProgress& on_progress) {
   outcome.notes.push_back(cat(outcome.finding.verdict == Verdict::match ? "recorded " : "kept ",
                               counted(survey.end_index() - survey.first_index, "step"), " in ",
                               outcome.recording, " (", counted(survey.file_bytes, "byte"), ')'));
-  outcome.next = advice_after_replay(outcome, options.game, false);
+  outcome.next = advice_after_replay(outcome, options.game);
   return outcome;
 }
 

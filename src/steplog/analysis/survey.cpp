@@ -59,6 +59,9 @@ Survey survey_log(const Path& path, const ReadOptions& options, const OnProgress
   survey.file_bytes = options.files->open(path)->size();
   survey.first_index = log.start().index;
   take_notes(log.start().notes, survey.first_index, survey);
+  survey.first_float_mode =
+      survey.float_modes.empty() ? Pairs(survey.header.build)["float_mode"] : survey.float_modes.back().text;
+  survey.float_modes.clear();
   std::optional<std::uint64_t> last_hash = log.start().hash;
   for (Entry entry; next_entry(log, entry, on_progress);) {
     ++(entry.finished ? survey.finished_steps : survey.unfinished_steps);

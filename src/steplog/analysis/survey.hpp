@@ -26,6 +26,8 @@ struct Survey {
   std::uint64_t keyframes = 0;
   std::uint64_t dropped_steps = 0;
   bool hash_changes = false;
+  /// As the first step began. `float_modes` has the changes after that.
+  std::string first_float_mode;
   std::vector<std::string> paths;
   std::map<std::string, std::uint64_t> captures;
   std::uint64_t marker_count = 0;

@@ -89,7 +89,7 @@ Outcome verify(const Path& recording, const VerifyOptions& options, const OnProg
   } catch (const Error& error) {
     outcome = failed_outcome(recording, error);
   }
-  outcome.next = advice_after_replay(outcome, options.game, options.reference.has_value());
+  outcome.next = advice_after_replay(outcome, options.game, options.reference);
   outcome.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
   return outcome;
 }

@@ -19,6 +19,12 @@ std::uint32_t float_mode();
 /// "nearest", "toward zero, flush to zero".
 std::string describe_float_mode(std::uint32_t mode);
 
+/// A function that some loaded library exports, or null.
+void* find_function(const char* name);
+bool has_static_storage(const void* object);
+/// Stops in the debugger that this process runs under.
+void break_into_debugger();
+
 /// The version of this library, such as "1.0.0".
 const char* library_version();
 

@@ -1,5 +1,7 @@
+#include <dlfcn.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 
 #include "steplog/base/system.hpp"
@@ -12,6 +14,15 @@ std::optional<std::string> get_environment(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr || *value == '\0' ? std::nullopt : std::optional<std::string>(value);
 }
+
+void* find_function(const char* name) { return ::dlsym(RTLD_DEFAULT, name); }
+
+bool has_static_storage(const void* object) {
+  Dl_info module{};
+  return ::dladdr(object, &module) != 0;
+}
+
+void break_into_debugger() { std::raise(SIGTRAP); }
 
 void unset_environment(const char* name) { ::unsetenv(name); }
 

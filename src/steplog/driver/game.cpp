@@ -70,14 +70,14 @@ void judge(const Game& game, const Progress& progress, Death death, GameRun& run
   }
 
   death.inside_step = progress.phase == Phase::in_step;
+  if (death.inside_step || progress.phase == Phase::between_steps) death.step = progress.step;
   run.death = std::move(death);
   if (!all_matched) return finding.warnings.push_back("later, " + what);
   finding.verdict = verdict;
   finding.message = std::move(what);
   finding.steps_checked = progress.steps_checked;
   finding.hashes_checked = progress.hashes_checked;
-  if (progress.phase == Phase::in_step || progress.phase == Phase::between_steps)
-    finding.step = progress.step;
+  finding.step = run.death->step;
 }
 
 }  // namespace

@@ -19,6 +19,8 @@ struct Game {
 struct Death {
   /// Nothing if it had to be killed.
   std::optional<Exit> exit;
+  /// The step that it was in, or that came next.
+  std::optional<std::uint64_t> step;
   bool inside_step = false;
   std::string error_output;
 };

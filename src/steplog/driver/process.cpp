@@ -8,6 +8,12 @@ void Process::keep_error_output(std::string_view more) {
   if (error_output_.size() > kept_bytes) error_output_.erase(0, error_output_.size() - kept_bytes);
 }
 
+Exit Process::wait_for_exit() {
+  while (true) {
+    if (const std::optional<Exit> exit = wait(std::chrono::milliseconds(100))) return *exit;
+  }
+}
+
 TempFolder::~TempFolder() {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);

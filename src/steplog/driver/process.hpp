@@ -22,6 +22,21 @@ void throw_if_interrupted();
 /// Ends this process as the signal that interrupted it would have.
 [[noreturn]] void exit_interrupted();
 
+/// While one lives, an interrupt that has come is held back, so that work can be saved.
+class DeferredInterrupt {
+ public:
+  DeferredInterrupt();
+  DeferredInterrupt(const DeferredInterrupt&) = delete;
+  DeferredInterrupt& operator=(const DeferredInterrupt&) = delete;
+  ~DeferredInterrupt();
+
+ private:
+  int signal_;
+};
+
+/// The file of this process's program, or nothing if that is not known.
+Path own_program();
+
 /// How many cores this process may run on.
 unsigned usable_cores();
 
@@ -31,6 +46,14 @@ struct Launch {
   std::map<std::string, std::optional<std::string>> environment{};
   /// Whether it gets one end of a Channel, as descriptor `channel_descriptor`.
   bool with_channel = false;
+  /// A file for its standard output.
+  Path output{};
+  /// Gives it this process's terminal, and leaves Ctrl-C to it.
+  bool interactive = false;
+  /// Turns off address randomization, where that is allowed.
+  bool fixed_addresses = false;
+  /// Confines it to one of the `usable_cores`, where its threads take turns as regularly as can be had.
+  std::optional<unsigned> only_cpu{};
 
   static constexpr int channel_descriptor = 199;
 };
@@ -41,6 +64,7 @@ struct Exit {
   int signal = 0;
 
   [[nodiscard]] bool clean() const { return code == 0 && signal == 0; }
+  [[nodiscard]] bool is_abort() const;
   /// "signal 11 (SIGSEGV)" or "exit code 3".
   [[nodiscard]] std::string describe() const;
 };
@@ -57,6 +81,7 @@ class Process {
 
   /// Gives nothing if it is still running after `patience`, or as soon as `has_message`.
   std::optional<Exit> wait(std::chrono::milliseconds patience);
+  Exit wait_for_exit();
   [[nodiscard]] const std::string& error_output() const { return error_output_; }
   /// Empty if it has none, or has closed its end.
   std::optional<Channel>& channel() { return channel_; }

@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <csignal>
 #include <cstring>
 
 #ifdef __linux__
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #endif
@@ -24,8 +24,6 @@ extern char** environ;
 
 namespace steplog::detail {
 namespace {
-
-std::atomic<int> interrupting_signal = 0;
 
 class Descriptor {
  public:
@@ -75,18 +73,43 @@ std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
   return pointers;
 }
 
-// Between fork and exec, so it may not allocate.
-[[noreturn]] void become(char** words, char** environment, int errors, int channel, int failure) {
-  ::setpgid(0, 0);
+// These run between fork and exec, so they may not allocate.
+
+void make_repeatable([[maybe_unused]] const Launch& launch) {
 #ifdef __linux__
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (launch.fixed_addresses)
+    ::personality(static_cast<unsigned>(::personality(0xffffffff)) | ADDR_NO_RANDOMIZE);
+  cpu_set_t cpus;
+  if (!launch.only_cpu || ::sched_getaffinity(0, sizeof cpus, &cpus) != 0) return;
+  for (std::size_t cpu = 0, usable = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &cpus) && usable++ != *launch.only_cpu) CPU_CLR(cpu, &cpus);
+  }
+  ::sched_setaffinity(0, sizeof cpus, &cpus);
+  // A batch thread that wakes does not push aside the one that is running.
+  const sched_param no_priority{};
+  ::sched_setscheduler(0, SCHED_BATCH, &no_priority);
 #endif
+}
+
+void detach(const Launch& launch, int errors) {
+  ::setpgid(0, 0);
   const rlimit no_core{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core);
   const int nothing = ::open("/dev/null", O_RDWR | O_CLOEXEC);
   ::dup2(nothing, STDIN_FILENO);
-  ::dup2(nothing, STDOUT_FILENO);
+  ::dup2(
+      launch.output.empty() ? nothing : ::open(launch.output.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600),
+      STDOUT_FILENO);
   ::dup2(errors, STDERR_FILENO);
+}
+
+[[noreturn]] void become(const Launch& launch, char** words, char** environment, int errors, int channel,
+                         int failure) {
+#ifdef __linux__
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+  if (!launch.interactive) detach(launch, errors);
+  make_repeatable(launch);
   if (channel >= 0) ::dup2(channel, Launch::channel_descriptor);
   environ = environment;
   ::execvp(words[0], words);
@@ -95,47 +118,6 @@ std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
 }
 
 }  // namespace
-
-void catch_interrupts() {
-  struct sigaction action {};
-  action.sa_handler = [](int number) { interrupting_signal = number; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND);  // A second Ctrl-C does not wait for the first.
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction before {};
-    ::sigaction(number, nullptr, &before);
-    if (number != SIGHUP || before.sa_handler != SIG_IGN) ::sigaction(number, &action, nullptr);
-  }
-}
-
-void throw_if_interrupted() {
-  if (interrupting_signal != 0) throw Interrupted();
-}
-
-void exit_interrupted() {
-  std::fflush(nullptr);
-  std::signal(interrupting_signal, SIG_DFL);
-  std::raise(interrupting_signal);
-  std::_Exit(128 + interrupting_signal);
-}
-
-unsigned usable_cores() {
-#ifdef __linux__
-  cpu_set_t allowed;
-  if (::sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-    return static_cast<unsigned>(CPU_COUNT(&allowed));
-#endif
-  return static_cast<unsigned>(std::max(1L, ::sysconf(_SC_NPROCESSORS_ONLN)));
-}
-
-std::string Exit::describe() const {
-  if (signal == 0) return cat("exit code ", code);
-  const std::map<int, const char*> names{{SIGSEGV, "SIGSEGV"}, {SIGABRT, "SIGABRT"}, {SIGFPE, "SIGFPE"},
-                                         {SIGILL, "SIGILL"},   {SIGBUS, "SIGBUS"},   {SIGKILL, "SIGKILL"},
-                                         {SIGTRAP, "SIGTRAP"}, {SIGTERM, "SIGTERM"}, {SIGPIPE, "SIGPIPE"},
-                                         {SIGINT, "SIGINT"}};
-  return names.contains(signal) ? cat("signal ", signal, " (", names.at(signal), ')')
-                                : cat("signal ", signal);
-}
 
 struct Process::Handles {
   pid_t pid = -1;
@@ -171,9 +153,10 @@ Process::Process(const Launch& launch) : handles_(std::make_unique<Handles>()) {
   handles_->pid = ::fork();
   if (handles_->pid < 0) fail(launch.words[0], "start", errno);
   if (handles_->pid == 0)
-    become(word_pointers.data(), environment_pointers.data(), errors_in.get(), far_end.get(),
+    become(launch, word_pointers.data(), environment_pointers.data(), errors_in.get(), far_end.get(),
            failure_in.get());
   failure_in.reset();
+  if (launch.interactive) std::signal(SIGINT, SIG_IGN);
   int number = 0;
   while (::read(failure.get(), &number, sizeof number) < 0 && errno == EINTR) {
   }

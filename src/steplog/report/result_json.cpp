@@ -40,6 +40,35 @@ Json inputs_json(const std::vector<InputRun>& runs) {
   return inputs;
 }
 
+Json cause_json(const Cause& cause) {
+  Json sites = Json::array();
+  for (const CallSite& site : cause.sites) {
+    sites.push_back({{"call", site.call},
+                     {"function", site.function},
+                     {"file", site.file},
+                     {"line", site.line},
+                     {"summary", site.describe()}});
+  }
+  return {{"cause", cause.name},
+          {"step", or_null(cause.finding.step)},
+          {"restored_at", or_null(cause.restored_at)},
+          {"fields", fields_json(cause.finding)},
+          {"evidence", cause.evidence},
+          {"sites", sites},
+          {"fix", cause.fix},
+          {"command", cause.command}};
+}
+
+void add_check(const Outcome& outcome, Json& result) {
+  result["findings"] = Json::array();
+  for (const Cause& cause : outcome.causes) {
+    result["causes"].push_back(cause.name);
+    result["findings"].push_back(cause_json(cause));
+  }
+  result["ruled_out"] = outcome.ruled_out;
+  result["not_tried"] = outcome.not_tried;
+}
+
 Json death_json(const Death& death) {
   const bool signalled = death.exit && death.exit->signal != 0;
   return {{"signal", signalled ? Json(death.exit->signal) : Json()},
@@ -78,6 +107,11 @@ Json result_json(const Outcome& outcome) {
     result["end_step"] = or_null(outcome.end_index);
     if (outcome.actual) result["builds"] = builds_json(*outcome.expected, *outcome.actual);
   }
+  if (!outcome.causes.empty() || !outcome.ruled_out.empty() || !outcome.not_tried.empty())
+    add_check(outcome, result);
+  if (!outcome.build.empty())
+    result.update(Json{{"build", outcome.build}, {"odd_one_out", outcome.odd_one_out}});
+  if (outcome.renewed) result["changed"] = *outcome.renewed;
   result["notes"] = outcome.notes;
   result["warnings"] = finding.warnings;
   if (!outcome.next.empty()) result["next"] = outcome.next;

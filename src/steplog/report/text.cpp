@@ -87,6 +87,34 @@ std::string builds_text(const Json& result, Style style) {
              ", the same float fingerprints\n");
 }
 
+std::string finding_text(const Json& finding, Style style) {
+  constexpr std::size_t max_fields = 6;
+  std::string text =
+      cat("  ", style.paint("1;31", plain(finding.at("cause"))), ": ", plain(finding.at("evidence")), '\n');
+  const Json& fields = finding.at("fields");
+  for (std::size_t i = 0; i < std::min(fields.size(), max_fields); ++i) {
+    text += cat("    ", plain(fields[i].at("path")), "  ", plain(fields[i].at("summary")), '\n');
+  }
+  if (fields.size() > max_fields) text += cat("    and ", fields.size() - max_fields, " more fields\n");
+  for (const Json& site : finding.at("sites"))
+    text += cat("    ", style.dim("from:  "), plain(site.at("summary")), '\n');
+  return cat(text, "    ", style.dim("fix:   "), plain(finding.at("fix")), "\n    ", style.dim("again: "),
+             plain(finding.at("command")), '\n');
+}
+
+std::string check_text(const Json& result, Style style) {
+  if (!result.contains("findings")) return "";
+  std::string text;
+  for (const Json& finding : result.at("findings")) text += finding_text(finding, style);
+  std::string_view lead = "  no sign of: ";
+  for (const Json& name : result.at("ruled_out")) text += cat(std::exchange(lead, ", "), plain(name));
+  if (!result.at("ruled_out").empty()) text += '\n';
+  Rows rows;
+  for (const auto& untried : result.at("not_tried").items())
+    rows.emplace_back(printable(untried.key()), plain(untried.value()));
+  return text + table("not tried:", rows, style);
+}
+
 std::string error_output_text(const Json& result, Style style) {
   constexpr std::size_t max_lines = 15;
   const std::string output =
@@ -131,12 +159,19 @@ std::string result_text(const Json& result, Style style) {
   const std::string subject =
       result.contains("other") ? cat("A ", plain(result.at("recording")), ", B ", plain(result.at("other")))
                                : plain(result.at("recording"));
-  std::string text = cat(style.paint(color, to_string(verdict)), "  ", subject, ": ", headline(result), '\n');
-  if (verdict != Verdict::match) {
-    text += fields_text(result, style) + unhashed_text(result, style) + inputs_text(result, style);
+  const std::string_view label = !result.contains("changed")    ? to_string(verdict)
+                                 : result.at("changed") == true ? "changed"
+                                                                : "unchanged";
+  std::string text =
+      cat(style.paint(color, label), "  ", subject,
+          result.contains("build") ? " in " + plain(result.at("build")) : "", ": ", headline(result), '\n');
+  if (result.at("causes").empty()) {
+    text += fields_text(result, style);
+    if (verdict != Verdict::match) text += unhashed_text(result, style) + inputs_text(result, style);
+    if (verdict == Verdict::match || exit_code(verdict) == exit_code(Verdict::diverged))
+      text += builds_text(result, style);
   }
-  if (verdict == Verdict::match || exit_code(verdict) == exit_code(Verdict::diverged))
-    text += builds_text(result, style);
+  text += check_text(result, style);
   text += error_output_text(result, style);
   for (const Json& note : result.at("notes")) text += cat("  ", plain(note), '\n');
   for (const Json& warning : result.at("warnings"))
@@ -148,7 +183,8 @@ std::string result_text(const Json& result, Style style) {
 std::string tally_text(const Json& report) {
   std::map<Verdict, std::uint64_t> counts;
   for (const Json& result : report.at("results")) ++counts[verdict_of(result)];
-  std::string text = counted(report.at("results").size(), "recording");
+  std::string text = counted(report.at("results").size(),
+                             report.at("results").at(0).contains("build") ? "build" : "recording");
   std::string_view separator = ": ";
   for (const auto& [verdict, count] : counts)
     text += cat(std::exchange(separator, ", "), count, ' ', to_string(verdict));

@@ -1,6 +1,7 @@
 #include "steplog/session/core.hpp"
 
 #include "steplog/base/text.hpp"
+#include "steplog/session/own_heap.hpp"
 
 namespace steplog::detail {
 
@@ -15,9 +16,11 @@ void SessionCore::require(Phase phase, std::string_view call) const {
 }
 
 void SessionCore::start(const StateRef& state) {
+  const OwnHeap heap;
   require(Phase::made, "start");
   sample_.reset(state);
   reply_.can_load = state.load != nullptr;
+  reply_.can_draw = static_cast<bool>(draw_);
   try {
     if (playback_ && request_.start_from && state.load != nullptr) {
       clock_.set_index(playback_->seek(*request_.start_from, index(), state, sample_));
@@ -29,7 +32,7 @@ void SessionCore::start(const StateRef& state) {
     throw;
   }
   phase_ = Phase::between_steps;
-  after_state();
+  after_state(state);
 }
 
 void SessionCore::seek(std::uint64_t target, const StateRef& state) {
@@ -64,7 +67,8 @@ bool SessionCore::running() const {
 Plan SessionCore::offer_elapsed(std::uint64_t elapsed_ns) {
   require(Phase::between_steps, "offer_elapsed");
   // A replay runs as fast as the game's loop turns, and must not be planned past its end.
-  if (driven()) return {running() ? 1U : 0U, 0};
+  if (driven())
+    return {!running() ? 0 : examiner_ ? examiner_->steps_for_offer(static_cast<bool>(draw_)) : 1, 0};
   const Plan plan = clock_.offer_elapsed(elapsed_ns);
   if (plan.dropped_steps != 0 && recording_) {
     recording_->note(index(), {NoteKind::dropped, {}, encode(plan.dropped_steps)});
@@ -72,7 +76,8 @@ Plan SessionCore::offer_elapsed(std::uint64_t elapsed_ns) {
   return plan;
 }
 
-Step SessionCore::begin_step(const InputRef& input) {
+Step SessionCore::begin_step(const InputRef& input, LastCall& last_call) {
+  const OwnHeap heap;
   require(Phase::between_steps, "begin_step");
   if (remote_) {
     remote_->await_step(input, playback(), draw_);
@@ -81,12 +86,15 @@ Step SessionCore::begin_step(const InputRef& input) {
   }
   // A loop that runs several steps between two looks at `running` does no harm.
   step_is_extra_ = driven() && !running();
+  if (examiner_ && !step_is_extra_) examiner_->before_step(index(), draw_);
   const Step step = clock_.planned_steps() != 0 ? clock_.next() : clock_.command_step();
   phase_ = Phase::in_step;
   if (driven()) supply_input(step, input);
   if (step_is_extra_) return step;
   if (recording_) recording_->input(step.index, input);
-  if (claim_.link) publish(Progress::Phase::in_step);
+  if (!claim_.link) return step;
+  publish(Progress::Phase::in_step);
+  last_call = examiner_->step_begins(step.index);
   return step;
 }
 
@@ -116,9 +124,11 @@ void SessionCore::supply_input(const Step& step, const InputRef& input) {
 }
 
 void SessionCore::end_step(const StateRef& state) {
+  const OwnHeap heap;
   require(Phase::in_step, "end_step");
   phase_ = Phase::between_steps;
   if (step_is_extra_ || (!recording_ && !driven())) return;
+  if (examiner_) examiner_->step_ends(index() - 1);
   sample_.reset(state);
   if (step_is_logged_) playback_->end_step(sample_);
   if (recording_) {
@@ -126,13 +136,14 @@ void SessionCore::end_step(const StateRef& state) {
         driven() && (remote_ || !running() || (step_is_logged_ && playback_->entry().hash));
     recording_->done(index() - 1, sample_, must_hash);
   }
-  after_state();
+  after_state(state);
 }
 
-void SessionCore::after_state() {
+void SessionCore::after_state(const StateRef& state) {
   next_index_ = index();
   if (!claim_.link) return;
   if (remote_) remote_->note_state(next_index_, sample_);
+  examiner_->after_state(state, sample_);
   if (request_.want_state && !running()) {
     reply_.state = sample_.snapshot().value;
     reply_.state_hash = sample_.hash();
@@ -142,12 +153,14 @@ void SessionCore::after_state() {
 }
 
 bool SessionCore::load_capture(std::string_view name, const InputRef& into) {
+  const OwnHeap heap;
   if (!playback_ || phase_ == Phase::finished) return false;
   if (phase_ == Phase::in_step ? !step_is_logged_ : step_is_extra_) return false;
   return playback_->capture(name, into);
 }
 
 void SessionCore::log_capture(std::string_view name, const InputRef& value) {
+  const OwnHeap heap;
   if (!recording() || step_is_extra_) return;
   Note note{NoteKind::capture, std::string(name), {}};
   Encoder encoder;
@@ -156,6 +169,7 @@ void SessionCore::log_capture(std::string_view name, const InputRef& value) {
 }
 
 void SessionCore::mark(std::string_view name) {
+  const OwnHeap heap;
   const bool from_host = phase_ == Phase::between_steps;
   if (!recording() || step_is_extra_ || (from_host && request_.source == Source::log)) return;
   recording_->note(index(), {NoteKind::marker, std::string(name), from_host ? encode(true) : Value()});

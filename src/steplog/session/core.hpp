@@ -2,9 +2,9 @@
 
 #include "steplog/session/build_probe.hpp"
 #include "steplog/session/environment.hpp"
+#include "steplog/session/examiner.hpp"
 #include "steplog/session/playback.hpp"
 #include "steplog/session/recording.hpp"
-#include "steplog/session/remote.hpp"
 #include "steplog/session/result.hpp"
 
 namespace steplog::detail {
@@ -23,7 +23,7 @@ class SessionCore {
   void start(const StateRef& state);
   [[nodiscard]] bool running() const;
   Plan offer_elapsed(std::uint64_t elapsed_ns);
-  Step begin_step(const InputRef& input);
+  Step begin_step(const InputRef& input, LastCall& last_call);
   void end_step(const StateRef& state);
   Result finish();
 
@@ -32,6 +32,7 @@ class SessionCore {
   void mark(std::string_view name);
   std::optional<Error> save(const Path& path);
   void on_draw(DrawFunction draw) { draw_ = std::move(draw); }
+  void note_loop_handed_over() { reply_.owns_loop = false; }
 
   /// Moves to a step from which `target` can be reached by stepping. Throws as `Playback::seek` does.
   void seek(std::uint64_t target, const StateRef& state);
@@ -58,7 +59,7 @@ class SessionCore {
   void set_up(BuildProbe probe, FileSystem& files);
   void require(Phase phase, std::string_view call) const;
   void supply_input(const Step& step, const InputRef& input);
-  void after_state();
+  void after_state(const StateRef& state);
   void publish(Progress::Phase phase);
   [[nodiscard]] bool has_inputs() const;
   [[nodiscard]] bool at_stop() const { return request_.stop_before && index() >= *request_.stop_before; }
@@ -77,6 +78,7 @@ class SessionCore {
   std::optional<Recording> recording_;
   std::optional<RandomInput> random_;
   std::optional<Remote> remote_;
+  std::optional<Examiner> examiner_;
   DrawFunction draw_;
   Sample sample_;
   /// Whether the step in hand comes from the log, and whether it came after the end of the run.

@@ -31,6 +31,7 @@ void SessionCore::publish(Progress::Phase phase) {
 void SessionCore::reply_early() {
   if (!claim_.link || std::exchange(replied_, true)) return;
   reply_.finding = playback_->checker().finding();
+  examiner_->fill_in(reply_);
   claim_.link->reply(reply_);
 }
 
@@ -70,6 +71,7 @@ void SessionCore::conclude(bool by_finish) {
     reply_.finding = finding;
     reply_.next_index = next_index_;
     reply_.can_draw = static_cast<bool>(draw_);
+    examiner_->fill_in(reply_);
     if (error()) reply_.record_error = error()->what();
     claim_.link->reply(reply_);
   }

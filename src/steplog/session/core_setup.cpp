@@ -2,6 +2,7 @@
 
 #include "steplog/base/text.hpp"
 #include "steplog/session/core.hpp"
+#include "steplog/session/own_heap.hpp"
 
 namespace steplog::detail {
 namespace {
@@ -45,6 +46,7 @@ void apply(const Request& request, Options& options) {
 
 SessionCore::SessionCore(Options options, BuildProbe probe, Request request, FileSystem& files)
     : options_(std::move(options)), request_(std::move(request)) {
+  const OwnHeap heap;
   if (options_.use_environment) claim_ = claim_environment(options_);
   try {
     set_up(probe, files);
@@ -62,6 +64,7 @@ void SessionCore::set_up(BuildProbe probe, FileSystem& files) {
     options_.overwrite = true;
     options_.keep_last_seconds = 0;
     if (request_.channel) remote_.emplace(*request_.channel);
+    examiner_.emplace(request_, claim_.link->exchange());
   } else if (!options_.replay.empty()) {
     request_.source = Source::log;
     request_.keep_going = request_.keep_going || !options_.record.empty();
@@ -70,7 +73,7 @@ void SessionCore::set_up(BuildProbe probe, FileSystem& files) {
   apply(request_, options_);
   validate(options_);
 
-  if (!options_.replay.empty()) playback_.emplace(options_, request_.source == Source::script, files);
+  if (!options_.replay.empty()) playback_.emplace(options_, request_, files);
   if (request_.source == Source::log && playback_) {
     inherit(options_, playback_->header(), playback_->first_index());
     apply(request_, options_);

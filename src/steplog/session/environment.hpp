@@ -10,6 +10,7 @@ class Link {
  public:
   explicit Link(Exchange exchange);
 
+  [[nodiscard]] const Exchange& exchange() const { return exchange_; }
   /// Throws if the request cannot be read.
   [[nodiscard]] Request request() const;
   /// Stores to this reach the command line with no system call.

@@ -19,17 +19,26 @@ void load_erased(void* object, Loader& loader, const Field& from, Fit fit, std::
   loader.load(from, *static_cast<T*>(object), fit, budget);
 }
 
+/// Called from the game's own frame, just before its step.
+using LastCall = void (*)();
+
 struct StateRef {
   const void* object = nullptr;
   std::uint64_t (*hash)(const void* object) = nullptr;
   EncodeFunction encode = nullptr;
   /// Null unless the game has opted in, and then `object` is not const.
   LoadFunction load = nullptr;
+  const std::type_info* type = nullptr;
+  /// False for a temporary, a checksum or a view, which tell nothing once the call is over.
+  bool may_last = false;
 
   template <class State>
-  static StateRef to(const State& state) {
-    const auto hash = [](const void* object) { return hash_state(*static_cast<const State*>(object)); };
-    return {std::addressof(state), hash, encode_erased<State>};
+  static StateRef to(State&& state) {
+    using Plain = std::remove_cvref_t<State>;
+    const auto hash = [](const void* object) { return hash_state(*static_cast<const Plain*>(object)); };
+    constexpr bool may_last =
+        std::is_lvalue_reference_v<State> && std::is_class_v<Plain> && !std::ranges::view<Plain>;
+    return {std::addressof(state), hash, encode_erased<Plain>, nullptr, &typeid(Plain), may_last};
   }
 
   template <class State>

@@ -4,17 +4,18 @@
 
 namespace steplog::detail {
 
-Playback::Playback(const Options& options, bool is_script, FileSystem& files)
-    : is_script_(is_script),
+Playback::Playback(const Options& options, const Request& request, FileSystem& files)
+    : is_script_(request.source == Source::script),
+      lenient_(is_script_ || request.lenient),
       max_snapshot_bytes_(options.max_snapshot_bytes),
       log_(options.replay, {options.max_snapshot_bytes, &files}),
       checker_(log_) {
   const Header& header = log_.header();
-  if (!is_script && header.game != options.game) {
+  if (!is_script_ && header.game != options.game) {
     throw Error(Errc::wrong_game, cat(log_.name(), ": recorded by the game '", printable(header.game),
                                       "', and this is '", printable(options.game), "'"));
   }
-  if (!is_script && !same_steps(header.clock, options.clock)) {
+  if (!is_script_ && !same_steps(header.clock, options.clock)) {
     throw Error(Errc::wrong_game, cat(log_.name(), ": recorded at ", describe_clock(header.clock),
                                       ", and the game runs at ", describe_clock(options.clock)));
   }
@@ -113,7 +114,7 @@ void Playback::begin_step(const Step& step, const InputRef& input) {
   if (!current_.finished && !first_unfinished_) first_unfinished_ = step.index;
   try {
     if (!is_script_ && current_.step != step) throw Error(Errc::damaged, "its Step is not the clock's");
-    input_loader_.load(current_.input, input, is_script_);
+    input_loader_.load(current_.input, input, lenient_);
   } catch (const Error& error) {
     input.functions->reset(input.object);
     give_up(error, "the input", &current_);
@@ -133,7 +134,7 @@ void Playback::end_step(Sample& sample) {
 }
 
 void Playback::require_captures_taken(const Checkpoint& moment, std::optional<std::uint64_t> step) {
-  if (const Note* left = moment.find(NoteKind::capture)) {
+  if (const Note* left = lenient_ ? nullptr : moment.find(NoteKind::capture)) {
     checker_.fail_capture(
         step, left->name,
         cat("the recording captured '", printable(left->name), "', and the game did not ask for it"));
@@ -148,7 +149,7 @@ bool Playback::capture(std::string_view name, const InputRef& into) {
   const Note* due = moment.find(NoteKind::capture);
   // The log holds only what was captured before it ended, and nothing from before a mid-game start.
   const bool may_lack = entry != nullptr ? !entry->finished : started_ || first_index() != 0;
-  if (!is_script_ && (due != nullptr ? due->name != name : !may_lack)) {
+  if (!lenient_ && (due != nullptr ? due->name != name : !may_lack)) {
     checker_.fail_capture(step, name,
                           cat("the game captures '", printable(name), "', where the recording has ",
                               due != nullptr ? cat('\'', printable(due->name), '\'') : "no capture"));

@@ -3,6 +3,7 @@
 #include "steplog/session/checker.hpp"
 #include "steplog/session/input_loader.hpp"
 #include "steplog/session/options.hpp"
+#include "steplog/session/protocol.hpp"
 
 namespace steplog::detail {
 
@@ -12,7 +13,7 @@ namespace steplog::detail {
 /// Trouble in a step becomes the finding.
 class Playback {
  public:
-  Playback(const Options& options, bool is_script, FileSystem& files);
+  Playback(const Options& options, const Request& request, FileSystem& files);
 
   [[nodiscard]] const Header& header() const { return log_.header(); }
   [[nodiscard]] std::uint64_t first_index() const { return log_.start().index; }
@@ -46,6 +47,7 @@ class Playback {
   void give_up(const Error& error, std::string_view what, const Entry* entry);
 
   bool is_script_;
+  bool lenient_;
   std::uint64_t max_snapshot_bytes_;
   LogReader log_;
   Checker checker_;

@@ -63,6 +63,8 @@ template <class Archive>
 void serialize(Archive& ar, Request& it) {
   ar(STEPLOG_FIELD(source), STEPLOG_FIELD(replay), STEPLOG_FIELD(record), STEPLOG_FIELD(stop_before),
      STEPLOG_FIELD(keep_going), STEPLOG_FIELD(want_state), STEPLOG_FIELD(start_from), STEPLOG_FIELD(channel),
+     STEPLOG_FIELD(lenient), STEPLOG_FIELD(draws), STEPLOG_FIELD(steps_per_offer),
+     STEPLOG_FIELD(watch_between_steps), STEPLOG_FIELD(break_before), STEPLOG_FIELD(watch_paths),
      STEPLOG_FIELD(seed), STEPLOG_FIELD(detail), STEPLOG_FIELD(hash_every), STEPLOG_FIELD(keyframe_every),
      STEPLOG_FIELD(max_snapshot_bytes), STEPLOG_FIELD(tags));
 }
@@ -70,8 +72,10 @@ void serialize(Archive& ar, Request& it) {
 template <class Archive>
 void serialize(Archive& ar, Reply& it) {
   ar(STEPLOG_FIELD(final), STEPLOG_FIELD(finding), STEPLOG_FIELD(header), STEPLOG_FIELD(can_load),
-     STEPLOG_FIELD(can_draw), STEPLOG_FIELD(next_index), STEPLOG_FIELD(default_input), STEPLOG_FIELD(state),
-     STEPLOG_FIELD(state_hash), STEPLOG_FIELD(record_error));
+     STEPLOG_FIELD(can_draw), STEPLOG_FIELD(owns_loop), STEPLOG_FIELD(offers_time),
+     STEPLOG_FIELD(state_lasts), STEPLOG_FIELD(state_is_global), STEPLOG_FIELD(outside_change),
+     STEPLOG_FIELD(next_index), STEPLOG_FIELD(default_input), STEPLOG_FIELD(state), STEPLOG_FIELD(state_hash),
+     STEPLOG_FIELD(record_error));
 }
 
 template <class Archive>

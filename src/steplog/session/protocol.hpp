@@ -35,6 +35,8 @@ struct Request {
   std::optional<std::uint64_t> stop_before;
   /// Goes on past a divergence.
   bool keep_going = false;
+  /// Takes a log's inputs as a script's, and its captures wherever they fit.
+  bool lenient = false;
   /// Asks for the state where the run stops.
   bool want_state = false;
 
@@ -42,6 +44,15 @@ struct Request {
   std::optional<std::uint64_t> start_from;
   /// Commands follow on this descriptor, one for each `Answer`, until it is closed.
   std::optional<std::int32_t> channel;
+
+  // For `check`: frames drawn before each step, steps planned for each offer of time, and whether to look
+  // for changes to the state between steps.
+  std::uint32_t draws = 0;
+  std::uint32_t steps_per_offer = 1;
+  bool watch_between_steps = false;
+  // For `debug`.
+  std::optional<std::uint64_t> break_before;
+  std::vector<std::string> watch_paths;
 
   // These win over the game's own options, and over those of a replayed log.
   std::optional<std::uint64_t> seed;
@@ -61,6 +72,13 @@ struct Reply {
   Header header;
   bool can_load = false;
   bool can_draw = false;
+  bool owns_loop = true;
+  bool offers_time = false;
+  /// Whether the state is one object all along, and whether that has static storage.
+  bool state_lasts = false;
+  bool state_is_global = false;
+  /// Has a step if the state changed just before it, outside any step.
+  Finding outside_change;
   /// The step that would have come next.
   std::uint64_t next_index = 0;
   Value default_input;
@@ -114,6 +132,7 @@ struct Exchange {
   [[nodiscard]] Path request_path() const { return folder / "request"; }
   [[nodiscard]] Path reply_path() const { return folder / "result"; }
   [[nodiscard]] Path progress_path() const { return folder / "progress"; }
+  [[nodiscard]] Path debugger_script_path() const { return folder / "stop.gdb"; }
 };
 
 /// For a Request, a Reply, an Order or an Answer.

@@ -12,13 +12,16 @@ Runner::Runner(const GameType& type, Options options, Request request)
 }
 
 void Runner::start() {
+  session_->note_loop_handed_over();
   if (type_.can_draw) session_->on_draw([this](Image& image, const View& view) { game_->draw(image, view); });
   session_->start(game_->state());
 }
 
 void Runner::step() {
   Context context(*session_);
-  const Step step = session_->begin_step(game_->input());
+  LastCall last_call = nullptr;
+  const Step step = session_->begin_step(game_->input(), last_call);
+  if (last_call != nullptr) last_call();
   if (!session_->step_is_extra()) game_->update(step, context);
   session_->end_step(game_->state());
 }

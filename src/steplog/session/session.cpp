@@ -23,7 +23,9 @@ std::uint64_t Session::seed() const { return core().options().seed; }
 void Session::start_erased(const detail::StateRef& state) { core().start(state); }
 bool Session::running() const { return core().running(); }
 Plan Session::offer_elapsed(std::uint64_t elapsed_ns) { return core().offer_elapsed(elapsed_ns); }
-Step Session::begin_step_erased(const detail::InputRef& input) { return core().begin_step(input); }
+Step Session::begin_step_erased(const detail::InputRef& input, detail::LastCall& last_call) {
+  return core().begin_step(input, last_call);
+}
 void Session::end_step_erased(const detail::StateRef& state) { core().end_step(state); }
 Result Session::finish() { return core().finish(); }
 std::optional<Error> Session::save(const std::filesystem::path& path) { return core().save(path); }

@@ -72,8 +72,8 @@ class Session : public Context {
 
   /// Stores or checks the state before the first step.
   template <class State>
-  void start(const State& state) {
-    start_erased(detail::StateRef::to(state));
+  void start(State&& state) {
+    start_erased(detail::StateRef::to(std::forward<State>(state)));
   }
   /// The same, but restores the state first if the log starts mid-game.
   template <class State>
@@ -91,13 +91,16 @@ class Session : public Context {
   /// Takes a planned step, or else a command step. Logs `input`, or on replay replaces it.
   template <class Input>
   Step begin_step(Input& input) {
-    return begin_step_erased(detail::InputRef::to(input));
+    detail::LastCall last_call = nullptr;
+    const Step step = begin_step_erased(detail::InputRef::to(input), last_call);
+    if (last_call != nullptr) last_call();
+    return step;
   }
 
   /// Logs the hash of the state after the step, or checks it.
   template <class State>
-  void end_step(const State& state) {
-    end_step_erased(detail::StateRef::to(state));
+  void end_step(State&& state) {
+    end_step_erased(detail::StateRef::to(std::forward<State>(state)));
   }
 
   /// Ends the log and gives the verdict. A second call gives the same.
@@ -131,7 +134,7 @@ class Session : public Context {
 
   void start_erased(const detail::StateRef& state);
   void seek_erased(std::uint64_t index, const detail::StateRef& state);
-  Step begin_step_erased(const detail::InputRef& input);
+  Step begin_step_erased(const detail::InputRef& input, detail::LastCall& last_call);
   void end_step_erased(const detail::StateRef& state);
 
   std::unique_ptr<detail::SessionCore> owned_;

@@ -64,7 +64,8 @@ class Aligner {
       b.first = anchor.b + 1;
     }
     pair_gap(a, b, anchored);
-    return anchored.size() < plain.size() ? anchored : plain;
+    // Elements that are equal by chance can make changes look like moves, so it must be clearly shorter.
+ return 2 * anchored.size() <= plain.size() ? anchored : plain;
   }
 
  private:

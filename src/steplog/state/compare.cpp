@@ -45,7 +45,7 @@ std::vector<Pairing> pair_by(const std::vector<Field>& a, const std::vector<Fiel
 
 class Comparer {
  public:
-  explicit Comparer(Nans nans) : nans_(nans) {}
+  Comparer(Nans nans, const std::function<bool(std::string_view)>& wanted) : nans_(nans), wanted_(wanted) {}
 
   Comparison take() { return std::move(found_); }
 
@@ -132,6 +132,7 @@ class Comparer {
   }
 
   void report(Change change, const Side& expected, const Side& actual) {
+    if (wanted_ && !wanted_(path_)) return;
     const bool is_layout = change >= Change::type;
     std::vector<Difference>& list = unhashed_ ? found_.unhashed : is_layout ? found_.layout : found_.hashed;
     if (list.size() == Comparison::max_listed) {
@@ -146,6 +147,7 @@ class Comparer {
   }
 
   Nans nans_;
+  const std::function<bool(std::string_view)>& wanted_;
   bool unhashed_ = false;
   std::string path_;
   Comparison found_;
@@ -153,8 +155,9 @@ class Comparer {
 
 }  // namespace
 
-Comparison compare(const Field& expected, const Field& actual, Nans nans) {
-  Comparer comparer(nans);
+Comparison compare(const Field& expected, const Field& actual, Nans nans,
+                   const std::function<bool(std::string_view)>& wanted) {
+  Comparer comparer(nans, wanted);
   comparer.compare(expected, actual);
   return comparer.take();
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "steplog/base/finding.hpp"
 #include "steplog/state/field.hpp"
 
@@ -19,7 +21,9 @@ struct Comparison {
 /// NaNs are all one in a state, and keep their bits in an input.
 enum class Nans { fold, keep };
 
-Comparison compare(const Field& expected, const Field& actual, Nans nans = Nans::fold);
+/// With `wanted`, only the paths that it accepts are reported.
+Comparison compare(const Field& expected, const Field& actual, Nans nans = Nans::fold,
+                   const std::function<bool(std::string_view)>& wanted = {});
 
 /// `units[17].hp` as `units[].hp`.
 std::string general_path(std::string_view path);

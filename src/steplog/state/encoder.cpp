@@ -46,6 +46,8 @@ void Encoder::on_size_tag(std::uint64_t size) {
   items_open_ = true;
 }
 
+void Encoder::note_address(const void* number) { addresses_->push_back(number); }
+
 void Encoder::close_items() {
   items_open_ = false;
   end_list();

@@ -21,6 +21,9 @@ class Encoder : public Saver<Encoder> {
     finish(into);
   }
 
+  /// From now on, lists where each number that is encoded lies in memory.
+  void note_addresses(std::vector<const void*>& into) { addresses_ = &into; }
+
   /// For a value that has no C++ type: `walk` calls the functions below itself.
   template <class Walk>
   void build(Value& into, const Walk& walk) {
@@ -68,6 +71,13 @@ class Encoder : public Saver<Encoder> {
   void on_number(const T& number) {
     on_token(tag_of<T>());
     std::memcpy(data_.extend(sizeof number), &number, sizeof number);
+    if (addresses_ != nullptr) note_address(&number);
+  }
+  template <class T, class Minimal>
+  void on_minimal(const T& original, const Minimal& minimal) {
+    value(minimal);
+    if (Number<Minimal> && sizeof(T) == sizeof(Minimal) && addresses_ != nullptr)
+      addresses_->back() = std::addressof(original);
   }
   void on_text(std::string_view text) {
     on_token(Tag::text);
@@ -79,6 +89,7 @@ class Encoder : public Saver<Encoder> {
     shape_.put(static_cast<std::uint32_t>(count));
     on_token(tag_of<T>());
     data_.append(bytes_at(numbers, count * sizeof(T)));
+    for (std::size_t i = 0; addresses_ != nullptr && i < count; ++i) note_address(numbers + i);
   }
   /// A container with Cereal code of its own: its unnamed members from here on become a list.
   void on_size_tag(std::uint64_t size);
@@ -102,7 +113,7 @@ class Encoder : public Saver<Encoder> {
     for (std::size_t i = 0; i < count; ++i) {
       on_element([&] { value(rows[i]); });
       if constexpr (MayBeRow<T>) {
-        if (i == 0 && count > 1 && other_rows(rows, count)) break;
+        if (i == 0 && count > 1 && addresses_ == nullptr && other_rows(rows, count)) break;
       }
     }
     end_list();
@@ -157,6 +168,7 @@ class Encoder : public Saver<Encoder> {
   void end_run();
   void end_list();
   void close_items();
+  void note_address(const void* number);
   void begin_choice(std::string_view label);
   [[noreturn]] static void throw_too_deep();
 
@@ -194,6 +206,7 @@ class Encoder : public Saver<Encoder> {
   std::size_t depth_ = 0;
   std::vector<OpenList> lists_;
   std::vector<FormBytes> forms_;
+  std::vector<const void*>* addresses_ = nullptr;
 };
 
 template <class T>

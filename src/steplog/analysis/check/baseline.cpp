@@ -1,0 +1,86 @@
+#include <algorithm>
+
+#include "steplog/analysis/check/experiments.hpp"
+
+namespace steplog::detail {
+namespace {
+
+// As many saved states as there is time and room to restore, at a prime distance, so that they fall on every
+// phase of whatever the game does every so many steps.
+std::uint32_t keyframe_spacing(const Path& recording, const Survey& survey) {
+  const std::uint64_t steps = survey.end_index() - survey.first_index;
+  const LogReader log(recording);
+  const std::uint64_t state_bytes = log.start().state() != nullptr ? log.start().state()->size() : 1;
+  const std::uint64_t points =
+      std::clamp<std::uint64_t>(std::min(2'000'000 / (steps + 1), 256 * mebibyte / state_bytes), 8, 48);
+  auto spacing = static_cast<std::uint32_t>(std::min<std::uint64_t>(steps / points + 1, 1U << 30U));
+  const auto is_composite = [](std::uint32_t n) {
+    for (std::uint32_t divisor = 2; divisor * divisor <= n; ++divisor) {
+      if (n % divisor == 0) return true;
+    }
+    return false;
+  };
+  while (spacing > 1 && (spacing < 7 || is_composite(spacing))) ++spacing;
+  return spacing;
+}
+
+bool has_crashed(const GameRun& run) { return run.death && run.death->exit && !run.death->exit->clean(); }
+
+}  // namespace
+
+Baseline::Baseline(Lab& lab, const Path& recording, const Survey& survey)
+    : log_(lab.folder() / "pinned.steplog"), spacing_(keyframe_spacing(recording, survey)) {
+  Request request = replay_request(recording);
+  request.record = path_for_game(log_);
+  request.keep_going = true;
+  request.detail = Detail::fields;
+  request.hash_every = 1;
+  request.keyframe_every = spacing_;
+  trial_ = lab.run(request);
+  if (lab.probe_problem().empty() && !trial_.probed) {
+    lab.give_up_probe(
+        "the probe cannot be preloaded into this game, which may be static, emulated or built with a "
+        "sanitizer");
+    trial_ = lab.run(request);
+  }
+  if (!trial_.reply.record_error.empty()) throw Error(Errc::io, trial_.reply.record_error);
+  if (exit_code(trial_.reply.finding.verdict) == exit_code(Verdict::error) || !std::filesystem::exists(log_))
+    return;
+  if (LogReader(log_).start().hash) survey_ = survey_log(log_);
+}
+
+std::vector<std::uint64_t> Baseline::restore_points() const {
+  std::vector<std::uint64_t> points;
+  const std::uint64_t first = survey_->first_index;
+  for (std::uint64_t step = (first / spacing_ + 1) * spacing_; step < first + survey_->finished_steps;
+       step += spacing_) {
+    points.push_back(step);
+  }
+  return points;
+}
+
+Request Baseline::request() const {
+  Request request = replay_request(log_);
+  // Waiting out a hang in every run would tell nothing.
+  if (trial_.death && !trial_.death->exit)
+    request.stop_before = survey_->first_index + survey_->finished_steps;
+  return request;
+}
+
+std::optional<Finding> Baseline::departure(const Trial& replay) const {
+  Finding finding = replay.reply.finding;
+  const std::uint64_t end = survey_->first_index + survey_->finished_steps;
+  const bool got_as_far = finding.step.value_or(end) >= end && finding.verdict != Verdict::start_differs;
+  if (exit_code(finding.verdict) == exit_code(Verdict::error)) return std::nullopt;
+  if (has_crashed(trial_) && got_as_far) {
+    if (has_crashed(replay) || finding.verdict == Verdict::match) return std::nullopt;
+    finding.step = end;
+    finding.message = "the game does not crash";
+    return finding;
+  }
+  const bool left_alike = trial_.death && finding.verdict == Verdict::exited_early && got_as_far;
+  return exit_code(finding.verdict) == exit_code(Verdict::diverged) && !left_alike ? std::optional(finding)
+                                                                                   : std::nullopt;
+}
+
+}  // namespace steplog::detail

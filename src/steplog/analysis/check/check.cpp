@@ -1,0 +1,175 @@
+#include "steplog/analysis/check/check.hpp"
+
+#include <algorithm>
+#include <list>
+
+#include "steplog/analysis/check/call_sites.hpp"
+#include "steplog/analysis/check/experiments.hpp"
+#include "steplog/analysis/check/odd_build.hpp"
+#include "steplog/analysis/verify.hpp"
+#include "steplog/driver/command.hpp"
+#include "steplog/state/compare.hpp"
+
+namespace steplog::detail {
+namespace {
+
+std::vector<CauseKind> chosen_kinds(const std::vector<std::string>& only) {
+  std::vector<CauseKind> kinds;
+  std::string names;
+  for (std::size_t i = 0; i < cause_kinds; ++i) {
+    const auto kind = static_cast<CauseKind>(i);
+    names += cat(' ', cause_name(kind));
+    if (only.empty() || std::find(only.begin(), only.end(), cause_name(kind)) != only.end())
+      kinds.push_back(kind);
+  }
+  for (const std::string& name : only) {
+    if (cat(names, ' ').find(cat(' ', name, ' ')) == std::string::npos) {
+      throw Error(Errc::invalid_argument, cat("no cause is called '", name, "'; there are:", names));
+    }
+  }
+  return kinds;
+}
+
+bool may_be_one_bug(const Finding& a, const Finding& b) {
+  const auto shares = [&b](const Difference& x) {
+    return std::any_of(b.fields.begin(), b.fields.end(),
+                       [&x](const Difference& y) { return general_path(x.path) == general_path(y.path); });
+  };
+  return a.fields.empty() || b.fields.empty() || std::any_of(a.fields.begin(), a.fields.end(), shares);
+}
+
+void take_experiments(std::vector<Experiment> experiments, const Game& game, Outcome& outcome) {
+  for (Experiment& experiment : experiments) {
+    const std::string name(cause_name(experiment.kind));
+    const auto explains = [&](const Experiment& other) {
+      if (!other.cause || !has_side_effect(other.kind, experiment.kind)) return false;
+      if (other.kind == CauseKind::float_mode)
+        return experiment.cause->restored_at > other.cause->finding.step;
+      return may_be_one_bug(other.cause->finding, experiment.cause->finding);
+    };
+    if (!experiment.cause) {
+      if (!experiment.obstacle.empty()) outcome.not_tried[name] = experiment.obstacle;
+      if (experiment.obstacle.empty() && experiment.kind != CauseKind::unknown)
+        outcome.ruled_out.push_back(name);
+    } else if (const auto root = std::find_if(experiments.begin(), experiments.end(), explains);
+               root != experiments.end()) {
+      outcome.not_tried[name] =
+          cat("it cannot be told from a side effect of ", cause_name(root->kind), "; fix that first");
+    } else {
+      Cause& cause = outcome.causes.emplace_back(*experiment.cause);
+      cause.name = name;
+      cause.fix = usual_fix(experiment.kind);
+      cause.command = cat(command_line("check", game, outcome.recording), " --only ", name);
+    }
+  }
+  std::stable_sort(outcome.causes.begin(), outcome.causes.end(), [](const Cause& a, const Cause& b) {
+    return position_of(a.finding) < position_of(b.finding);
+  });
+}
+
+void call_nondeterministic(const Path& recording, const Game& game, Outcome& outcome) {
+  const Cause& first = outcome.causes[0];
+  const Finding plain = std::exchange(outcome.finding, first.finding);
+  outcome.notes.push_back(
+      plain.verdict == Verdict::match
+          ? "a plain replay of the recording happens to match"
+          : cat("a plain replay of the recording gives ", to_string(plain.verdict), ": ", plain.message));
+  outcome.finding.verdict = Verdict::nondeterministic;
+  outcome.finding.warnings.clear();
+  outcome.finding.message = "the game does not repeat:";
+  for (const Cause& cause : outcome.causes)
+    outcome.finding.message += cat(&cause == &first ? " " : ", ", cause.name);
+  outcome.inputs.clear();
+  LogReader log(recording);
+  add_context(log, outcome);
+  outcome.next = cat(command_line("debug", game, outcome.recording), " --step ",
+                     first.finding.step.value_or(outcome.first_index));
+  const std::vector<Difference>& fields = first.finding.fields;
+  if (!fields.empty() && fields[0].change == Change::value)
+    outcome.next += " --field " + shell_word(fields[0].path);
+}
+
+// The game repeats, so what differs is the build. A step that calls libm is where builds commonly part.
+void name_suspects(Lab& lab, const Path& recording, Outcome& outcome) {
+  const Finding& finding = outcome.finding;
+  if (finding.verdict != Verdict::diverged && finding.verdict != Verdict::start_differs) return;
+  outcome.notes.emplace_back(
+      "this build repeats itself, so its code or its data differs from what it is compared with");
+  if (!finding.step) return;
+  Request request = replay_request(recording);
+  request.keep_going = true;
+  request.stop_before = *finding.step + 1;
+  for (const CallSite& site :
+       locate(lab.run(request, {.probe = cat(",libm_step=", *finding.step + 1)}).sites)) {
+    outcome.notes.push_back(cat("libm is a suspect: step ", *finding.step, " calls ", site.describe()));
+  }
+  outcome.next = cat(command_line("debug", lab.game(), outcome.recording), " --step ", *finding.step);
+}
+
+Outcome check_build(Lab& lab, std::optional<Baseline>& baseline, const Path& recording,
+                    const CheckOptions& options, const OnProgress& on_progress) {
+  Outcome outcome = verify(recording, {lab.game(), {}, {}});
+  if (exit_code(outcome.finding.verdict) == exit_code(Verdict::error)) return outcome;
+  const Survey survey = survey_log(recording);
+  if (!baseline.emplace(lab, recording, survey).usable()) {
+    if (outcome.finding.verdict != Verdict::match) return outcome;
+    throw Error(Errc::io, cat("the game does not start with its conditions pinned: ",
+                              baseline->trial().reply.finding.message));
+  }
+
+  Experimenter experimenter(lab, *baseline, survey, options.jobs);
+  const std::vector<CauseKind> kinds = chosen_kinds(options.only);
+  std::vector<Experiment> experiments;
+  for (const CauseKind kind : kinds) {
+    on_progress(static_cast<double>(experiments.size() + 1) / static_cast<double>(kinds.size() + 1));
+    const auto found = [&](std::optional<CauseKind> wanted) {
+      return std::any_of(experiments.begin(), experiments.end(),
+                         [&](const Experiment& e) { return e.cause && e.kind == wanted.value_or(e.kind); });
+    };
+    if (kind != CauseKind::unknown) {
+      experiments.push_back(experimenter.run(kind));
+    } else if (!found(CauseKind::thread_order)) {
+      experiments.push_back(experimenter.run_unknown(found(std::nullopt)));
+    }
+  }
+  take_experiments(std::move(experiments), lab.game(), outcome);
+  if (!outcome.causes.empty()) call_nondeterministic(recording, lab.game(), outcome);
+  return outcome;
+}
+
+}  // namespace
+
+std::vector<Outcome> check(const Path& recording, const CheckOptions& options,
+                           const OnProgress& on_progress) {
+  chosen_kinds(options.only);
+  const std::size_t count = options.games.size();
+  std::list<Lab> labs;
+  std::vector<std::optional<Baseline>> baselines(count);
+  std::vector<Outcome> outcomes;
+  std::vector<Build> repeating;
+  outcomes.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    Lab& lab = labs.emplace_back(options.games[i]);
+    const auto part_done = [&](double done) {
+      if (on_progress) on_progress((static_cast<double>(i) + done) / static_cast<double>(count));
+    };
+    try {
+      outcomes.push_back(check_build(lab, baselines[i], recording, options, part_done));
+      if (baselines[i] && baselines[i]->usable() && outcomes[i].causes.empty())
+        repeating.push_back({&lab, &*baselines[i], &outcomes[i]});
+    } catch (const Error& error) {
+      outcomes.push_back(failed_outcome(recording, error));
+      outcomes[i].next = "steplog check --help";
+    }
+    if (count > 1) outcomes[i].build = lab.game().command;
+  }
+  name_odd_builds(repeating);
+  for (const Build& build : repeating) name_suspects(*build.lab, recording, *build.outcome);
+  std::stable_sort(outcomes.begin(), outcomes.end(), [](const Outcome& a, const Outcome& b) {
+    if (a.odd_one_out != b.odd_one_out) return a.odd_one_out;
+    return worse(b.finding.verdict, a.finding.verdict) != b.finding.verdict;
+  });
+  return outcomes;
+}
+
+}  // namespace steplog::detail

@@ -1,0 +1,145 @@
+#include "steplog/analysis/minimize/shrinker.hpp"
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "steplog/analysis/json_value.hpp"
+
+namespace steplog::detail {
+namespace {
+
+// A part of an input that can be taken away: a member, which then has its default, or one value in a list.
+struct Part {
+  std::vector<std::string> members;
+  std::optional<std::string> element;
+
+  friend auto operator<=>(const Part&, const Part&) = default;
+};
+
+// Those that differ from `usual`.
+void collect_parts(const Json& json, const Json& usual, Part& at, std::set<Part>& parts) {
+  if (json == usual) return;
+  if (!at.members.empty()) parts.insert(at);
+  if (json.is_array() && usual.is_array() && usual.empty() && json.size() > 1) {
+    for (const Json& element : json) parts.insert({at.members, element.dump()});
+  }
+  if (!json.is_object() || !usual.is_object()) return;
+  for (const auto& member : json.items()) {
+    at.members.push_back(member.key());
+    collect_parts(member.value(), usual.value(member.key(), Json()), at, parts);
+    at.members.pop_back();
+  }
+}
+
+void remove_part(Json& input, const Json& usual, const Part& part) {
+  Json::json_pointer pointer;
+  for (const std::string& member : part.members) pointer /= member;
+  if (!input.contains(pointer) || !usual.contains(pointer)) return;
+  Json& field = input[pointer];
+  if (!part.element) field = usual[pointer];
+  const auto found = std::find_if(field.begin(), field.end(),
+                                  [&](const Json& element) { return element.dump() == part.element; });
+  if (part.element && field.is_array() && found != field.end()) field.erase(found);
+}
+
+}  // namespace
+
+Shrinker::Shrinker(Play& play, Moves failing, const Value& default_input, Test test)
+    : play_(play), best_(std::move(failing)), default_input_(default_input), test_(std::move(test)) {}
+
+bool Shrinker::attempt(Moves candidate) {
+  const std::optional<std::size_t> length = candidate.empty() ? std::nullopt : test_(candidate);
+  if (!length) return false;
+  candidate.resize(std::clamp<std::size_t>(*length, 1, candidate.size()));
+  best_ = std::move(candidate);
+  return improved_ = true;
+}
+
+bool Shrinker::drop(std::size_t first, std::size_t count) {
+  Moves candidate = best_;
+  const auto from = candidate.begin() + static_cast<std::ptrdiff_t>(first);
+  candidate.erase(from, from + static_cast<std::ptrdiff_t>(std::min(count, best_.size() - first)));
+  return attempt(std::move(candidate));
+}
+
+// Halves, quarters and so on. A failure that needs its length would take a run for every step, so the
+// pieces get no smaller once few of them go.
+void Shrinker::drop_ranges() {
+  constexpr std::size_t most_pieces = 64;
+  for (std::size_t size = best_.size() / 2; size > 0 && best_.size() / size <= most_pieces; size /= 2) {
+    for (std::size_t first = 0; first < best_.size();) {
+      if (!drop(first, size)) first += size;
+    }
+  }
+}
+
+// The least length of each stretch of equal inputs, by bisection.
+void Shrinker::shorten_waits() {
+  for (std::size_t first = 0; first < best_.size();) {
+    const auto stretch = [&] {
+      std::size_t end = first;
+      while (end < best_.size() && best_[end].input == best_[first].input) ++end;
+      return end - first;
+    };
+    std::size_t length = stretch();
+    if (drop(first, length)) continue;
+    for (std::size_t size = std::bit_floor(length); size > 0; size /= 2) {
+      if (size < length && first + length <= best_.size() && drop(first, size)) length -= size;
+    }
+    first += length;
+  }
+}
+
+void Shrinker::edit_where_possible(std::span<const std::size_t> places, const Edit& edit) {
+  while (!places.empty() && places.back() >= best_.size()) places = places.first(places.size() - 1);
+  Moves candidate = best_;
+  bool changed = false;
+  for (const std::size_t place : places) {
+    edit(candidate[place]);
+    changed = changed || candidate[place].input != best_[place].input;
+  }
+  if (!changed || attempt(std::move(candidate)) || places.size() == 1) return;
+  edit_where_possible(places.first(places.size() / 2), edit);
+  edit_where_possible(places.subspan(places.size() / 2), edit);
+}
+
+void Shrinker::neutralize_inputs() {
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < best_.size(); ++i) {
+    if (best_[i].input != nullptr) places.push_back(i);
+  }
+  edit_where_possible(places, [](Move& move) { move.input = nullptr; });
+}
+
+void Shrinker::neutralize_fields() {
+  const Json usual = to_json(Tree(default_input_).root());
+  std::map<Part, std::vector<std::size_t>> places;
+  for (std::size_t i = 0; i < best_.size(); ++i) {
+    std::set<Part> parts;
+    Part root;
+    if (best_[i].input != nullptr) collect_parts(to_json(Tree(*best_[i].input).root()), usual, root, parts);
+    for (const Part& part : parts) places[part].push_back(i);
+  }
+  // A member comes before what is in it, so the large parts are tried first.
+  for (const auto& entry : places) {
+    edit_where_possible(entry.second, [&](Move& move) {
+      if (move.input == nullptr) return;
+      const Json before = to_json(Tree(*move.input).root());
+      Json after = before;
+      remove_part(after, usual, entry.first);
+      if (after != before) move.input = after == usual ? nullptr : play_.keep(from_json(after));
+    });
+  }
+}
+
+void Shrinker::run() {
+  do {
+    improved_ = false;
+    drop_ranges();
+    neutralize_inputs();
+    neutralize_fields();
+    shorten_waits();
+  } while (improved_);
+}
+
+}  // namespace steplog::detail

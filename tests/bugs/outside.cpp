@@ -1,0 +1,126 @@
+// Games that let the outside world in.
+
+#include <sys/random.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <clocale>
+#include <fstream>
+#include <random>
+
+#include "bugs/game.hpp"
+
+namespace {
+
+using std::chrono::steady_clock;
+
+struct Scored : SmallGame {
+  using SmallGame::SmallGame;
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(CEREAL_NVP(random), CEREAL_NVP(score), CEREAL_NVP(wind));
+  }
+  std::int64_t score = 0;
+  std::int64_t wind = 0;
+};
+
+// Path finding runs until its time is up. The other two reads only profile.
+struct TimeBudget : Scored {
+  using Scored::Scored;
+
+  void update(const Step& step, const Pad& /*pad*/) {
+    const auto began = steady_clock::now();
+    if (step.index == 30) search();
+    spent += steady_clock::now() - began;
+  }
+  [[gnu::noinline]] void search() {
+    const auto deadline = steady_clock::now() + std::chrono::microseconds(200);
+    while (steady_clock::now() < deadline) ++score;  // site: time_budget
+  }
+  steady_clock::duration spent{};
+};
+ADD_GAME(time_budget, TimeBudget);
+
+// The day of the week doubles a reward.
+struct WeekendBonus : Scored {
+  using Scored::Scored;
+
+  void update(const Step& step, const Pad& /*pad*/) {
+    if (step.index != 100) return;
+    const std::time_t now = std::time(nullptr);  // site: weekend_bonus
+    score += std::gmtime(&now)->tm_wday % 6 == 0 ? 20 : 10;
+  }
+};
+ADD_GAME(weekend_bonus, WeekendBonus);
+
+// N7
+struct LibcRand : Scored {
+  explicit LibcRand(std::uint64_t seed) : Scored(seed) { std::srand(static_cast<unsigned>(seed)); }
+
+  void update(const Step& step, const Pad& /*pad*/) {
+    if (step.index >= 15) wind += std::rand() % 1000;  // site: libc_rand
+  }
+};
+ADD_GAME(libc_rand, LibcRand);
+
+// N7: a helper seeds an engine of its own.
+struct DeviceSeed : Scored {
+  using Scored::Scored;
+
+  void update(const Step& step, const Pad& /*pad*/) {
+    if (step.index != 64) return;
+    std::mt19937 engine(std::random_device{}());  // site: device_seed
+    score += static_cast<std::int64_t>(engine() % 100000);
+  }
+};
+ADD_GAME(device_seed, DeviceSeed);
+
+// An id for the match is made in the constructor.
+struct MatchId : Scored {
+  explicit MatchId(std::uint64_t seed) : Scored(seed) {
+    std::ifstream("/dev/urandom").read(reinterpret_cast<char*>(&score), sizeof score);  // site: match_id
+  }
+  void update(const Step& /*step*/, const Pad& /*pad*/) { random.next(); }
+};
+ADD_GAME(match_id, MatchId);
+
+// N11: a tuning value is parsed in the player's locale.
+struct ParsedTuning : SmallGame {
+  explicit ParsedTuning(std::uint64_t seed) : SmallGame(seed) {
+    std::setlocale(LC_ALL, "");
+    gravity = std::strtod("9.81", nullptr);
+  }
+  void update(const Step& /*step*/, const Pad& /*pad*/) { fall += gravity / 60; }
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(CEREAL_NVP(gravity), CEREAL_NVP(fall));
+  }
+  double gravity = 0;
+  double fall = 0;
+};
+ADD_GAME(parsed_tuning, ParsedTuning);
+
+// The process id goes into a seed, and no experiment varies that alone.
+struct PidSeed : Scored {
+  using Scored::Scored;
+
+  void update(const Step& step, const Pad& /*pad*/) {
+    if (step.index == 12)
+      wind =
+          static_cast<std::int64_t>(steplog::Random(static_cast<std::uint64_t>(getpid())).below(1U << 30U));
+  }
+};
+ADD_GAME(pid_seed, PidSeed);
+
+// Two bugs, of which the first would hide the second.
+struct TwoBugs : Scored {
+  using Scored::Scored;
+
+  void update(const Step& step, const Pad& /*pad*/) {
+    if (step.index == 10 && getrandom(&wind, 4, 0) != 4) std::abort();
+    if (step.index == 150) score = steady_clock::now().time_since_epoch().count();
+  }
+};
+ADD_GAME(two_bugs, TwoBugs);
+
+}  // namespace

@@ -1,0 +1,51 @@
+#include "support/shell.hpp"
+
+namespace steplog::test {
+
+TEST_CASE("rerecord keeps inputs and captures, renews the hashes, and says what changed") {
+  const Shell shell;
+  shell.must(
+      "mkdir logs && steplog record --game 'toy capture=10' --random --steps 100 --tag level=3 -o "
+      "logs/long.steplog");
+  shell.must("steplog record --game 'toy capture=10' --steps 20 -o logs/short.steplog && cp -r logs old");
+  const std::string changed = "--game 'toy capture=10 wound=40' ";
+
+  const std::string dry = shell.must("steplog rerecord --dry-run " + changed + "logs");
+  CHECK_HAS(dry, "changed  logs/long.steplog: changed from step 40; nothing was written");
+  CHECK_HAS(dry, "units[].hp");
+  CHECK_HAS(dry, "unchanged  logs/short.steplog");
+  shell.must("diff -r logs old");
+
+  shell.must("steplog rerecord " + changed + "logs/long.steplog -o copy.steplog && diff -r logs old");
+  shell.must("steplog rerecord " + changed +
+             "logs && cmp copy.steplog logs/long.steplog && cmp logs/short.steplog old/short.steplog");
+  CHECK(shell.verdict("verify " + changed + "logs/long.steplog", "match").at("tags").at("level") == "3");
+  const std::string without_hashes = R"( --json | sed 's/"hash":"[0-9a-f]*"//')";
+  CHECK(shell.must("steplog dump logs/long.steplog" + without_hashes) ==
+        shell.must("steplog dump old/long.steplog" + without_hashes));
+}
+
+TEST_CASE("rerecord turns the log of a crash that is fixed into a passing one") {
+  const Shell shell;
+  REQUIRE(shell.run("steplog record --game 'toy abort=30' --random --steps 100 -o a.steplog").code == 1);
+  CHECK_HAS(shell.must("steplog rerecord --game toy a.steplog"), "it was cut short");
+  CHECK(shell.verdict("verify --game toy a.steplog", "match").at("steps_checked") == 31);
+}
+
+TEST_CASE("rerecord refuses a game that does not repeat or does not finish, and leaves the log alone") {
+  const Shell shell;
+  shell.must(
+      "steplog record --game 'bugs clean_lookups' --steps 300 -o small && steplog record --game toy --steps "
+      "50 -o toy.log");
+  const std::string before = read_text(shell / "small") + read_text(shell / "toy.log");
+  for (const char* game : {"device_seed", "pointer_set", "time_budget"}) {
+    shell.verdict(cat("rerecord --game 'bugs ", game, "' small"), "nondeterministic");
+  }
+  shell.verdict("rerecord --game 'toy wound=3 abort=30' toy.log", "crashed");
+  shell.verdict("rerecord --game 'toy wound=3 quit=30' toy.log", "exited-early");
+  shell.verdict("rerecord --game toy small", "wrong-game");
+  CHECK(read_text(shell / "small") + read_text(shell / "toy.log") == before);
+  CHECK(shell.files() == Strings{"small", "toy.log"});
+}
+
+}  // namespace steplog::test

@@ -1,0 +1,149 @@
+// Clocks that go by the steps. Each read moves them on a little, so that a loop that waits for them ends.
+
+#include <pthread.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include <array>
+#include <ctime>
+
+#include "probe.hpp"
+
+namespace probe {
+namespace {
+
+constexpr std::int64_t second = 1'000'000'000;
+
+struct Pace {
+  std::int64_t date;  // In the past, so that a wait with a deadline that passes unseen does not hang.
+  std::int64_t uptime;
+  std::int64_t per_half_step;
+  std::int64_t per_read;
+};
+
+// The pinned machine; a slow and uneven one on another day; and a fast one, at night in another year.
+constexpr std::array<Pace, 3> paces{
+    {{1'000'036'800 * second, second, 8'333'333, 1000},
+     {1'237'654'321 * second + 123'456'789, 7 * second + 654'321'987, 41'234'567, 2'345'678},
+     {1'608'854'399 * second + 876'543'211, 3 * second + 111'111'111, 100'003, 173}}};
+
+struct ThreadTime {
+  Moment since;
+  std::uint64_t reads;
+  std::array<std::int64_t, paces.size()> now;
+};
+thread_local ThreadTime thread_time;
+
+// All paces are kept up, since one call site may be on another than the rest.
+std::int64_t elapsed(std::uint64_t variant) {
+  const Moment now = moment();
+  if (now.pass != thread_time.since.pass) thread_time = {};
+  if (now != thread_time.since) thread_time.reads = 0;
+  thread_time.since = now;
+  const std::uint64_t unevenness = mix(now.half_steps, ++thread_time.reads);
+  for (std::size_t i = 0; i < paces.size(); ++i) {
+    const auto tick = static_cast<std::uint64_t>(paces[i].per_read);
+    const std::int64_t floor =
+        static_cast<std::int64_t>(now.half_steps % (1ULL << 36U)) * paces[i].per_half_step;
+    std::int64_t& time = thread_time.now[i];
+    time = (time > floor ? time : floor) +
+           static_cast<std::int64_t>(i == 0 ? tick : 1 + unevenness % (2 * tick));
+  }
+  return thread_time.now[variant];
+}
+
+bool is_date(clockid_t clock) {
+  return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI;
+}
+
+std::int64_t read_clock(clockid_t clock, std::uint64_t variant) {
+  variant %= paces.size();
+  return (is_date(clock) ? paces[variant].date : paces[variant].uptime) + elapsed(variant);
+}
+
+std::int64_t game_reads(clockid_t clock, const char* function) {
+  return read_clock(clock, variant_here("clock", function, settings().clock));
+}
+
+std::int64_t from_timespec(const timespec& time) { return time.tv_sec * second + time.tv_nsec; }
+timespec to_timespec(std::int64_t ns) {
+  return {static_cast<time_t>(ns / second), static_cast<long>(ns % second)};
+}
+
+// How long it is until a deadline on the game's clock.
+std::int64_t time_until(clockid_t clock, const timespec& deadline) {
+  constexpr std::int64_t far = 3600 * second;
+  const std::int64_t left =
+      deadline.tv_sec > 4'000'000'000 ? far : from_timespec(deadline) - read_clock(clock, settings().clock);
+  return left < 0 ? 0 : left > far ? far : left;
+}
+
+}  // namespace
+
+void advance_clock(std::int64_t nanoseconds) {
+  elapsed(0);
+  for (std::int64_t& time : thread_time.now) time += nanoseconds;
+}
+
+}  // namespace probe
+
+PROBE_EXPORT int clock_gettime(clockid_t clock, timespec* time) noexcept {
+  if (!probe::settings().active) return PROBE_REAL(clock_gettime)(clock, time);
+  *time = probe::to_timespec(probe::game_reads(clock, "clock_gettime"));
+  return 0;
+}
+
+PROBE_EXPORT int timespec_get(timespec* time, int base) noexcept {
+  return clock_gettime(CLOCK_REALTIME, time) == 0 ? base : 0;
+}
+
+PROBE_EXPORT int gettimeofday(timeval* time, void* zone) noexcept {
+  if (!probe::settings().active) return PROBE_REAL(gettimeofday)(time, zone);
+  const timespec now = probe::to_timespec(probe::game_reads(CLOCK_REALTIME, "gettimeofday"));
+  *time = {now.tv_sec, now.tv_nsec / 1000};
+  return 0;
+}
+
+PROBE_EXPORT time_t time(time_t* into) noexcept {
+  if (!probe::settings().active) return PROBE_REAL(time)(into);
+  const time_t now = probe::to_timespec(probe::game_reads(CLOCK_REALTIME, "time")).tv_sec;
+  if (into != nullptr) *into = now;
+  return now;
+}
+
+PROBE_EXPORT clock_t clock() noexcept {
+  if (!probe::settings().active) return PROBE_REAL(clock)();
+  return static_cast<clock_t>(probe::game_reads(CLOCK_PROCESS_CPUTIME_ID, "clock") /
+                              (probe::second / CLOCKS_PER_SEC));
+}
+
+PROBE_EXPORT int clock_nanosleep(clockid_t clock, int flags, const timespec* until, timespec* left) {
+  if (!probe::settings().active) return PROBE_REAL(clock_nanosleep)(clock, flags, until, left);
+  const std::int64_t length =
+      (flags & TIMER_ABSTIME) != 0 ? probe::time_until(clock, *until) : probe::from_timespec(*until);
+  probe::advance_clock(length);
+  const timespec relative = probe::to_timespec(length);
+  return PROBE_REAL(clock_nanosleep)(CLOCK_MONOTONIC, 0, &relative, left);
+}
+
+PROBE_EXPORT int nanosleep(const timespec* length, timespec* left) {
+  if (probe::settings().active) probe::advance_clock(probe::from_timespec(*length));
+  return PROBE_REAL(nanosleep)(length, left);
+}
+
+PROBE_EXPORT int usleep(useconds_t microseconds) {
+  const timespec length = probe::to_timespec(std::int64_t{microseconds} * 1000);
+  return nanosleep(&length, nullptr);
+}
+
+PROBE_EXPORT int pthread_cond_clockwait(pthread_cond_t* condition, pthread_mutex_t* mutex, clockid_t clock,
+                                        const timespec* deadline) {
+  if (!probe::settings().active) return PROBE_REAL(pthread_cond_clockwait)(condition, mutex, clock, deadline);
+  const std::int64_t length = probe::time_until(clock, *deadline);
+  timespec real{};
+  PROBE_REAL(clock_gettime)(clock, &real);
+  real = probe::to_timespec(probe::from_timespec(real) + length);
+  const int result = PROBE_REAL(pthread_cond_clockwait)(condition, mutex, clock, &real);
+  if (result != 0) probe::advance_clock(length);
+  return result;
+}

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <dlfcn.h>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+// The library that `steplog check` preloads. It stands between a game and libc, and makes memory, clocks,
+// entropy and thread timing repeat exactly, or differ in one chosen way.
+//
+// What it hands out depends on the step and on the calls since that step began, and on nothing earlier.
+// So a restored game, or a second run in one process, gets the same values, and a game that reads a clock
+// is not also taken for one with unsaved state.
+
+#define PROBE_EXPORT extern "C" __attribute__((visibility("default")))
+
+/// The function that the game would have called.
+#define PROBE_REAL(name)                                          \
+  ([] {                                                           \
+    static std::atomic<void*> found;                              \
+    if (found.load() == nullptr) found = dlsym(RTLD_NEXT, #name); \
+    return reinterpret_cast<decltype(&::name)>(found.load());     \
+  }())
+
+namespace probe {
+
+/// From STEPLOG_PROBE, as "fill=85,clock=1". For the numbers, 0 is the pinned condition.
+struct Settings {
+  bool active = false;
+  std::uint64_t fill = 0;     ///< The byte in fresh memory.
+  std::uint64_t shuffle = 0;  ///< Seeds where allocations land.
+  std::uint64_t clock = 0;
+  std::uint64_t entropy = 0;
+  std::uint64_t threads = 0;    ///< Seeds delays.
+  std::uint64_t cpus = 2;       ///< How many the game is told of; 0 for the truth.
+  std::uint64_t passes = 1;     ///< How often `main` is run.
+  std::uint64_t real_rand = 0;  ///< Leaves the seeded generators of libc alone.
+  std::uint64_t trace = 0;      ///< Reports the call sites of clocks and entropy.
+  std::uint64_t site = 0;       ///< Varies only the call site with this id.
+  std::uint64_t libm_step = 0;  ///< Reports the call sites of libm in the step before this.
+};
+
+const Settings& settings();
+
+/// Changes when a step begins or ends, and when `main` starts again.
+struct Moment {
+  std::uint64_t pass;
+  /// Twice the number of steps that have begun, less one inside a step.
+  std::uint64_t half_steps;
+
+  friend bool operator==(const Moment&, const Moment&) = default;
+};
+Moment moment();
+
+/// Appends a line to the file that STEPLOG_PROBE_REPORT names.
+void report(const char* format, ...) __attribute__((format(printf, 1, 2)));
+
+/// Which variant of a value the calling site gets: `chosen`, or 0 if only another site is to be varied.
+std::uint64_t variant_here(const char* kind, const char* function, std::uint64_t chosen);
+/// Reports the calling site if it is new, and returns its id.
+std::uint64_t note_site(const char* kind, const char* function);
+
+/// 0 for the main thread, and then in the order that they were created.
+std::uint64_t thread_number();
+/// Tells the pinned clocks that this thread has slept.
+void advance_clock(std::int64_t nanoseconds);
+
+constexpr std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
+  std::uint64_t x = (a + 0x9e3779b97f4a7c15U) * 0xbf58476d1ce4e5b9U + b;
+  x = (x ^ (x >> 30U)) * 0xbf58476d1ce4e5b9U;
+  x = (x ^ (x >> 27U)) * 0x94d049bb133111ebU;
+  return x ^ (x >> 31U);
+}
+
+}  // namespace probe

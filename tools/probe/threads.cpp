@@ -1,0 +1,94 @@
+// How many CPUs a game thinks that it has, and when its threads get to run.
+
+#include <pthread.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <sys/sysinfo.h>
+#include <unistd.h>
+
+#include "probe.hpp"
+
+namespace probe {
+namespace {
+
+std::atomic<std::uint64_t> threads_created;
+thread_local std::uint64_t own_number;
+
+struct ThreadStart {
+  void* (*function)(void*);
+  void* argument;
+  std::uint64_t number;
+  std::atomic<bool> taken;
+};
+
+// Sleeping is what reorders threads, and a long run cannot afford it for ever.
+void maybe_delay(std::uint64_t one_in) {
+  constexpr std::uint64_t max_sleeps = 4000;
+  static std::atomic<std::uint64_t> chances;
+  static std::atomic<std::uint64_t> sleeps;
+  if (settings().threads == 0 || threads_created == 0) return;
+  const std::uint64_t luck = mix(settings().threads, chances++);
+  if (luck % one_in != 0) return;
+  if (sleeps++ < max_sleeps || (luck >> 8U) % 64 == 0) {
+    const timespec length{0, static_cast<long>((luck >> 32U) % 200'000)};
+    ::syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &length, nullptr);
+  } else {
+    ::sched_yield();
+  }
+}
+
+void* start_thread(void* given) {
+  auto& start = *static_cast<ThreadStart*>(given);
+  const auto function = start.function;
+  void* const argument = start.argument;
+  own_number = start.number;
+  start.taken = true;
+  maybe_delay(2);
+  return function(argument);
+}
+
+// Numbered within the step, so that a restored game's threads get the same numbers.
+std::uint64_t next_thread_number() {
+  static thread_local Moment since;
+  static thread_local std::uint64_t created;
+  if (moment() != since) created = 0;
+  since = moment();
+  return mix(own_number, ++created);
+}
+
+bool hides_cpus() { return settings().active && settings().cpus != 0; }
+
+}  // namespace
+
+std::uint64_t thread_number() { return own_number; }
+
+}  // namespace probe
+
+PROBE_EXPORT int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*function)(void*),
+                                void* argument) noexcept {
+  if (!probe::settings().active) return PROBE_REAL(pthread_create)(thread, attributes, function, argument);
+  if (probe::threads_created++ == 0) probe::report("threads\n");
+  probe::ThreadStart start{function, argument, probe::next_thread_number(), false};
+  const int result = PROBE_REAL(pthread_create)(thread, attributes, probe::start_thread, &start);
+  // On one CPU, the new thread thus runs first, and until it waits: an order that repeats.
+  while (result == 0 && !start.taken) sched_yield();
+  probe::maybe_delay(8);
+  return result;
+}
+
+PROBE_EXPORT int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
+  probe::maybe_delay(6);
+  return PROBE_REAL(pthread_mutex_lock)(mutex);
+}
+
+PROBE_EXPORT int get_nprocs() noexcept {
+  static std::atomic<bool> is_reported;
+  if (!probe::hides_cpus()) return PROBE_REAL(get_nprocs)();
+  if (!is_reported.exchange(true)) probe::report("cpus\n");
+  return static_cast<int>(probe::settings().cpus);
+}
+
+PROBE_EXPORT long sysconf(int name) noexcept {
+  const bool asks_cpus = name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF;
+  return asks_cpus && probe::hides_cpus() ? get_nprocs() : PROBE_REAL(sysconf)(name);
+}
