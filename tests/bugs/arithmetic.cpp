@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cfenv>
 #include <cmath>
+#include <future>
 #include <mutex>
 #include <thread>
 
@@ -74,7 +75,7 @@ struct ThreadsAndClock : SumAsFinished {
   using SumAsFinished::SumAsFinished;
 
   void update(const Step& step, const Pad& pad) {
-    if (step.index < 12) SumAsFinished::update(step, pad);
+    if (step.index < 80) SumAsFinished::update(step, pad);
     if (step.index == 90) orbit = static_cast<double>(std::time(nullptr));
   }
 };
@@ -93,6 +94,22 @@ struct SplitByCores : Summed {
   }
 };
 ADD_GAME(split_by_cores, SplitByCores);
+
+// A level streams in for a few milliseconds, which is less than a frame and more than a whole replay.
+struct StreamedLevel : Summed {
+  using Summed::Summed;
+
+  void update(const Step& step, const Pad& /*pad*/) {
+    if (step.index == 100)
+      loading =
+          std::async(std::launch::async, [] { std::this_thread::sleep_for(std::chrono::milliseconds(12)); });
+    if (!loading.valid() || loading.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
+    loading.get();
+    total = 1;
+  }
+  std::future<void> loading;
+};
+ADD_GAME(streamed_level, StreamedLevel);
 
 // A background job's result is used on whichever step it happens to be ready.
 struct PolledJob : Summed {

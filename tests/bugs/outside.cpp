@@ -75,6 +75,13 @@ struct DeviceSeed : Scored {
 };
 ADD_GAME(device_seed, DeviceSeed);
 
+struct SeededByTime : Scored {
+  explicit SeededByTime(std::uint64_t /*seed*/)
+      : Scored(static_cast<std::uint64_t>(std::time(nullptr))) {}  // site: time_seed
+  void update(const Step& /*step*/, const Pad& /*pad*/) { random.next(); }
+};
+ADD_GAME(time_seed, SeededByTime);
+
 // An id for the match is made in the constructor.
 struct MatchId : Scored {
   explicit MatchId(std::uint64_t seed) : Scored(seed) {

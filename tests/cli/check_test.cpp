@@ -32,6 +32,7 @@ const std::vector<Planted> planted{
     {"fade_in_render", "draw-changes-state", "flash", 42},
     {"time_budget", "wall-clock", "score", 30},
     {"weekend_bonus", "wall-clock", "score", 100},
+    {"time_seed", "wall-clock", "random.state", at_start},
     {"frame_time", "wall-clock", "x", 20},
     {"libc_rand", "entropy", "wind", 15},     // N7
     {"device_seed", "entropy", "score", 64},  // N7
@@ -40,6 +41,7 @@ const std::vector<Planted> planted{
     {"libm_orbit", "cpu-math", "orbit", any_step},
     {"sum_as_finished", "thread-order", "total", any_step},  // N10
     {"split_by_cores", "thread-order", "total", 55},
+    {"streamed_level", "thread-order", "total", any_step},
     {"polled_job", "thread-order", "total", any_step},
     {"parsed_tuning", "locale", "gravity", at_start},  // N11
     {"pid_seed", "unknown", "wind", 12},
@@ -81,7 +83,7 @@ TEST_CASE_METHOD(Bugs, "each planted bug gets its own cause, field, step and cal
          })));
 
   const Json& finding = result.at("findings").at(0);
-  if (bug.cause == "thread-order") CHECK_HAS(finding.at("evidence").dump(), " of 8 runs differed");
+  if (bug.cause == "thread-order") CHECK_HAS(finding.at("evidence").dump(), " of 10 runs differed");
   if (bug.game == "unsaved_fuse") CHECK(finding.at("restored_at") == 21);
   if (const std::size_t line = marked_line(bug.game); line != 0) {
     CHECK_HAS(finding.at("sites").dump(), cat("tests/bugs/outside.cpp:", line, '"'));
@@ -97,6 +99,7 @@ TEST_CASE_METHOD(Bugs, "two bugs give two causes") {
   REQUIRE(result.at("causes") == Json{"entropy", "wall-clock"});
   CHECK(result.at("findings")[0].at("step") == 10);
   CHECK(result.at("findings")[1].at("step") == 150);
+  CHECK(check("threads_and_clock").at("causes") == Json{"thread-order", "wall-clock"});
 }
 
 TEST_CASE_METHOD(Bugs, "clean games raise no alarm in 20 runs each") {
@@ -116,6 +119,7 @@ TEST_CASE_METHOD(Bugs, "what could not be tried is never passed") {
     CHECK(own_loop.at("not_tried").contains(cause));
     CHECK_LACKS(own_loop.at("ruled_out").dump(), cause);
   }
+  verdict("check --game 'bugs clean_global_world' a.steplog --only unsaved-state", "error");
   must("steplog record --game 'bugs device_seed' --steps 100 -o b.steplog");
   const Json unprobed =
       verdict("check --game 'env -u LD_PRELOAD bugs device_seed' b.steplog", "nondeterministic");

@@ -38,7 +38,7 @@ TEST_CASE("rerecord refuses a game that does not repeat or does not finish, and 
       "steplog record --game 'bugs clean_lookups' --steps 300 -o small && steplog record --game toy --steps "
       "50 -o toy.log");
   const std::string before = read_text(shell / "small") + read_text(shell / "toy.log");
-  for (const char* game : {"device_seed", "pointer_set", "time_budget"}) {
+  for (const char* game : {"device_seed", "pointer_set", "time_budget", "time_seed"}) {
     shell.verdict(cat("rerecord --game 'bugs ", game, "' small"), "nondeterministic");
   }
   shell.verdict("rerecord --game 'toy wound=3 abort=30' toy.log", "crashed");

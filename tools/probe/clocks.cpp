@@ -70,6 +70,11 @@ timespec to_timespec(std::int64_t ns) {
   return {static_cast<time_t>(ns / second), static_cast<long>(ns % second)};
 }
 
+// A loop that paces itself even on replay is waiting for nothing but the clock, which is ours.
+bool can_skip_sleep(std::int64_t length) {
+  return moment().half_steps != 0 && !has_threads() && length < second / 10;
+}
+
 // How long it is until a deadline on the game's clock.
 std::int64_t time_until(clockid_t clock, const timespec& deadline) {
   constexpr std::int64_t far = 3600 * second;
@@ -122,13 +127,15 @@ PROBE_EXPORT int clock_nanosleep(clockid_t clock, int flags, const timespec* unt
   const std::int64_t length =
       (flags & TIMER_ABSTIME) != 0 ? probe::time_until(clock, *until) : probe::from_timespec(*until);
   probe::advance_clock(length);
+  if (probe::can_skip_sleep(length)) return 0;
   const timespec relative = probe::to_timespec(length);
   return PROBE_REAL(clock_nanosleep)(CLOCK_MONOTONIC, 0, &relative, left);
 }
 
 PROBE_EXPORT int nanosleep(const timespec* length, timespec* left) {
-  if (probe::settings().active) probe::advance_clock(probe::from_timespec(*length));
-  return PROBE_REAL(nanosleep)(length, left);
+  if (!probe::settings().active) return PROBE_REAL(nanosleep)(length, left);
+  probe::advance_clock(probe::from_timespec(*length));
+  return probe::can_skip_sleep(probe::from_timespec(*length)) ? 0 : PROBE_REAL(nanosleep)(length, left);
 }
 
 PROBE_EXPORT int usleep(useconds_t microseconds) {

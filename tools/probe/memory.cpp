@@ -39,7 +39,11 @@ void* filled(void* block, std::size_t from, std::size_t to) {
 }  // namespace probe
 
 /// The Session calls this with 1 as a call into it begins, and with -1 as that returns.
-PROBE_EXPORT void steplog_probe_enter(int change) { probe::steplog_depth += change; }
+PROBE_EXPORT void steplog_probe_enter(int change) {
+  static std::atomic<bool> is_reported;
+  if (probe::settings().active && !is_reported.exchange(true)) probe::report("session\n");
+  probe::steplog_depth += change;
+}
 
 PROBE_EXPORT std::size_t malloc_usable_size(void* block) noexcept {
   const std::size_t size = probe::heap_block_size(block);

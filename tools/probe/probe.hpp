@@ -33,6 +33,7 @@ struct Settings {
   std::uint64_t clock = 0;
   std::uint64_t entropy = 0;
   std::uint64_t threads = 0;    ///< Seeds delays.
+  std::uint64_t lag = 0;        ///< 1 makes the steps wait for the other threads; 2 makes those late.
   std::uint64_t cpus = 2;       ///< How many the game is told of; 0 for the truth.
   std::uint64_t passes = 1;     ///< How often `main` is run.
   std::uint64_t real_rand = 0;  ///< Leaves the seeded generators of libc alone.
@@ -63,6 +64,9 @@ std::uint64_t note_site(const char* kind, const char* function);
 
 /// 0 for the main thread, and then in the order that they were created.
 std::uint64_t thread_number();
+bool has_threads();
+/// Between two steps.
+void let_threads_catch_up();
 /// Tells the pinned clocks that this thread has slept.
 void advance_clock(std::int64_t nanoseconds);
 

@@ -41,7 +41,7 @@ Settings read_settings() {
 #define READ(name) read_setting(text, #name, read.name)
   READ(fill), READ(shuffle), READ(clock), READ(entropy), READ(threads), READ(cpus), READ(passes),
       READ(real_rand);
-  READ(trace), READ(site), READ(libm_step);
+  READ(lag), READ(trace), READ(site), READ(libm_step);
 #undef READ
   if (const char* path = std::getenv("STEPLOG_PROBE_REPORT"))
     std::strncpy(report_path.data(), path, report_path.size() - 1);
@@ -129,9 +129,7 @@ void report(const char* format, ...) {
 
 /// The Session calls this as a step begins and ends. It returns what to call last before the step runs.
 PROBE_EXPORT auto steplog_probe_step(std::uint64_t index, int begins) -> void (*)() {
-  static bool is_reported;
-  if (!is_reported) probe::report("session\n");
-  is_reported = true;
+  if (begins == 0) probe::let_threads_catch_up();
   probe::half_steps = 2 * index + (begins != 0 ? 1 : 2);
   return probe::scrub_stack;
 }

@@ -21,6 +21,25 @@ struct ThreadStart {
   std::atomic<bool> taken;
 };
 
+void really_sleep(std::uint64_t nanoseconds) {
+  const timespec length{0, static_cast<long>(nanoseconds)};
+  ::syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &length, nullptr);
+}
+
+// A replay runs far faster than play, where a job has a whole frame to finish in.
+std::atomic<int> steps_to_slow;
+void lose_a_frame() {
+  static std::atomic<int> frames_left = 100;
+  const int frame = frames_left--;
+  if (frame > 0) really_sleep(8'000'000 + mix(0, static_cast<std::uint64_t>(frame)) % 16'000'000);
+}
+
+void note_worker_activity() {
+  if (own_number == 0) return;
+  if (settings().lag == 1) steps_to_slow = 6;
+  if (settings().lag == 2) lose_a_frame();
+}
+
 // Sleeping is what reorders threads, and a long run cannot afford it for ever.
 void maybe_delay(std::uint64_t one_in) {
   constexpr std::uint64_t max_sleeps = 4000;
@@ -29,9 +48,10 @@ void maybe_delay(std::uint64_t one_in) {
   if (settings().threads == 0 || threads_created == 0) return;
   const std::uint64_t luck = mix(settings().threads, chances++);
   if (luck % one_in != 0) return;
-  if (sleeps++ < max_sleeps || (luck >> 8U) % 64 == 0) {
-    const timespec length{0, static_cast<long>((luck >> 32U) % 200'000)};
-    ::syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &length, nullptr);
+  // The first are long enough to outlast starting another thread on a busy machine.
+  constexpr std::uint64_t long_sleeps = 60;
+  if (const std::uint64_t count = sleeps++; count < max_sleeps || (luck >> 8U) % 64 == 0) {
+    really_sleep((luck >> 32U) % (count < long_sleeps ? 6'000'000 : 200'000));
   } else {
     ::sched_yield();
   }
@@ -42,7 +62,9 @@ void* start_thread(void* given) {
   const auto function = start.function;
   void* const argument = start.argument;
   own_number = start.number;
+  steps_to_slow = settings().lag == 1 ? 6 : 0;
   start.taken = true;
+  note_worker_activity();
   maybe_delay(2);
   return function(argument);
 }
@@ -61,6 +83,11 @@ bool hides_cpus() { return settings().active && settings().cpus != 0; }
 }  // namespace
 
 std::uint64_t thread_number() { return own_number; }
+bool has_threads() { return threads_created != 0; }
+
+void let_threads_catch_up() {
+  if (steps_to_slow > 0 && steps_to_slow-- > 0) lose_a_frame();
+}
 
 }  // namespace probe
 
@@ -77,6 +104,7 @@ PROBE_EXPORT int pthread_create(pthread_t* thread, const pthread_attr_t* attribu
 }
 
 PROBE_EXPORT int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
+  probe::note_worker_activity();
   probe::maybe_delay(6);
   return PROBE_REAL(pthread_mutex_lock)(mutex);
 }

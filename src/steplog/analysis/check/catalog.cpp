@@ -46,6 +46,10 @@ std::vector<Conditions> thread_variations() {
                    .all_cpus = true});
     if (cpus == 2) all.back().description = "on every core, with threads delayed at random";
   }
+  all.push_back({.description = "with a frame's time between steps for the other threads",
+                 .probe = ",lag=1",
+                 .all_cpus = true});
+  all.push_back({.description = "with the other threads a frame late", .probe = ",lag=2", .all_cpus = true});
   return all;
 }
 
@@ -60,9 +64,8 @@ bool has_side_effect(CauseKind a, CauseKind b) {
   if (a >= b || b == entropy || b == wall_clock || b == float_mode) return false;
   // Any change to a run moves its memory and its timing.
   if (a == uninitialized_memory || a == address_order || a == thread_order) return true;
-  // More frames read the clock more often. A load brings back no static, and no float mode.
-  return (a == wall_clock && b == draw_changes_state) ||
-         ((a == process_state || a == float_mode) && b == unsaved_state);
+  // Whatever lies outside the state is not brought back by a load, and is met differently by more frames.
+  return b >= draw_changes_state && b != unknown && (a != float_mode || b == unsaved_state);
 }
 
 std::vector<Conditions> variations(CauseKind kind, const Path& folder) {

@@ -133,7 +133,13 @@ Outcome check_build(Lab& lab, std::optional<Baseline>& baseline, const Path& rec
     }
   }
   take_experiments(std::move(experiments), lab.game(), outcome);
-  if (!outcome.causes.empty()) call_nondeterministic(recording, lab.game(), outcome);
+  if (!outcome.causes.empty()) {
+    call_nondeterministic(recording, lab.game(), outcome);
+  } else if (!options.only.empty() && !outcome.not_tried.empty()) {
+    outcome.finding.verdict = Verdict::error;
+    outcome.finding.message = cat(outcome.not_tried.begin()->first, " was asked for, and could not be tried");
+    outcome.next = command_line("check", lab.game(), outcome.recording);
+  }
   return outcome;
 }
 

@@ -92,7 +92,7 @@ std::string Experimenter::obstacle_after(CauseKind kind, const Observation& firs
   }
   if (kind != process_state) return "";
   if (first.trial.passes < 2 && !first.departure)
-    return "the game does not return from main, so it cannot be run twice";
+    return "the game did not return from main, so it could not be run a second time";
   const bool keeps_world = game.owns_loop && (game.state_is_global || !game.state_lasts);
   const bool fails_at_once = first.departure && !first.departure->step;
   return fails_at_once && (keeps_world || first.departure->verdict != Verdict::start_differs)
