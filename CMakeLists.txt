@@ -22,6 +22,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 include(GNUInstallDirs)
 include(tools/cmake/steplog-dependencies.cmake)
 include(tools/cmake/targets.cmake)
+include(tools/cmake/steplog-replay-tests.cmake)
 
 add_subdirectory(src)
 if(STEPLOG_BUILD_CLI)

@@ -43,6 +43,9 @@ steplog_test_game(toy games/toy.cpp)
 steplog_test_game(toy_other_build games/toy.cpp)
 target_compile_options(toy_other_build PRIVATE -O0 -funsigned-char)
 steplog_test_game(marine games/marine.cpp)
+steplog_test_game(unportable games/unportable.cpp)
+steplog_test_game(smudged_arena games/smudged_arena.cpp)
+target_link_libraries(smudged_arena PRIVATE arena_game)
 
 # Optimized, as games are, but not so far that the compiler folds the planted bugs away.
 steplog_sources(sources bugs)
@@ -56,3 +59,5 @@ if(TARGET steplog::sdl)
 endif()
 
 catch_discover_tests(steplog_tests PROPERTIES TIMEOUT 600)
+
+steplog_add_replay_tests(TARGET arena DIRECTORY "${PROJECT_SOURCE_DIR}/recordings/arena")

@@ -14,6 +14,8 @@ TEST_CASE("an outside project builds against the installed package, and records 
     find_package(steplog CONFIG REQUIRED)
     add_executable(game marine.cpp)
     target_link_libraries(game PRIVATE steplog::steplog steplog::strict_float)
+    enable_testing()
+    steplog_add_replay_tests(TARGET game DIRECTORY "my logs")
   )");
   shell.must(cat(cmake, " -S . -B build -DCMAKE_PREFIX_PATH=\"$PWD/moved prefix\" -DCMAKE_CXX_COMPILER=",
                  shell_word(STEPLOG_COMPILER), " -DCMAKE_CXX_FLAGS=", shell_word(STEPLOG_CXX_FLAGS)));
@@ -23,6 +25,11 @@ TEST_CASE("an outside project builds against the installed package, and records 
             "50 hashes compared");
   CHECK_HAS(shell.must("'moved prefix/bin/steplog' check --game build/game a.steplog"),
             "no sign of: uninitialized-memory");
+
+  const std::string ctest = cat(cmake, " --build build && ", cmake, " --build build --target test");
+  CHECK(shell.run(ctest).code != 0);
+  CHECK_HAS(shell.must("mkdir 'my logs' && cp a.steplog 'my logs' && " + ctest), "replay/game/a.steplog");
+  CHECK(shell.run("head -c -9 a.steplog > 'my logs/cut.steplog' && " + ctest).code != 0);
 }
 
 }  // namespace steplog::test

@@ -18,6 +18,8 @@ class Settings {
     }
   }
 
+  void set(const std::string& name, std::uint64_t value) { values_[name] = value; }
+
   std::uint64_t operator()(const std::string& name, std::uint64_t otherwise = toy::never) const {
     return values_.contains(name) ? values_.at(name) : otherwise;
   }
@@ -45,13 +47,15 @@ void with_state(std::uint64_t stage, const toy::World& world, const Use& use) {
   return stage == constant ? use(7) : use(world);
 }
 
-int play(const Settings& given) {
+int play(Settings given) {
   steplog::Options options =
       steplog::Options::from_environment(given("other_game", 0) != 0 ? "other" : "toy", toy::clock);
   options.clock.steps_per_second = static_cast<std::uint32_t>(given("rate", 60));
   options.content["levels"] = std::to_string(given("levels", 1));
   options.keep_last_seconds = static_cast<std::uint32_t>(given("keep", 0));
   steplog::Session session(options);
+  if (given("by_seed", 0) != 0)
+    given.set(std::array{"none", "wound", "abort", "hang"}[session.seed() % 4], 50);
   toy::World world(session.seed() + given("seed_slip", 0),
                    {given("wound"), given("blip"), given("nudge"), given("insert"), given("timer"),
                     given("wide"), given("extra")});

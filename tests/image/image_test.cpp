@@ -2,6 +2,17 @@
 
 namespace steplog::test {
 
+TEST_CASE("pixels from a GPU are taken in either order, with padded rows, bottom first") {
+  const std::array<std::uint8_t, 12> bytes{1, 2, 3, 0, 9, 9, 9, 9, 4, 5, 6, 7};
+  Image image(1, 2);
+  image.set_pixels(bytes, PixelOrder::bgra, RowOrder::bottom_first, 8);
+  CHECK((image.at(0, 0) == Color{6, 5, 4} && image.at(0, 1) == Color{3, 2, 1}));
+  image.set_pixels(bytes, PixelOrder::rgba);
+  CHECK((image.at(0, 0) == Color{1, 2, 3} && image.at(0, 1) == Color{9, 9, 9}));
+  CHECK(error_of([&] { image.set_pixels(bytes, PixelOrder::rgba, RowOrder::top_first, 9); }).code() ==
+        Errc::invalid_argument);
+}
+
 TEST_CASE("drawing is clipped and blended") {
   Image image(4, 3);
   image.fill_rect(-5, 1, 7, INT_MAX, {200, 100, 0});

@@ -1,5 +1,7 @@
 #include "steplog/state/compare.hpp"
 
+#include <random>
+
 #include "games/toy_world.hpp"
 #include "steplog/report/difference_json.hpp"
 #include "steplog/state/describe.hpp"
@@ -50,6 +52,12 @@ TEST_CASE("one inserted entity reads as one insertion") {
     CHECK(lines.at(10) == "[9]: inserted: {x: 0.5, hp: 7, id: 5000}");
     CHECK(lines.at(11) == "[9].hp: expected 40, actual 41");
   }
+}
+
+TEST_CASE("a generator whose every word differs does not hide the field after it") {
+  const Strings lines = differences(std::pair(std::mt19937(1), 5), std::pair(std::mt19937(2), 6));
+  REQUIRE(lines.size() == 4);
+  CHECK(lines[3] == "second: expected 5, actual 6");
 }
 
 TEST_CASE("maps are compared by key, and variants by what they hold") {

@@ -1,26 +1,29 @@
 #include "reporter.hpp"
-#include "steplog/analysis/compare_runs.hpp"
+#include "steplog/analysis/compare_many.hpp"
 #include "verbs.hpp"
 
 namespace steplog::cli {
 
 void define_diff(Command& command) {
   struct Arguments {
-    Path a, b;
+    std::vector<Path> places;
     ReadOptions read;
     Reporter reporter;
   };
   const auto given = std::make_shared<Arguments>();
-  command.path("a", "The expected run", given->a, Need::required);
-  command.path("b", "The actual run", given->b, Need::required);
+  command.paths("logs",
+                "The expected run and the actual one; or two folders; or more logs, to find the odd one",
+                given->places);
   given->reporter.add_options(command);
   command.read_limits(given->read);
   command.examples(
       "  steplog diff linux.steplog windows.steplog\n"
-      "  steplog diff --json before.steplog after.steplog");
+      "  steplog diff --json before/ after/\n"
+      "  steplog diff player1.steplog player2.steplog player3.steplog");
   command.action([given] {
-    return given->reporter.run("comparing", 1, [&](std::size_t /*i*/, const OnProgress& on_progress) {
-      return compare_runs(given->a, given->b, given->read, on_progress);
+    const std::vector<LogPair> pairs = pair_logs(given->places, given->read);
+    return given->reporter.run("comparing", pairs.size(), [&](std::size_t i, const OnProgress& on_progress) {
+      return compare_pair(pairs[i], given->read, on_progress);
     });
   });
 }

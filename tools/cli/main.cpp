@@ -2,6 +2,7 @@
 #include <array>
 
 #include "reporter.hpp"
+#include "steplog/base/system.hpp"
 #include "verbs.hpp"
 
 namespace steplog::cli {
@@ -10,7 +11,7 @@ namespace {
 constexpr std::array verbs{
     Verb{"record", "Record a game with no player, from a script or at random", define_record},
     Verb{"verify", "Replay recordings in a game and check every hash", define_verify},
-    Verb{"diff", "Compare two logs; no game is needed", define_diff},
+    Verb{"diff", "Compare logs; no game is needed", define_diff},
     Verb{"info", "Say what a log holds, and whether it is whole", define_info},
     Verb{"dump", "Print the steps of a log, or the state at one", define_dump},
     Verb{"repair", "Copy the readable steps of a cut or damaged log into a sound one", define_repair},
@@ -19,14 +20,14 @@ constexpr std::array verbs{
     Verb{"minimize", "Shrink a failing recording to the fewest steps and inputs", define_minimize},
     Verb{"rerecord", "Keep the inputs and renew the hashes, after an intended change", define_rerecord},
     Verb{"debug", "Start gdb just before the step that goes wrong", define_debug},
+    Verb{"frames", "Compare what a game draws with the pictures that are kept", define_frames},
+    Verb{"report", "Merge JSON reports, and show them as text, JUnit or HTML", define_report},
     Verb{"drive", "Step a game by JSON commands on standard input", define_drive},
 };
 
 // A program that asked for a verdict as JSON gets one even for bad usage.
 bool wants_json_verdict(const std::vector<std::string>& arguments) {
-  return !arguments.empty() &&
-         (arguments[0] == "verify" || arguments[0] == "diff" || arguments[0] == "check" ||
-          arguments[0] == "rerecord") &&
+  return !arguments.empty() && arguments[0] != "info" && arguments[0] != "dump" &&
          std::find(arguments.begin(), arguments.end(), "--json") != arguments.end();
 }
 
@@ -54,4 +55,4 @@ int run(const std::vector<std::string>& arguments) {
 }  // namespace
 }  // namespace steplog::cli
 
-int main(int argc, char** argv) { return steplog::cli::run({argv + std::min(argc, 1), argv + argc}); }
+int main(int argc, char** argv) { return steplog::cli::run(steplog::detail::program_arguments(argc, argv)); }

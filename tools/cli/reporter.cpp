@@ -1,34 +1,91 @@
 #include "reporter.hpp"
 
+#include <fstream>
 #include <nlohmann/json.hpp>
+#include <random>
 
 #include "steplog/analysis/corpus.hpp"
+#include "steplog/base/system.hpp"
+#include "steplog/report/markup.hpp"
+#include "steplog/report/merge.hpp"
 #include "steplog/report/result_json.hpp"
 
 namespace steplog::cli {
+
+namespace {
+
+bool in_github_actions() { return get_environment("GITHUB_ACTIONS") == "true"; }
+
+}  // namespace
 
 void Reporter::add_options(Command& command) {
   command.flag("--json", "Print only a JSON report", json_);
   command.flag("--allow-incomplete", "Exit with 0 for a log that has no end, if every step in it matches",
                allow_incomplete);
+  command.path("--junit", "Also write a JUnit report", junit_);
+  command.path("--html", "Also write an HTML report", html_);
   command.number("-j,--jobs", "How many games to run at once (default: one for each core)", jobs);
+}
+
+Path Reporter::folder_beside_report(std::string_view suffix) const {
+  Path report = html_.empty() ? junit_ : html_;
+  return report.empty() ? report : report.replace_extension().concat(suffix);
+}
+
+// Before the work, which may be long. An old report may be replaced, but not a log.
+void Reporter::check_outputs() const {
+  for (const Path& path : {junit_, html_}) {
+    if (path.empty()) continue;
+    Output{path, true}.check();
+    std::string head(magic.size(), '\0');
+    std::ifstream(path, std::ios::binary).read(head.data(), magic.size());
+    if (same_bytes(bytes_of(head), magic))
+      throw Error(Errc::exists, cat(to_utf8(path), ": a report would replace this recording"));
+  }
+}
+
+void Reporter::print_result(const Json& result) const {
+  if (json_) return;
+  // GitHub's runner obeys commands that it finds in the output, and a recording's text is a stranger's.
+  const std::string token =
+      in_github_actions() ? hex(std::random_device()(), 8) + hex(std::random_device()(), 8) : "";
+  const std::string text = result_text(result, output_style());
+  print(token.empty() ? text : cat("::stop-commands::", token, '\n', text, "::", token, "::\n"));
+  flush_output();
+}
+
+int Reporter::conclude(const Json& report) const {
+  if (json_) print(serialize(report));
+  if (!json_ && report.at("results").size() != 1) print(tally_text(report) + '\n');
+  if (!junit_.empty()) write_file(junit_, bytes_of(junit_report(report, allow_incomplete)));
+  if (!html_.empty()) write_file(html_, bytes_of(html_report(report)));
+  if (in_github_actions()) print_error_text(github_annotations(report, allow_incomplete));
+  if (const std::optional<std::string> summary = get_environment("GITHUB_STEP_SUMMARY")) {
+    std::ofstream(from_utf8(*summary), std::ios::app | std::ios::binary) << github_summary(report);
+  }
+  return exit_code_of(report, allow_incomplete);
 }
 
 int Reporter::run(const std::string& label, std::size_t count,
                   const std::function<Outcome(std::size_t, const OnProgress&)>& job) {
+  check_outputs();
   Json results = Json::array();
   ProgressBar bar(label);
   const auto take = [&](const Outcome& outcome) {
     results.push_back(result_json(outcome));
     bar.clear();
-    if (!json_) print(result_text(results.back(), output_style()));
-    flush_output();
+    print_result(results.back());
   };
   run_corpus(count, jobs, job, take, bar.callback());
-  const Json report = report_json(std::move(results));
-  if (json_) print(serialize(report));
-  if (!json_ && count > 1) print(tally_text(report) + '\n');
-  return exit_code_of(report, allow_incomplete);
+  Json report = report_json(std::move(results));
+  if (shard) add_shard(*shard, report);
+  return conclude(report);
+}
+
+int Reporter::show(const Json& report) {
+  check_outputs();
+  for (const Json& result : report.at("results")) print_result(result);
+  return conclude(report);
 }
 
 int print_outcome(const Outcome& outcome) {

@@ -16,6 +16,8 @@ void define_check(Command& command);
 void define_minimize(Command& command);
 void define_rerecord(Command& command);
 void define_debug(Command& command);
+void define_frames(Command& command);
+void define_report(Command& command);
 void define_drive(Command& command);
 
 }  // namespace steplog::cli

@@ -2,6 +2,7 @@
 
 #include "reporter.hpp"
 #include "steplog/analysis/corpus.hpp"
+#include "steplog/analysis/split.hpp"
 #include "verbs.hpp"
 
 namespace steplog::cli {
@@ -12,6 +13,7 @@ void define_verify(Command& command) {
     std::vector<Path> places;
     Reporter reporter;
     bool bisect = false;
+    bool split = false;
   };
   const auto given = std::make_shared<Arguments>();
   command.paths("recordings", "Logs, or folders to search for .steplog files", given->places);
@@ -21,6 +23,9 @@ void define_verify(Command& command) {
   command.flag("--bisect",
                "For git bisect run: exit with 125, to skip the commit, where the game cannot be judged",
                given->bisect);
+  command.text("--shard", "K/N", "Verify only the Kth of N equal parts of the corpus, from 1",
+               [&shard = given->reporter.shard](const std::string& text) { shard = Shard::parse(text); });
+  command.flag("--split", "Spread each recording over the cores, from its keyframes", given->split);
   given->reporter.add_options(command);
   command.read_limits(given->options.read);
   command.examples(
@@ -31,11 +36,16 @@ void define_verify(Command& command) {
     VerifyOptions& options = given->options;
     given->reporter.allow_incomplete |= given->bisect;  // The log of a crash has no end.
     if (options.reference) options.reference->timeout_seconds = options.game.timeout_seconds;
-    const std::vector<Path> recordings = find_recordings(given->places);
-    const int code = given->reporter.run("verifying", recordings.size(),
-                                         [&](std::size_t i, const OnProgress& on_progress) {
-                                           return verify(recordings[i], options, on_progress);
-                                         });
+    options.failed_runs = given->reporter.folder_beside_report("-runs");
+    options.with_pictures = given->reporter.writes_html();
+    std::vector<Path> recordings = find_recordings(given->places);
+    if (given->reporter.shard) recordings = given->reporter.shard->take(recordings);
+    const unsigned jobs = given->split ? std::exchange(given->reporter.jobs, 1) : 0;
+    const int code = given->reporter.run(
+        "verifying", recordings.size(), [&](std::size_t i, const OnProgress& on_progress) {
+          return given->split ? verify_split(recordings[i], options, jobs, on_progress)
+                              : verify(recordings[i], options, on_progress);
+        });
     if (!given->bisect) return code;
     constexpr int skip_commit = 125;
     return code == exit_code(Verdict::error) ? skip_commit : code;

@@ -20,5 +20,5 @@ install(DIRECTORY src/steplog DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}" FILES_MA
         REGEX "/steplog/(diff|driver|analysis|report)$" EXCLUDE)
 
 write_basic_package_version_file(steplog-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES tools/cmake/steplog-config.cmake tools/cmake/steplog-dependencies.cmake
+install(FILES tools/cmake/steplog-config.cmake tools/cmake/steplog-dependencies.cmake tools/cmake/steplog-replay-tests.cmake
               "${CMAKE_CURRENT_BINARY_DIR}/steplog-config-version.cmake" DESTINATION "${package_dir}")

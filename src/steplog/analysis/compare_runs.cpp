@@ -43,6 +43,7 @@ Outcome compare_runs(const Path& a, const Path& b, const ReadOptions& options,
     outcome.actual = std::move(diff.b);
     LogReader log(a, options);
     add_context(log, outcome);
+    if (outcome.finding.verdict == Verdict::length_differs) outcome.inputs.clear();
   }
   outcome.next = advice_after_diff(outcome);
   return outcome;

@@ -75,4 +75,15 @@ bool LineReader::next(std::string& line) {
   return true;
 }
 
+std::string read_text_file(const Path& path, std::uint64_t max_bytes) {
+  LineReader lines(path);
+  std::string text;
+  for (std::string line; lines.next(line);) {
+    text += line + '\n';
+    if (text.size() > max_bytes)
+      throw Error(Errc::limit, cat(lines.name(), ": larger than ", max_bytes, " bytes"));
+  }
+  return text;
+}
+
 }  // namespace steplog::detail

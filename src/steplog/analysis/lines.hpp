@@ -36,4 +36,7 @@ class LineReader {
   std::uint64_t number_ = 0;
 };
 
+/// All the lines of a file, each with a line feed. Throws `Errc::limit` past `max_bytes`.
+std::string read_text_file(const Path& path, std::uint64_t max_bytes);
+
 }  // namespace steplog::detail

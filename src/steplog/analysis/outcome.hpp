@@ -67,7 +67,13 @@ struct Outcome {
   /// For `check` with several builds: this one's command.
   std::string build;
   bool odd_one_out = false;
-  /// For `rerecord`: whether the new log differs from the old.
+  /// For `frames`: the frame's name.
+  std::string frame;
+  /// PNGs, as "expected", "actual" and "difference".
+  std::map<std::string, Buffer> pictures;
+  /// The failing run's own log, if it was kept.
+  std::string run_log;
+  /// For `rerecord` and `frames --record`: whether the new file differs from the old.
   std::optional<bool> renewed;
   std::vector<std::string> notes;
   /// The next command worth running.

@@ -1,8 +1,9 @@
-#include "steplog/report/png.hpp"
+#include "steplog/analysis/png.hpp"
 
 #include <png.h>
 
 #include "steplog/base/error.hpp"
+#include "steplog/base/limits.hpp"
 #include "steplog/base/text.hpp"
 
 namespace steplog::detail {
@@ -20,6 +21,22 @@ Buffer encode_png(const Image& image) {
   }
   bytes.truncate(size);
   return bytes;
+}
+
+Image read_png(const Path& path) {
+  const Buffer bytes = read_file(path, 1024 * mebibyte);
+  png_image png{};
+  png.version = PNG_IMAGE_VERSION;
+  const std::unique_ptr<png_image, void (*)(png_image*)> cleanup(&png, png_image_free);
+  const bool has_head = png_image_begin_read_from_memory(&png, bytes.data(), bytes.size()) != 0;
+  if (has_head && png.width <= Image::max_side && png.height <= Image::max_side) {
+    Image image(static_cast<int>(png.width), static_cast<int>(png.height));
+    png.format = PNG_FORMAT_RGBA;
+    if (png_image_finish_read(&png, nullptr, image.pixels().data(), 0, nullptr) != 0) return image;
+  }
+  throw Error(
+      Errc::damaged,
+      cat(to_utf8(path), ": not a usable PNG: ", png.message[0] == 0 ? "it is too large" : png.message));
 }
 
 }  // namespace steplog::detail

@@ -33,7 +33,7 @@ void Puppet::launch(std::uint64_t near_step) {
   recording_ = folder_ / cat(++launches_, ".steplog");
   request.record = path_for_game(recording_);
   request.keep_going = true;
-  request.channel = Launch::channel_descriptor;
+  request.channel = Channel::inherited;
   game_.emplace(setup_.game, request);
   ask({});
 }

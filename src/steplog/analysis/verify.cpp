@@ -1,6 +1,8 @@
 #include "steplog/analysis/verify.hpp"
 
 #include "steplog/analysis/advice.hpp"
+#include "steplog/analysis/cut.hpp"
+#include "steplog/analysis/pictures.hpp"
 #include "steplog/analysis/survey.hpp"
 #include "steplog/state/compare.hpp"
 
@@ -37,6 +39,23 @@ void look_for_damage(LogReader& log, Outcome& outcome) {
   outcome.finding.message = cat(log.ending().message, "; before that, ", outcome.finding.message);
 }
 
+// Under the recording's name and a hash of its path, since two folders may have one name.
+void keep_run(const Path& run_log, const Path& folder, Outcome& outcome) {
+  if (!std::filesystem::exists(run_log)) return;
+  const std::string id = hex(xxh3(outcome.recording.data(), outcome.recording.size()), 6);
+  const Path kept =
+      folder / from_utf8(cat(to_utf8(from_utf8(outcome.recording).stem()), '-', id, ".steplog"));
+  try {
+    std::error_code ignored;
+    std::filesystem::create_directories(folder, ignored);
+    repair(run_log, {kept, true}, {});
+    outcome.run_log = to_utf8(kept);
+    outcome.notes.push_back("this run's own log is " + outcome.run_log);
+  } catch (const Error& error) {
+    outcome.finding.warnings.push_back(cat("this run's own log was not kept: ", error.what()));
+  }
+}
+
 Outcome replay(const Path& recording, const VerifyOptions& options, const OnProgress& on_progress) {
   LogReader log(recording, options.read);
   Request request = replay_request(recording);
@@ -44,15 +63,21 @@ Outcome replay(const Path& recording, const VerifyOptions& options, const OnProg
   if (options.read.max_snapshot_bytes != default_max_snapshot_bytes) {
     request.max_snapshot_bytes = options.read.max_snapshot_bytes;
   }
+  const TempFolder folder;
+  Request recorded = request;
+  if (!options.failed_runs.empty()) recorded.record = path_for_game(folder / "run");
   GameRun run =
-      run_game(options.game, request, progress_hooks(log.start().index, log.declared_end(), on_progress));
+      run_game(options.game, recorded, progress_hooks(log.start().index, log.declared_end(), on_progress));
   const Value actual = std::move(run.reply.state);
   Outcome outcome = outcome_of(std::move(run), log);
   add_context(log, outcome);
   if (options.reference && is_state_mismatch(outcome.finding) && !actual.empty()) {
     add_reference_values(*options.reference, request, actual, outcome);
   }
-  if (exit_code(outcome.finding.verdict) == exit_code(Verdict::diverged)) look_for_damage(log, outcome);
+  if (exit_code(outcome.finding.verdict) != exit_code(Verdict::diverged)) return outcome;
+  keep_run(folder / "run", options.failed_runs, outcome);
+  look_for_damage(log, outcome);
+  if (options.with_pictures) add_pictures(options.game, options.reference, outcome);
   return outcome;
 }
 

@@ -9,6 +9,9 @@ struct VerifyOptions {
   /// A build that is thought to match the log. It supplies the values that the log lacks.
   std::optional<Game> reference;
   ReadOptions read;
+  /// If not empty, the log of a run that fails is kept in this folder.
+  Path failed_runs{};
+  bool with_pictures = false;
 };
 
 /// Replays `recording` in the game and checks every hash. All trouble becomes the verdict.

@@ -43,6 +43,8 @@ struct EarlyDifference {
 inline constexpr std::string_view constant_hash_warning =
     "the hash never changes in this recording, so the game's state may not be covered by it";
 
+inline constexpr std::string_view skipped_steps_warning = "seeking skipped ";
+
 inline std::string unchecked_tail_warning(std::uint64_t steps) {
   return cat("the last ", counted(steps, "step"), " had no hash to compare, and went unchecked");
 }

@@ -3,11 +3,15 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 // What the process knows of its surroundings.
 namespace steplog::detail {
 
 std::uint64_t process_id();
+
+/// In UTF-8, and without the program's name.
+std::vector<std::string> program_arguments(int argc, char** argv);
 
 /// In UTF-8. An empty variable counts as unset.
 std::optional<std::string> get_environment(const char* name);

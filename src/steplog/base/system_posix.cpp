@@ -10,6 +10,10 @@ namespace steplog::detail {
 
 std::uint64_t process_id() { return static_cast<std::uint64_t>(::getpid()); }
 
+std::vector<std::string> program_arguments(int argc, char** argv) {
+  return {argv + (argc > 0 ? 1 : 0), argv + argc};
+}
+
 std::optional<std::string> get_environment(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr || *value == '\0' ? std::nullopt : std::optional<std::string>(value);

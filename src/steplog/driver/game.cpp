@@ -47,7 +47,8 @@ std::string place_of(const Progress& progress) {
 void judge(const Game& game, const Progress& progress, Death death, GameRun& run) {
   Finding& finding = run.reply.finding;
   const bool all_matched = finding.verdict == Verdict::match || finding.verdict == Verdict::incomplete;
-  const bool signalled = death.exit && (death.exit->signal != 0 || death.exit->code > 128);
+  const bool signalled =
+      death.exit && (death.exit->signal != 0 || death.exit->code > 128 || death.exit->code < 0);
   if (run.reply.final) {
     // A game may return the verdict's exit code, or 0 whatever the verdict.
     const int own_code = exit_code(run.reply.record_error.empty() ? finding.verdict : Verdict::error);

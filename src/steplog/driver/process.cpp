@@ -2,6 +2,18 @@
 
 namespace steplog::detail {
 
+std::atomic<int> interrupting_signal = 0;
+
+void throw_if_interrupted() {
+  if (interrupting_signal != 0) throw Interrupted();
+}
+
+DeferredInterrupt::DeferredInterrupt() : signal_(interrupting_signal.exchange(0)) {}
+
+DeferredInterrupt::~DeferredInterrupt() {
+  if (signal_ != 0) interrupting_signal = signal_;
+}
+
 void Process::keep_error_output(std::string_view more) {
   constexpr std::size_t kept_bytes = 8192;
   error_output_ += more;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <map>
 #include <memory>
@@ -15,6 +16,9 @@ namespace steplog::detail {
 /// Thrown, and never caught below `main`, when the user asks to stop. It is no Error, so that nothing
 /// takes it for a verdict.
 struct Interrupted {};
+
+/// 0 until then.
+extern std::atomic<int> interrupting_signal;
 
 /// From here on, Ctrl-C and termination make waits throw Interrupted, so that all is cleaned up.
 void catch_interrupts();
@@ -44,7 +48,7 @@ struct Launch {
   std::vector<std::string> words;
   /// Added to this process's own. A variable with no value is removed.
   std::map<std::string, std::optional<std::string>> environment{};
-  /// Whether it gets one end of a Channel, as descriptor `channel_descriptor`.
+  /// Whether it gets one end of a Channel, as descriptor `Channel::inherited`.
   bool with_channel = false;
   /// A file for its standard output.
   Path output{};
@@ -54,8 +58,6 @@ struct Launch {
   bool fixed_addresses = false;
   /// Confines it to one of the `usable_cores`, where its threads take turns as regularly as can be had.
   std::optional<unsigned> only_cpu{};
-
-  static constexpr int channel_descriptor = 199;
 };
 
 struct Exit {

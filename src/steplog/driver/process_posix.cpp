@@ -110,7 +110,7 @@ void detach(const Launch& launch, int errors) {
 #endif
   if (!launch.interactive) detach(launch, errors);
   make_repeatable(launch);
-  if (channel >= 0) ::dup2(channel, Launch::channel_descriptor);
+  if (channel >= 0) ::dup2(channel, Channel::inherited);
   environ = environment;
   ::execvp(words[0], words);
   const int number = errno;

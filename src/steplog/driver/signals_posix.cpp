@@ -10,17 +10,6 @@
 #include "steplog/driver/process.hpp"
 
 namespace steplog::detail {
-namespace {
-
-std::atomic<int> interrupting_signal = 0;
-
-}  // namespace
-
-DeferredInterrupt::DeferredInterrupt() : signal_(interrupting_signal.exchange(0)) {}
-
-DeferredInterrupt::~DeferredInterrupt() {
-  if (signal_ != 0) interrupting_signal = signal_;
-}
 
 Path own_program() {
   std::error_code unknown;
@@ -38,10 +27,6 @@ void catch_interrupts() {
     ::sigaction(number, nullptr, &before);
     if (number != SIGHUP || before.sa_handler != SIG_IGN) ::sigaction(number, &action, nullptr);
   }
-}
-
-void throw_if_interrupted() {
-  if (interrupting_signal != 0) throw Interrupted();
 }
 
 void exit_interrupted() {

@@ -23,7 +23,7 @@ class Host {
 
   /// Returns the frame rate to be held by sleeping, or 0 for none.
   virtual std::uint32_t apply(const HostOptions& options) = 0;
-  /// The image to draw the next frame on, which leaves room for so many lines of text below it.
+  /// A black image to draw the next frame on, which leaves room for so many lines of text below it.
   virtual Image& begin_frame(std::size_t lines) = 0;
   virtual void present(const std::vector<std::string>& lines) = 0;
 };

@@ -31,6 +31,26 @@ std::size_t Image::index_of(int x, int y) const {
   return static_cast<std::size_t>(y) * static_cast<std::size_t>(width_) + static_cast<std::size_t>(x);
 }
 
+void Image::set_pixels(std::span<const std::uint8_t> bytes, PixelOrder order, RowOrder rows,
+                       std::size_t row_bytes) {
+  if (pixels_.empty()) return;
+  const auto width = static_cast<std::size_t>(width_);
+  const auto height = static_cast<std::size_t>(height_);
+  if (row_bytes == 0) row_bytes = 4 * width;
+  if (row_bytes < 4 * width || bytes.size() < 4 * width ||
+      (bytes.size() - 4 * width) / row_bytes < height - 1) {
+    throw Error(Errc::invalid_argument, detail::cat(bytes.size(), " bytes in rows of ", row_bytes,
+                                                    " are too few for an image of ", width, 'x', height));
+  }
+  const std::size_t red = order == PixelOrder::rgba ? 0 : 2;
+  for (std::size_t y = 0; y < height; ++y) {
+    const std::uint8_t* from = &bytes[(rows == RowOrder::top_first ? y : height - 1 - y) * row_bytes];
+    // A frame buffer's alpha is whatever blending left there, and no player sees it.
+    for (std::size_t x = 0; x < width; ++x, from += 4)
+      pixels_[y * width + x] = {from[red], from[1], from[2 - red]};
+  }
+}
+
 void Image::clear(Color color) { std::fill(pixels_.begin(), pixels_.end(), color); }
 
 void Image::fill_row(std::int64_t y, std::int64_t first_x, std::int64_t end_x, Color color) {

@@ -18,6 +18,9 @@ struct Color {
   friend bool operator==(const Color&, const Color&) = default;
 };
 
+enum class PixelOrder { rgba, bgra };
+enum class RowOrder { top_first, bottom_first };
+
 /// How a game is asked to draw.
 struct View {
   /// How far time has come from the last step towards the next, in [0, 1).
@@ -47,6 +50,11 @@ class Image {
   /// Throws `Errc::invalid_argument` outside the picture.
   [[nodiscard]] Color& at(int x, int y) { return pixels_[index_of(x, y)]; }
   [[nodiscard]] const Color& at(int x, int y) const { return pixels_[index_of(x, y)]; }
+
+  /// Takes a whole picture of this size, as read back from a GPU, and makes it opaque. A row takes
+  /// `row_bytes`, or with 0 just its pixels. Throws `Errc::invalid_argument` if `bytes` is too short.
+  void set_pixels(std::span<const std::uint8_t> bytes, PixelOrder order, RowOrder rows = RowOrder::top_first,
+                  std::size_t row_bytes = 0);
 
   /// Sets every pixel, with no blending.
   void clear(Color color);

@@ -3,49 +3,13 @@
 #include <nlohmann/json.hpp>
 
 #include "steplog/analysis/cut.hpp"
-#include "steplog/analysis/json_value.hpp"
 #include "steplog/analysis/lines.hpp"
-#include "steplog/report/png.hpp"
+#include "steplog/analysis/members.hpp"
+#include "steplog/analysis/png.hpp"
 #include "steplog/state/describe.hpp"
 
 namespace steplog::detail {
 namespace {
-
-[[noreturn]] void reject(const std::string& cause) { throw Error(Errc::invalid_argument, cause); }
-
-// The members of a command. One that is not asked for is a mistake.
-class Members {
- public:
-  explicit Members(Json command) : left_(std::move(command)) {
-    if (!left_.is_object()) reject(R"(expected an object such as {"cmd": "step"})");
-  }
-
-  std::optional<Json> take(const std::string& key) {
-    if (!left_.contains(key)) return std::nullopt;
-    Json value = std::move(left_[key]);
-    left_.erase(key);
-    return value;
-  }
-  std::uint64_t number(const std::string& key, std::optional<std::uint64_t> otherwise,
-                       std::uint64_t least = 0, std::uint64_t most = ~std::uint64_t{0}) {
-    const std::optional<Json> given = take(key);
-    const std::optional<std::uint64_t> value = given ? whole_number(*given) : otherwise;
-    if (!value || *value < least || *value > most)
-      reject(cat(key, " must be a whole number from ", least, " to ", most));
-    return *value;
-  }
-  std::string text(const std::string& key, const std::optional<std::string>& otherwise) {
-    const std::optional<Json> given = take(key);
-    if (given ? !given->is_string() : !otherwise) reject(cat(key, " must be a string"));
-    return given ? given->get<std::string>() : *otherwise;
-  }
-  void require_no_more() const {
-    if (!left_.empty()) reject(cat("unknown key '", left_.begin().key(), "'"));
-  }
-
- private:
-  Json left_;
-};
 
 Json position_json(const Answer& answer) {
   Json json{{"ok", true}, {"index", to_json(answer.next_index)}, {"hash", hex(answer.hash)}};
@@ -73,9 +37,7 @@ void write_frame(Puppet& puppet, Members& command) {
   const Path file = from_utf8(command.text("file", std::nullopt));
   const auto width = static_cast<int>(command.number("width", 640, 1, Image::max_side));
   const auto height = static_cast<int>(command.number("height", 480, 1, Image::max_side));
-  const Json blend = command.take("blend").value_or(0);
-  if (!blend.is_number() || blend < 0 || blend > 1) reject("blend must be a number from 0 to 1");
-  const View view{blend.get<double>(), command.text("viewpoint", "")};
+  const View view{command.real("blend", 0, 1), command.text("viewpoint", "")};
   command.require_no_more();
   if (file.extension() != ".png") reject("file must end in .png");
   write_file(file, encode_png(puppet.frame(width, height, view)));

@@ -69,6 +69,18 @@ void add_check(const Outcome& outcome, Json& result) {
   result["not_tried"] = outcome.not_tried;
 }
 
+std::string base64(ByteSpan bytes) {
+  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (std::size_t at = 0; at < bytes.size(); at += 3) {
+    const std::size_t count = std::min<std::size_t>(bytes.size() - at, 3);
+    std::uint32_t group = 0;
+    for (std::size_t i = 0; i < count; ++i) group |= std::uint32_t{bytes[at + i]} << (16 - 8 * i);
+    for (std::size_t i = 0; i < 4; ++i) text += i <= count ? digits[(group >> (18 - 6 * i)) & 63U] : '=';
+  }
+  return text;
+}
+
 Json death_json(const Death& death) {
   const bool signalled = death.exit && death.exit->signal != 0;
   return {{"signal", signalled ? Json(death.exit->signal) : Json()},
@@ -109,8 +121,11 @@ Json result_json(const Outcome& outcome) {
   }
   if (!outcome.causes.empty() || !outcome.ruled_out.empty() || !outcome.not_tried.empty())
     add_check(outcome, result);
-  if (!outcome.build.empty())
-    result.update(Json{{"build", outcome.build}, {"odd_one_out", outcome.odd_one_out}});
+  if (!outcome.build.empty()) result["build"] = outcome.build;
+  if (!outcome.build.empty() || !outcome.other.empty()) result["odd_one_out"] = outcome.odd_one_out;
+  if (!outcome.frame.empty()) result["frame"] = outcome.frame;
+  if (!outcome.run_log.empty()) result["run_log"] = outcome.run_log;
+  for (const auto& [role, png] : outcome.pictures) result["pictures"][role] = base64(png);
   if (outcome.renewed) result["changed"] = *outcome.renewed;
   result["notes"] = outcome.notes;
   result["warnings"] = finding.warnings;
@@ -133,15 +148,17 @@ Verdict verdict_of(const Json& result) {
   return parse_verdict(result.at("verdict").get<std::string>()).value_or(Verdict::error);
 }
 
+bool passes(const Json& result, bool allow_incomplete) {
+  const Verdict verdict = verdict_of(result);
+  return verdict == Verdict::match || (verdict == Verdict::incomplete && allow_incomplete &&
+                                       whole_number(result.at("hashes_checked")).value_or(0) != 0);
+}
+
 int exit_code_of(const Json& report, bool allow_incomplete) {
-  const Verdict verdict = verdict_of(report);
   const Json& results = report.at("results");
-  const auto compared_any = [](const Json& result) {
-    return whole_number(result.at("hashes_checked")) != 0U;
-  };
-  const bool excused = verdict == Verdict::incomplete && allow_incomplete && !results.empty() &&
-                       std::all_of(results.begin(), results.end(), compared_any);
-  return excused ? 0 : exit_code(verdict);
+  const bool all_pass = std::all_of(results.begin(), results.end(),
+                                    [&](const Json& result) { return passes(result, allow_incomplete); });
+  return all_pass && !results.empty() ? 0 : exit_code(verdict_of(report));
 }
 
 std::string serialize(const Json& json) {

@@ -16,6 +16,7 @@ Json error_json(Verdict verdict, std::string_view message);
 
 Verdict verdict_of(const Json& result);
 /// With `allow_incomplete`, a log with no end passes if at least one hash was compared.
+bool passes(const Json& result, bool allow_incomplete);
 int exit_code_of(const Json& report, bool allow_incomplete);
 
 /// Indented, ASCII only, and ending in a line feed.

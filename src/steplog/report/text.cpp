@@ -139,6 +139,13 @@ std::string plain(const Json& value) {
   return printable(value.is_string() ? value.get<std::string>() : value.dump());
 }
 
+std::string subject_of(const Json& result) {
+  if (result.contains("frame")) return plain(result.at("frame"));
+  const std::string recording = plain(result.at("recording"));
+  if (result.contains("other")) return cat("A ", recording, ", B ", plain(result.at("other")));
+  return result.contains("build") ? cat(recording, " in ", plain(result.at("build"))) : recording;
+}
+
 std::string headline(const Json& result) {
   const auto count = [&](const char* key) { return whole_number(result.at(key)).value_or(0); };
   const std::string compared = cat(counted(count("steps_checked"), "step"), ", ",
@@ -156,15 +163,10 @@ std::string headline(const Json& result) {
 std::string result_text(const Json& result, Style style) {
   const Verdict verdict = verdict_of(result);
   const char* color = verdict == Verdict::match ? "1;32" : verdict == Verdict::incomplete ? "1;33" : "1;31";
-  const std::string subject =
-      result.contains("other") ? cat("A ", plain(result.at("recording")), ", B ", plain(result.at("other")))
-                               : plain(result.at("recording"));
   const std::string_view label = !result.contains("changed")    ? to_string(verdict)
                                  : result.at("changed") == true ? "changed"
                                                                 : "unchanged";
-  std::string text =
-      cat(style.paint(color, label), "  ", subject,
-          result.contains("build") ? " in " + plain(result.at("build")) : "", ": ", headline(result), '\n');
+  std::string text = cat(style.paint(color, label), "  ", subject_of(result), ": ", headline(result), '\n');
   if (result.at("causes").empty()) {
     text += fields_text(result, style);
     if (verdict != Verdict::match) text += unhashed_text(result, style) + inputs_text(result, style);
@@ -183,8 +185,10 @@ std::string result_text(const Json& result, Style style) {
 std::string tally_text(const Json& report) {
   std::map<Verdict, std::uint64_t> counts;
   for (const Json& result : report.at("results")) ++counts[verdict_of(result)];
-  std::string text = counted(report.at("results").size(),
-                             report.at("results").at(0).contains("build") ? "build" : "recording");
+  const Json first = report.at("results").empty() ? Json() : report.at("results")[0];
+  std::string text = counted(report.at("results").size(), first.contains("build")   ? "build"
+                                                          : first.contains("frame") ? "frame"
+                                                                                    : "recording");
   std::string_view separator = ": ";
   for (const auto& [verdict, count] : counts)
     text += cat(std::exchange(separator, ", "), count, ' ', to_string(verdict));

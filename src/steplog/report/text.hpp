@@ -18,6 +18,8 @@ struct Style {
 std::string result_text(const Json& result, Style style);
 /// "3 recordings: 2 match, 1 diverged".
 std::string tally_text(const Json& report);
+/// What a result is about: a recording, a pair of them, or a frame.
+std::string subject_of(const Json& result);
 /// What a passing result says, or a failing one's message.
 std::string headline(const Json& result);
 

@@ -1,6 +1,7 @@
 #include "steplog/session/arguments.hpp"
 
 #include "steplog/base/error.hpp"
+#include "steplog/base/system.hpp"
 #include "steplog/base/text.hpp"
 #include "steplog/session/environment.hpp"
 
@@ -9,7 +10,7 @@ namespace {
 
 class Words {
  public:
-  Words(int argc, char** argv) : words_(argv + std::min(argc, 1), argv + argc) {}
+  Words(int argc, char** argv) : words_(program_arguments(argc, argv)) {}
 
   [[nodiscard]] bool empty() const { return next_ == words_.size(); }
   std::string take() { return words_[next_++]; }

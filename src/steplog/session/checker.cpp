@@ -101,7 +101,7 @@ Finding Checker::conclude() const {
   Finding finding = finding_;
   const bool steps_matched = finding.verdict == Verdict::match || finding.verdict == Verdict::incomplete;
   if (skipped_steps_ != 0)
-    finding.warnings.push_back(cat("seeking skipped ", counted(skipped_steps_, "step"), " unchecked"));
+    finding.warnings.push_back(cat(skipped_steps_warning, counted(skipped_steps_, "step"), " unchecked"));
   if (steps_matched && steps_without_hash_ != 0) {
     finding.warnings.push_back(unchecked_tail_warning(steps_without_hash_));
   }

@@ -36,8 +36,7 @@ struct StateRef {
   static StateRef to(State&& state) {
     using Plain = std::remove_cvref_t<State>;
     const auto hash = [](const void* object) { return hash_state(*static_cast<const Plain*>(object)); };
-    constexpr bool may_last =
-        std::is_lvalue_reference_v<State> && std::is_class_v<Plain> && !std::ranges::view<Plain>;
+    constexpr bool may_last = std::is_lvalue_reference_v<State> && std::is_class_v<Plain> && !Borrowed<Plain>;
     return {std::addressof(state), hash, encode_erased<Plain>, nullptr, &typeid(Plain), may_last};
   }
 
@@ -74,7 +73,7 @@ struct InputRef {
   template <class T>
   static void reset(void* object) {
     // An empty span is no default for one that views the game's buffer.
-    if constexpr (requires(T & t) { t = T{}; } && !std::ranges::view<T>) *static_cast<T*>(object) = T{};
+    if constexpr (requires(T & t) { t = T{}; } && !Borrowed<T>) *static_cast<T*>(object) = T{};
   }
 
   template <class T>

@@ -103,6 +103,7 @@ class Comparer {
     const std::vector<Field> y = children_of(b);
     const auto held = [&a](const Field& element) { return a.tag() == Tag::map ? element.second() : element; };
     for (const Pairing& pair : pair_elements(a.tag(), x, y)) {
+      in_array_ = a.tag() == Tag::array;
       const bool inserted = pair.a == Pairing::none;
       path_ = element_path(outer, a, inserted ? y[pair.b] : x[pair.a], inserted ? pair.b : pair.a);
       if (inserted) {
@@ -113,6 +114,7 @@ class Comparer {
         compare(held(x[pair.a]), held(y[pair.b]));
       }
     }
+    in_array_ = false;
     path_ = outer;
   }
 
@@ -135,7 +137,9 @@ class Comparer {
     if (wanted_ && !wanted_(path_)) return;
     const bool is_layout = change >= Change::type;
     std::vector<Difference>& list = unhashed_ ? found_.unhashed : is_layout ? found_.layout : found_.hashed;
-    if (list.size() == Comparison::max_listed) {
+    // One list whose every element differs must not crowd out the other fields.
+    const std::size_t room = in_array_ ? 3 : 16;
+    if (list.size() == Comparison::max_listed || (!is_layout && ++listed_[general_path(path_)] > room)) {
       if (&list == &found_.hashed) ++found_.unlisted;
       return;
     }
@@ -149,6 +153,8 @@ class Comparer {
   Nans nans_;
   const std::function<bool(std::string_view)>& wanted_;
   bool unhashed_ = false;
+  bool in_array_ = false;
+  std::unordered_map<std::string, std::size_t> listed_;
   std::string path_;
   Comparison found_;
 };

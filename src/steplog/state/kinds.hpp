@@ -155,6 +155,11 @@ concept Nullable =
 template <class T>
 concept BaseClass = is_one_of<T, cereal::base_class, cereal::virtual_base_class>;
 
+/// It refers to memory that it does not own.
+template <class T>
+concept Borrowed = sized_kind<T>
+== Kind::contiguous || is_one_of<T, std::basic_string_view>;
+
 /// `make_nvp("x", unhashed(x))`, which means the same as `unhashed(make_nvp("x", x))`.
 template <class T>
 inline constexpr bool is_named_unhashed = false;

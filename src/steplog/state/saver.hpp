@@ -133,7 +133,12 @@ class Saver : public ArchiveCalls<Derived, true> {
     } else if constexpr (kind == Kind::contiguous) {
       self().on_rows(item.size() == 0 ? nullptr : std::addressof(item[0]), item.size(), Length::varying);
     } else if constexpr (kind == Kind::sequence || kind == Kind::ordered_map) {
-      const auto count = static_cast<std::size_t>(std::ranges::distance(item));
+      std::size_t count = 0;
+      if constexpr (is_one_of<T, std::forward_list>) {
+        count = static_cast<std::size_t>(std::distance(item.begin(), item.end()));
+      } else {
+        count = item.size();
+      }
       elements(kind == Kind::sequence ? Tag::list : Tag::map, Length::varying, count, item);
     } else if constexpr (kind == Kind::unordered_set || kind == Kind::unordered_map) {
       unordered<kind == Kind::unordered_map>(item);

@@ -109,6 +109,12 @@ void minimize(const Path& recording, const MinimizeOptions& options,
   const std::string name = LogReader(recording).name();
   Judge judge(options);
   const std::optional<Failure> original = judge(replay_request(recording), true);
+  if (!original && judge.last.reply.finding.actual_hash && !options.reference && options.command.empty()) {
+    throw Error(Errc::invalid_argument, cat(name, ": ", judge.last.reply.finding.message,
+                                            "; to minimize that, give --reference with a build that "
+                                            "matches the log, and if there is none, run ",
+                                            command_line("check", options.game, name)));
+  }
   if (!original || judge.last.reply.default_input.empty()) {
     const Finding& finding = judge.last.reply.finding;
     if (exit_code(finding.verdict) == exit_code(Verdict::error))

@@ -13,7 +13,9 @@ struct Part {
   std::vector<std::string> members;
   std::optional<std::string> element;
 
-  friend auto operator<=>(const Part&, const Part&) = default;
+  friend bool operator<(const Part& a, const Part& b) {
+    return std::tie(a.members, a.element) < std::tie(b.members, b.element);
+  }
 };
 
 // Those that differ from `usual`.

@@ -87,6 +87,7 @@ class WindowHost final : public Host {
     size_ = {std::clamp(size_.x, 1, Image::max_side), std::clamp(size_.y, 1, Image::max_side)};
     const int height = std::max(size_.y - text_height(lines), 1);
     if (image_.width() != size_.x || image_.height() != height) image_ = Image(size_.x, height);
+    image_.clear({});
     return image_;
   }
 

@@ -34,7 +34,7 @@ class TerminalHost final : public Host {
     const Tty::Size size = Tty::size();
     rows_ = size.rows;
     const int height = 2 * std::max(size.rows - static_cast<int>(lines), 0);
-    if (image_.width() != size.columns || image_.height() != height) image_ = Image(size.columns, height);
+    image_ = Image(size.columns, height);
     return image_;
   }
 

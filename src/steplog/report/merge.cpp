@@ -1,0 +1,81 @@
+#include "steplog/report/merge.hpp"
+
+#include <set>
+
+#include "steplog/analysis/lines.hpp"
+#include "steplog/analysis/members.hpp"
+#include "steplog/report/markup.hpp"
+#include "steplog/report/result_json.hpp"
+
+namespace steplog::detail {
+namespace {
+
+Json read_report(const Path& file) {
+  const std::string text = read_text_file(file, 1024 * mebibyte);
+  try {
+    Json report = parse_json(text);
+    if (report.at("results").empty() && !report.contains("shard"))
+      reject(cat("its run failed: ", report.value("message", "it has no results")));
+    // Rendering reads every key that any form needs.
+    junit_report(report, false);
+    html_report(report);
+    return report;
+  } catch (const Json::exception& error) {
+    reject(cat(to_utf8(file), ": not a report from steplog --json: ", error.what()));
+  } catch (const Error& error) {
+    reject(cat(to_utf8(file), ": ", error.what()));
+  }
+}
+
+struct ShardSet {
+  Json whole;  // What all its shards say alike.
+  std::set<std::uint64_t> indexes;
+  std::uint64_t results = 0;
+
+  void add(const Path& file, Json shard, std::size_t result_count) {
+    Members members(shard);
+    const std::uint64_t index =
+        members.number("index", std::nullopt, 1, members.number("count", std::nullopt, 1));
+    shard.erase("index");
+    if (!indexes.empty() && shard != whole)
+      reject(cat(to_utf8(file), ": a shard of another corpus, or of another split, than those before it"));
+    if (!indexes.insert(index).second) reject(cat(to_utf8(file), ": shard ", index, " is given twice"));
+    whole = std::move(shard);
+    results += result_count;
+  }
+
+  void require_all() const {
+    if (indexes.empty()) return;
+    std::uint64_t missing = 1;
+    while (indexes.contains(missing)) ++missing;
+    const std::uint64_t count = whole_number(whole.at("count")).value_or(0);
+    if (missing <= count)
+      reject(cat("shard ", missing, '/', count, " is missing; there are ", indexes.size(), " of ", count));
+    if (whole_number(whole.value("recordings", Json())) != results)
+      reject("the shards do not have a result for every recording");
+  }
+};
+
+}  // namespace
+
+void add_shard(const Shard& shard, Json& report) {
+  report["shard"] = {{"index", shard.index},
+                     {"count", shard.count},
+                     {"corpus", shard.corpus},
+                     {"recordings", shard.corpus_size}};
+  if (report.at("results").empty()) report["verdict"] = to_string(Verdict::match);
+}
+
+Json merge_reports(const std::vector<Path>& files) {
+  Json results = Json::array();
+  ShardSet shards;
+  for (const Path& file : files) {
+    const Json report = read_report(file);
+    if (report.contains("shard")) shards.add(file, report.at("shard"), report.at("results").size());
+    results.insert(results.end(), report.at("results").begin(), report.at("results").end());
+  }
+  shards.require_all();
+  return report_json(std::move(results));
+}
+
+}  // namespace steplog::detail
