@@ -22,8 +22,8 @@ std::uint64_t steps_in(const Path& recording) {
 
 Shard Shard::parse(std::string_view text) {
   const std::size_t slash = std::min(text.find('/'), text.size());
-  const Shard shard{parse_decimal(text.substr(0, slash)).value_or(0),
-                    parse_decimal(text.substr(std::min(slash + 1, text.size()))).value_or(0)};
+  Shard shard{parse_decimal(text.substr(0, slash)).value_or(0),
+              parse_decimal(text.substr(std::min(slash + 1, text.size()))).value_or(0)};
   if (shard.index == 0 || shard.index > shard.count) {
     throw Error(Errc::invalid_argument, cat("--shard needs K/N, with K from 1 to N, not '", text, "'"));
   }

@@ -65,7 +65,7 @@ class Aligner {
     }
     pair_gap(a, b, anchored);
     // Elements that are equal by chance can make changes look like moves, so it must be clearly shorter.
- return 2 * anchored.size() <= plain.size() ? anchored : plain;
+    return 2 * anchored.size() <= plain.size() ? anchored : plain;
   }
 
  private:
