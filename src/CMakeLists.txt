@@ -39,6 +39,8 @@ target_compile_options(steplog_strict_float INTERFACE
   $<$<OR:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<COMPILE_LANG_AND_ID:C,GNU>>:-fno-tree-vectorize>)
 if(STEPLOG_IS_X86_32)
   target_compile_options(steplog_strict_float INTERFACE -msse2 -mfpmath=sse)
+  # The x87 would round Random's doubles twice.
+  set_source_files_properties(steplog/base/random.cpp PROPERTIES COMPILE_OPTIONS "-msse2;-mfpmath=sse")
 endif()
 
 # The terminal host needs nothing more, so it is in the library. This is only its name.
