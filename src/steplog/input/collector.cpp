@@ -28,6 +28,7 @@ void forget_edges(Buttons<Button>& buttons) {
 
 }  // namespace
 
+InputCollector::InputCollector() = default;
 InputCollector::InputCollector(Input last) : next_(std::move(last)) { start_interval(); }
 
 void InputCollector::add(const Event& event) {

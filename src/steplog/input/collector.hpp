@@ -8,8 +8,9 @@ namespace steplog {
 /// whatever happened waits here until `take`, so each event reaches exactly one step.
 class InputCollector {
  public:
+  InputCollector();
   /// Starts from the samples of `last`: what is held, where the mouse is, the window.
-  explicit InputCollector(Input last = {});
+  explicit InputCollector(Input last);
 
   /// A press of a key that is down, as from auto-repeat, and a release of one that is up, are ignored.
   void key(Key key, bool down);
