@@ -19,7 +19,7 @@ function(steplog_test_game name)
 endfunction()
 
 steplog_find_library_dependencies()
-steplog_sources(sources support base clock state input image log session hosts cli compile)
+steplog_sources(sources support base clock state input image log session hosts cli examples faults compile)
 if(NOT TARGET steplog::sdl)
   message(WARNING "Without SDL2, the tests of the window are left out.")
   list(FILTER sources EXCLUDE REGEX "window_test")
@@ -32,7 +32,7 @@ target_link_libraries(steplog_tests PRIVATE steplog_analysis Catch2::Catch2WithM
 target_compile_options(steplog_tests PRIVATE -O0)
 target_precompile_headers(steplog_tests PRIVATE support/common.hpp)
 set_target_properties(steplog_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
-add_dependencies(steplog_tests steplog_cli arena)
+add_dependencies(steplog_tests steplog_cli arena example_pipeline example_rollback)
 target_compile_definitions(steplog_tests PRIVATE
   STEPLOG_SOURCE_DIR="${PROJECT_SOURCE_DIR}" STEPLOG_BINARY_DIR="${PROJECT_BINARY_DIR}"
   STEPLOG_LIBRARY="$<TARGET_FILE:steplog>"
@@ -43,6 +43,7 @@ steplog_test_game(toy games/toy.cpp)
 steplog_test_game(toy_other_build games/toy.cpp)
 target_compile_options(toy_other_build PRIVATE -O0 -funsigned-char)
 steplog_test_game(marine games/marine.cpp)
+steplog_test_game(speck games/speck.cpp)
 steplog_test_game(unportable games/unportable.cpp)
 steplog_test_game(smudged_arena games/smudged_arena.cpp)
 target_link_libraries(smudged_arena PRIVATE arena_game)

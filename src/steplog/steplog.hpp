@@ -6,6 +6,7 @@
 #include "steplog/base/error.hpp"
 #include "steplog/base/random.hpp"
 #include "steplog/clock/clock.hpp"
+#include "steplog/clock/oscillator.hpp"
 #include "steplog/hosts/pacer.hpp"
 #include "steplog/image/image.hpp"
 #include "steplog/input/collector.hpp"

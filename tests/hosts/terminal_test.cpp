@@ -99,6 +99,21 @@ TEST_CASE_METHOD(InTerminal, "the viewer steps both ways, finds the divergence, 
   CHECK(verdict("verify --game arena a.steplog", "match").at("first_step") == 600);
 }
 
+TEST_CASE_METHOD(InTerminal, "the viewer stamps a field on the picture, where it is told to") {
+  must("steplog record --game arena --steps 50 -o old.steplog");
+  play(R"sh(
+    for field in score wave; do
+      if t kill-session; then await '! t has-session'; fi
+      start "arena --terminal --replay old.steplog --stamp $field@0,20"
+      shows 'paused  step 49'; shows match
+      t capture-pane -pe | head -n 9 > $field.above
+      t capture-pane -pe > $field.all
+    done
+    cmp score.above wave.above
+    if cmp score.all wave.all; then false; fi
+  )sh");
+}
+
 TEST_CASE_METHOD(Stage, "a terminal of unknown size counts as 80 by 24, and no terminal is an error") {
   play("", R"sh(
     { await_input '"index":3,'; printf '\033'; await 'steplog verify --game arena a.steplog'; } |

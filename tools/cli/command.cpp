@@ -45,6 +45,13 @@ void Command::texts(const std::string& names, const std::string& placeholder, co
   if (names[0] != '-') option->expected(1, -1)->allow_extra_args();
 }
 
+void Command::words(const std::string& names, const std::string& placeholder, const std::string& help,
+                    std::vector<std::string>& into, Need need) {
+  texts(
+      names, placeholder, help, [&into](const std::string& given) { into.push_back(given); }, need);
+  app_->get_option(names)->expected(1, -1)->allow_extra_args();
+}
+
 void Command::flag(const std::string& names, const std::string& help, bool& into) {
   app_->add_flag(names, into, help);
 }

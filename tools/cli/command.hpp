@@ -32,6 +32,9 @@ class Command {
   /// One that may be given many times.
   void texts(const std::string& names, const std::string& placeholder, const std::string& help,
              std::function<void(const std::string&)> take, Need need = Need::optional);
+  /// One that takes all the words that follow it, and may be given many times.
+  void words(const std::string& names, const std::string& placeholder, const std::string& help,
+             std::vector<std::string>& into, Need need = Need::optional);
   void flag(const std::string& names, const std::string& help, bool& into);
   void path(const std::string& names, const std::string& help, Path& into, Need need = Need::optional);
   void paths(const std::string& name, const std::string& help, std::vector<Path>& into);

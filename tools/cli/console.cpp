@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 #include <unistd.h>
+#if __has_include(<sys/ioctl.h>)
+#include <sys/ioctl.h>
+#endif
 
 #include <algorithm>
 
@@ -25,6 +28,16 @@ bool is_terminal(int descriptor) {
 }  // namespace
 
 detail::Style output_style() { return {is_terminal(STDOUT_FILENO) && !detail::get_environment("NO_COLOR")}; }
+
+std::size_t output_columns() {
+  constexpr std::uint64_t widest = 400;
+  std::uint64_t columns = 80;
+#ifdef TIOCGWINSZ
+  if (winsize size{}; ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col != 0) columns = size.ws_col;
+#endif
+  return static_cast<std::size_t>(std::min(
+      detail::parse_decimal(detail::get_environment("COLUMNS").value_or("")).value_or(columns), widest));
+}
 
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) fail_output();

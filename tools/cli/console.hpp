@@ -11,6 +11,8 @@ namespace steplog::cli {
 
 /// Colors only for a terminal, and not under NO_COLOR.
 detail::Style output_style();
+/// How wide a picture in text should be.
+std::size_t output_columns();
 
 /// Throws `Errc::io` if standard output cannot be written, so that a full disk is no success.
 void print(std::string_view text);

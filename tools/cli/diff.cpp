@@ -1,5 +1,6 @@
 #include "reporter.hpp"
 #include "steplog/analysis/compare_many.hpp"
+#include "steplog/analysis/plot.hpp"
 #include "verbs.hpp"
 
 namespace steplog::cli {
@@ -23,7 +24,10 @@ void define_diff(Command& command) {
   command.action([given] {
     const std::vector<LogPair> pairs = pair_logs(given->places, given->read);
     return given->reporter.run("comparing", pairs.size(), [&](std::size_t i, const OnProgress& on_progress) {
-      return compare_pair(pairs[i], given->read, on_progress);
+      Outcome outcome = compare_pair(pairs[i], given->read, on_progress);
+      if (given->reporter.writes_html())
+        add_plots({{pairs[i].expected, pairs[i].actual}, {}, {}, {}, {}, {}, given->read}, outcome);
+      return outcome;
     });
   });
 }

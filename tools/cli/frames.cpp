@@ -21,6 +21,11 @@ void define_frames(Command& command) {
   command.flag("--record", "Write the PNGs, and list those that changed", given->options.record);
   command.path("--failures", "The folder for the pictures of a failure (default failed-frames)",
                given->options.failures);
+  command.texts("--stamp", "PATH[@X,Y]", "Write the step and this field's value on each frame",
+                [&stamps = given->options.stamps](const std::string& text) {
+                  Stamp::parse(text);
+                  stamps.push_back(text);
+                });
   given->reporter.add_options(command);
   command.examples(
       "  steplog frames --game ./pong frames/manifest.json\n"

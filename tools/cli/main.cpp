@@ -21,6 +21,7 @@ constexpr std::array verbs{
     Verb{"rerecord", "Keep the inputs and renew the hashes, after an intended change", define_rerecord},
     Verb{"debug", "Start gdb just before the step that goes wrong", define_debug},
     Verb{"frames", "Compare what a game draws with the pictures that are kept", define_frames},
+    Verb{"plot", "Draw numeric fields over steps, or give them as CSV", define_plot},
     Verb{"report", "Merge JSON reports, and show them as text, JUnit or HTML", define_report},
     Verb{"drive", "Step a game by JSON commands on standard input", define_drive},
 };

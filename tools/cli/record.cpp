@@ -31,6 +31,8 @@ void define_record(Command& command) {
       throw Error(Errc::invalid_argument, cat("--tag needs KEY=VALUE, not '", tag, "'"));
     request.tags[tag.substr(0, split)] = tag.substr(split + 1);
   });
+  command.words("--watch", "PATH", "Fields whose values to log on every step, for plot and diff",
+                request.watch);
   command.examples(
       "  steplog record --game ./pong --random --steps 3600 --seed 7 -o run.steplog\n"
       "  echo '{\"input\": {\"left\": true}, \"repeat\": 30}' | steplog record --game ./pong --inputs - -o "

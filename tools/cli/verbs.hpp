@@ -17,6 +17,7 @@ void define_minimize(Command& command);
 void define_rerecord(Command& command);
 void define_debug(Command& command);
 void define_frames(Command& command);
+void define_plot(Command& command);
 void define_report(Command& command);
 void define_drive(Command& command);
 

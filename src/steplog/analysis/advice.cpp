@@ -61,6 +61,10 @@ std::string advice_after_diff(const Outcome& outcome) {
   const Finding& finding = outcome.finding;
   const std::string& at_fault =
       finding.message.starts_with(outcome.recording + ':') ? outcome.recording : outcome.other;
+  if (!outcome.drifts.empty()) {
+    return cat(command_line("plot", outcome.recording), ' ', shell_word(outcome.other), " --field ",
+               shell_word(outcome.drifts[0].path));
+  }
   switch (finding.verdict) {
     case Verdict::match: return "";
     case Verdict::diverged:

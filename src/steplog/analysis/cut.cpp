@@ -59,12 +59,12 @@ std::vector<std::string> trim(const Path& recording, const TrimOptions& options,
   const std::uint64_t from = options.from.value_or(log.start().index);
   const std::uint64_t to = options.to.value_or(all_steps);
   if (from > to) throw Error(Errc::invalid_argument, cat("--from ", from, " is after --to ", to));
-  const Start start =
-      from == log.start().index ? log.start() : state_before(log, from, options.game, on_progress);
+  Start start = from == log.start().index ? log.start() : state_before(log, from, options.game, on_progress);
   if (!start.hash)
     throw Error(Errc::invalid_argument,
                 cat(log.name(), ": has no state that is known to be right before step ", from));
 
+  keep_lasting_notes(log.start(), start);
   CompactWriter writer(options.output.path, log.header(), start, log.paths());
   bool finished = true;
   Entry entry;

@@ -47,7 +47,9 @@ void record_golden(const GoldenFrame& frame, const Image& actual, Outcome& outco
 
 void judge_frame(const GoldenFrame& frame, const FrameOptions& options, Outcome& outcome) {
   Finding& finding = outcome.finding;
-  const Drawn drawn = draw_shot(options.game, frame.shot, false);
+  Shot shot = frame.shot;
+  for (const std::string& stamp : options.stamps) shot.stamps.push_back(Stamp::parse(stamp));
+  const Drawn drawn = draw_shot(options.game, shot, false);
   if (drawn.replay.verdict != Verdict::match) {
     finding = drawn.replay;
     finding.message = "the replay does not get to this frame: " + finding.message;
@@ -55,7 +57,7 @@ void judge_frame(const GoldenFrame& frame, const FrameOptions& options, Outcome&
     return;
   }
   if (const std::string problem =
-          mismatch(frame, drawn.image, draw_shot(options.game, frame.shot, true).image, outcome);
+          mismatch(frame, drawn.image, draw_shot(options.game, shot, true).image, outcome);
       !problem.empty()) {
     finding.verdict = Verdict::nondeterministic;
     finding.message = cat("it is unstable: drawn twice, once after another frame, ", problem);
@@ -96,9 +98,10 @@ Outcome check_frame(const GoldenFrame& frame, const Path& manifest, const FrameO
   outcome.frame = frame.name;
   if (outcome.finding.verdict == Verdict::match) return outcome;
   outcome.notes.insert(outcome.notes.begin(), "it shows: " + frame.shows);
-  if (outcome.next.empty())
-    outcome.next = cat(command_line("frames", options.game, to_utf8(manifest)), ' ', shell_word(frame.name),
-                       " --record");
+  if (!outcome.next.empty()) return outcome;
+  outcome.next =
+      cat(command_line("frames", options.game, to_utf8(manifest)), ' ', shell_word(frame.name), " --record");
+  for (const std::string& stamp : options.stamps) outcome.next += " --stamp " + shell_word(stamp);
   return outcome;
 }
 

@@ -10,6 +10,8 @@ struct FrameOptions {
   bool record = false;
   /// Where the pictures of a failure go.
   Path failures = "failed-frames";
+  /// Written on every frame, so the goldens must have been recorded with the same.
+  std::vector<std::string> stamps;
 };
 
 /// Draws a frame twice, in fresh processes, and compares it with itself and with its golden.

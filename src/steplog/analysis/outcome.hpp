@@ -3,6 +3,8 @@
 #include <functional>
 
 #include "steplog/base/finding.hpp"
+#include "steplog/diff/drifts.hpp"
+#include "steplog/diff/slips.hpp"
 #include "steplog/driver/game.hpp"
 #include "steplog/log/reader.hpp"
 
@@ -43,6 +45,25 @@ struct Cause {
   std::string command;
 };
 
+/// One number over a range of steps, in one run or two.
+struct Plot {
+  /// A NaN is a break in the line.
+  struct Point {
+    std::uint64_t step;
+    double value;
+  };
+  struct Trace {
+    std::string name;
+    std::vector<Point> points;
+  };
+
+  std::string path;
+  std::uint64_t first = 0;
+  std::uint64_t last = 0;
+  std::optional<std::uint64_t> divergence;
+  std::vector<Trace> traces;
+};
+
 /// All that a report says about one recording.
 struct Outcome {
   std::string recording;
@@ -60,6 +81,8 @@ struct Outcome {
   std::optional<Death> death;
   /// For a diff: the step from which the runs are equal again to the end.
   std::optional<std::uint64_t> rejoins;
+  std::vector<Slip> slips;
+  std::vector<Drift> drifts;
   /// For `check`: what it found, what it looked for in vain, and what it could not try, with the reason.
   std::vector<Cause> causes;
   std::vector<std::string> ruled_out;
@@ -71,6 +94,7 @@ struct Outcome {
   std::string frame;
   /// PNGs, as "expected", "actual" and "difference".
   std::map<std::string, Buffer> pictures;
+  std::vector<Plot> plots;
   /// The failing run's own log, if it was kept.
   std::string run_log;
   /// For `rerecord` and `frames --record`: whether the new file differs from the old.

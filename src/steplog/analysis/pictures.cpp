@@ -13,7 +13,15 @@ Drawn draw_shot(const Game& game, const Shot& shot, bool after_another) {
   if (shot.step) puppet.step(*shot.step - first, {});
   if (after_another) puppet.frame(shot.width, shot.height, shot.view);
   Finding replay = puppet.step(shot.step ? 1 : 0, {}).finding;
-  return {puppet.frame(shot.width, shot.height, shot.view), std::move(replay)};
+  Order ask_state;
+  ask_state.kind = Order::Kind::state;
+  const Value state = shot.stamps.empty() ? Value() : puppet.ask(ask_state).state;
+  Image image = puppet.frame(shot.width, shot.height, shot.view);
+  if (state.empty()) return {std::move(image), std::move(replay)};
+  const std::vector<std::string> missing = draw_stamps(shot.stamps, shot.step, Tree(state).root(), image);
+  if (!missing.empty())
+    throw Error(Errc::invalid_argument, cat("there is no field '", missing[0], "' to stamp on this frame"));
+  return {std::move(image), std::move(replay)};
 }
 
 PictureDifference compare_pictures(const Image& expected, const Image& actual, int tolerance) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "steplog/analysis/outcome.hpp"
+#include "steplog/session/stamp.hpp"
 
 namespace steplog::detail {
 
@@ -12,6 +13,7 @@ struct Shot {
   int width = 640;
   int height = 480;
   View view{};
+  std::vector<Stamp> stamps{};
 };
 
 struct Drawn {

@@ -3,6 +3,7 @@
 #include "steplog/analysis/advice.hpp"
 #include "steplog/analysis/cut.hpp"
 #include "steplog/analysis/pictures.hpp"
+#include "steplog/analysis/plot.hpp"
 #include "steplog/analysis/survey.hpp"
 #include "steplog/state/compare.hpp"
 
@@ -26,6 +27,7 @@ void add_reference_values(const Game& reference, Request request, const Value& a
   }
   take_comparison(compare(Tree(reply.state).root(), Tree(actual).root()), finding);
   finding.message = describe_mismatch(finding);
+  if (!std::exchange(finding.stages, {}).empty()) name_stages(finding);
   outcome.notes.emplace_back("the reference build matches the log, and gave the expected values");
 }
 
@@ -77,7 +79,9 @@ Outcome replay(const Path& recording, const VerifyOptions& options, const OnProg
   if (exit_code(outcome.finding.verdict) != exit_code(Verdict::diverged)) return outcome;
   keep_run(folder / "run", options.failed_runs, outcome);
   look_for_damage(log, outcome);
-  if (options.with_pictures) add_pictures(options.game, options.reference, outcome);
+  if (!options.with_pictures) return outcome;
+  add_pictures(options.game, options.reference, outcome);
+  add_plots({{recording}, {}, {}, {}, options.game, options.reference, options.read}, outcome);
   return outcome;
 }
 

@@ -21,6 +21,7 @@ enum class Errc {
   layout_changed,        ///< Recorded fields do not fit the type that they are loaded into.
   not_loadable,          ///< The state can be saved but not restored.
   limit,                 ///< Something is larger or deeper than a named limit.
+  stalled,               ///< A stage holds up a step for too long.
 };
 
 /// The one exception that steplog throws. `what()` names the file, where there is one, and the cause.

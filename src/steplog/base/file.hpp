@@ -58,6 +58,8 @@ class FileSystem {
   /// `Errc::exists` if it has contents that may not be replaced.
   virtual std::unique_ptr<File> create(const Path& path, Existing existing) = 0;
   virtual void rename(const Path& from, const Path& to) = 0;
+  /// Waits until the names in a folder are on the disk, where the system has such a wait.
+  virtual void sync_folder(const Path& /*folder*/) {}
 };
 
 /// A file that appears whole or not at all: it is written under another name until `commit`.

@@ -143,6 +143,8 @@ class PosixFileSystem final : public FileSystem {
   void rename(const Path& from, const Path& to) override {
     if (::rename(from.c_str(), to.c_str()) != 0) fail(to, "replace", errno);
   }
+
+  void sync_folder(const Path& folder) override { PosixFile(folder, O_RDONLY | O_DIRECTORY).sync(); }
 };
 
 }  // namespace

@@ -66,6 +66,8 @@ struct Finding {
   std::vector<EarlyDifference> unhashed;
   /// Fields that one side lacks, or has with another type.
   std::vector<Difference> layout;
+  /// In a game with stages, those that hold the fields.
+  std::vector<std::string> stages;
   std::vector<std::string> warnings;
 };
 

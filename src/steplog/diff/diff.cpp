@@ -156,6 +156,7 @@ class Differ {
       take_changed_paths(changed_paths({a_.paths(), x.prints}, {b_.paths(), y.prints}), finding_);
     }
     finding_.message = describe_mismatch(finding_);
+    if (a_.start().find(NoteKind::stages) != nullptr) name_stages(finding_);
   }
 
   static std::string extent_of(const LogReader& log) {

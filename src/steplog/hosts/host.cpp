@@ -12,6 +12,7 @@ namespace {
 constexpr std::string_view host_usage =
     "  --terminal      play or watch in the terminal\n"
     "  --headless      with --replay: only check the log\n"
+    "  --stamp PATH    with --replay: write a field on the picture; PATH@X,Y says where\n"
     "With --replay it is a viewer, and --record names the log for taking over.\n";
 
 void play(const HostedType& type, Runner& runner, Host& host, HostOptions options) {
@@ -47,7 +48,7 @@ HostOptions first_options(const HostedType& type, Runner& runner) {
   return options;
 }
 
-int watch(const HostedType& type, OpenHost open, Options options) {
+int watch(const HostedType& type, OpenHost open, Options options, const std::vector<Stamp>& stamps) {
   const Path takeover = std::exchange(options.record, {});
   Scout scout(type.game, options);
   Request request;
@@ -55,7 +56,7 @@ int watch(const HostedType& type, OpenHost open, Options options) {
   Runner runner(type.game, options, request);
   const HostOptions host_options = first_options(type, runner);
   std::unique_ptr<Host> host = open(host_options);
-  Viewer viewer(runner, scout, *host, host_options, takeover);
+  Viewer viewer(runner, scout, *host, host_options, takeover, stamps);
   const bool taken_over = viewer.run();
   if (taken_over) play(type, runner, *host, host_options);
   host.reset();
@@ -97,7 +98,7 @@ int run_hosted(const HostedType& type, OpenHost open_window, OpenHost open_termi
     const OpenHost open = open_window == nullptr || given("--terminal") ? open_terminal : open_window;
     if (arguments.options.replay.empty()) return play_live(type, open, std::move(arguments));
     arguments.options.use_environment = false;
-    return watch(type, open, std::move(arguments.options));
+    return watch(type, open, std::move(arguments.options), arguments.stamps);
   } catch (const Error& error) {
     return print_error(error);
   }

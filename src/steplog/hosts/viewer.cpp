@@ -8,12 +8,14 @@
 
 namespace steplog::detail {
 
-Viewer::Viewer(Runner& runner, Scout& scout, Host& host, HostOptions options, Path takeover)
+Viewer::Viewer(Runner& runner, Scout& scout, Host& host, HostOptions options, Path takeover,
+               std::vector<Stamp> stamps)
     : runner_(runner),
       scout_(scout),
       host_(host),
       options_(std::move(options)),
       takeover_(std::move(takeover)),
+      stamps_(std::move(stamps)),
       timeline_(
           Timeline::read(runner.session().options().replay, runner.session().options().max_snapshot_bytes)),
       rate_(runner.session().clock().config().steps_per_second) {
@@ -153,7 +155,13 @@ void Viewer::show() {
       "space pause  left/right step  up/down speed  m marker  d divergence  t take over"};
   Image& image = host_.begin_frame(lines.size());
   Image picture(image.width(), image.height() - Timeline::height_in(image));
+  Sample state;
+  state.reset(runner_.game().state());
+  if (!stamps_.empty()) state.snapshot();  // Before drawing, which may change it.
   runner_.game().draw(picture, {paused_ ? 0 : owed_steps_, ""});
+  if (!stamps_.empty())
+    draw_stamps(stamps_, at == timeline_.first ? std::nullopt : std::optional(at - 1),
+                Tree(state.snapshot().value).root(), picture);
   std::copy_n(picture.pixels().begin(), std::min(picture.pixels().size(), image.pixels().size()),
               image.pixels().begin());
   timeline_.draw(image, at, divergence());

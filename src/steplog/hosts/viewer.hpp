@@ -4,6 +4,7 @@
 #include "steplog/hosts/scout.hpp"
 #include "steplog/hosts/timeline.hpp"
 #include "steplog/session/runner.hpp"
+#include "steplog/session/stamp.hpp"
 
 namespace steplog::detail {
 
@@ -11,7 +12,8 @@ namespace steplog::detail {
 class Viewer {
  public:
   /// With no `takeover`, a free name beside the log is used.
-  Viewer(Runner& runner, Scout& scout, Host& host, HostOptions options, Path takeover);
+  Viewer(Runner& runner, Scout& scout, Host& host, HostOptions options, Path takeover,
+         std::vector<Stamp> stamps);
 
   /// Returns true if the person took over, and the runner now records.
   bool run();
@@ -34,6 +36,7 @@ class Viewer {
   Host& host_;
   HostOptions options_;
   Path takeover_;
+  std::vector<Stamp> stamps_;
   Timeline timeline_;
   std::uint32_t rate_;
   double owed_steps_ = 0;

@@ -11,10 +11,10 @@ namespace steplog {
 namespace {
 
 #define STEPLOG_NAME(name) std::string_view(#name),
-constexpr std::array key_names{STEPLOG_KEYS(STEPLOG_NAME)};
-constexpr std::array mouse_button_names{STEPLOG_MOUSE_BUTTONS(STEPLOG_NAME)};
-constexpr std::array pad_button_names{STEPLOG_PAD_BUTTONS(STEPLOG_NAME)};
-constexpr std::array event_type_names{STEPLOG_EVENT_TYPES(STEPLOG_NAME)};
+constexpr std::array key_names{STEPLOG_DETAIL_KEYS(STEPLOG_NAME)};
+constexpr std::array mouse_button_names{STEPLOG_DETAIL_MOUSE_BUTTONS(STEPLOG_NAME)};
+constexpr std::array pad_button_names{STEPLOG_DETAIL_PAD_BUTTONS(STEPLOG_NAME)};
+constexpr std::array event_type_names{STEPLOG_DETAIL_EVENT_TYPES(STEPLOG_NAME)};
 #undef STEPLOG_NAME
 
 using Names = std::span<const std::string_view>;

@@ -6,7 +6,7 @@
 
 // Logs, dumps and scripts hold these by name, so the numbers may change and the names may not.
 // clang-format off
-#define STEPLOG_KEYS(X) \
+#define STEPLOG_DETAIL_KEYS(X) \
   X(unknown) X(a) X(b) X(c) X(d) X(e) X(f) X(g) X(h) X(i) X(j) X(k) X(l) X(m) X(n) X(o) X(p) X(q) X(r) X(s) \
   X(t) X(u) X(v) X(w) X(x) X(y) X(z) X(digit1) X(digit2) X(digit3) X(digit4) X(digit5) X(digit6) X(digit7) \
   X(digit8) X(digit9) X(digit0) X(enter) X(escape) X(backspace) X(tab) X(space) X(minus) X(equals) \
@@ -17,22 +17,22 @@
   X(keypad_enter) X(keypad1) X(keypad2) X(keypad3) X(keypad4) X(keypad5) X(keypad6) X(keypad7) X(keypad8) \
   X(keypad9) X(keypad0) X(keypad_period) X(non_us_backslash) X(menu) X(left_control) X(left_shift) \
   X(left_alt) X(left_super) X(right_control) X(right_shift) X(right_alt) X(right_super)
-#define STEPLOG_MOUSE_BUTTONS(X) X(left) X(middle) X(right) X(back) X(forward)
-#define STEPLOG_PAD_BUTTONS(X) \
+#define STEPLOG_DETAIL_MOUSE_BUTTONS(X) X(left) X(middle) X(right) X(back) X(forward)
+#define STEPLOG_DETAIL_PAD_BUTTONS(X) \
   X(south) X(east) X(west) X(north) X(back) X(guide) X(start) X(left_stick) X(right_stick) X(left_shoulder) \
   X(right_shoulder) X(up) X(down) X(left) X(right)
-#define STEPLOG_EVENT_TYPES(X) X(key_press) X(key_release) X(button_press) X(button_release) X(wheel) X(text)
+#define STEPLOG_DETAIL_EVENT_TYPES(X) X(key_press) X(key_release) X(button_press) X(button_release) X(wheel) X(text)
 // clang-format on
 
 namespace steplog {
 
 #define STEPLOG_ENUMERATOR(name) name,
 /// A key by its place on a US keyboard, whatever the layout prints on it.
-enum class Key : std::uint8_t { STEPLOG_KEYS(STEPLOG_ENUMERATOR) };
-enum class MouseButton : std::uint8_t { STEPLOG_MOUSE_BUTTONS(STEPLOG_ENUMERATOR) };
+enum class Key : std::uint8_t { STEPLOG_DETAIL_KEYS(STEPLOG_ENUMERATOR) };
+enum class MouseButton : std::uint8_t { STEPLOG_DETAIL_MOUSE_BUTTONS(STEPLOG_ENUMERATOR) };
 /// A gamepad button by its place: `south` is A on one maker's pad and the cross on another's.
-enum class PadButton : std::uint8_t { STEPLOG_PAD_BUTTONS(STEPLOG_ENUMERATOR) };
-enum class EventType : std::uint8_t { STEPLOG_EVENT_TYPES(STEPLOG_ENUMERATOR) };
+enum class PadButton : std::uint8_t { STEPLOG_DETAIL_PAD_BUTTONS(STEPLOG_ENUMERATOR) };
+enum class EventType : std::uint8_t { STEPLOG_DETAIL_EVENT_TYPES(STEPLOG_ENUMERATOR) };
 #undef STEPLOG_ENUMERATOR
 
 // `parse` throws `Errc::invalid_argument` for a name that it does not know.

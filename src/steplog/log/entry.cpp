@@ -19,6 +19,11 @@ const Value* Checkpoint::state() const {
   return note == nullptr ? nullptr : &note->value;
 }
 
+void keep_lasting_notes(const Start& first, Start& later) {
+  const Note* stages = first.find(NoteKind::stages);
+  if (stages != nullptr && later.find(NoteKind::stages) == nullptr) later.notes.push_back(*stages);
+}
+
 void put_note(Buffer& out, const Note& note) {
   out.put(note.kind);
   out.put_text(note.name);

@@ -18,6 +18,8 @@ enum class NoteKind : std::uint8_t {
   dropped,      ///< How many steps the clock dropped before this one.
   float_mode,   ///< The floating-point mode, named, on a step that ended in another than the one before.
   script_line,  ///< Where in a script the input comes from, and for how many steps it holds.
+  watch,        ///< The value of a watched field after the step, under its path.
+  stages,       ///< On the start: the members of the state are stages.
 };
 
 struct Note {
@@ -50,6 +52,9 @@ struct Entry : Checkpoint {
   /// False if the game took the input and never came to the end of the step.
   bool finished = false;
 };
+
+/// Makes `later` fit to be the start of a copy of the log that starts with `first`.
+void keep_lasting_notes(const Start& first, Start& later);
 
 void put_note(Buffer& out, const Note& note);
 Note get_note(ByteReader& in);

@@ -155,6 +155,7 @@ void LiveWriter::rewind(std::uint64_t index) {
   scratch_.put(index);
   put(RecordKind::rewind, scratch_);
   rewound_ = true;
+  step_note_bytes_ = step_notes_ = 0;
   next_input_ = index;
   next_done_ = std::min(next_done_, index);
 }
@@ -167,10 +168,16 @@ void LiveWriter::end(bool finished) {
   file_->truncate(size_);
 }
 
+std::unique_ptr<LogReader> LiveWriter::reader() const {
+  return std::make_unique<LogReader>(resolved_path_, ReadOptions{max_snapshot_bytes_, &files_, rewound_});
+}
+
 void LiveWriter::copy(const Path& to, std::uint64_t from, bool is_running) {
   if (!file_->opened_by_this_process()) return;
-  LogReader reader(resolved_path_, {max_snapshot_bytes_, &files_, rewound_});
-  const Start start = from > first_index_ ? reader.seek_keyframe(from) : reader.start();
+  const std::unique_ptr<LogReader> opened = this->reader();
+  LogReader& reader = *opened;
+  Start start = from > first_index_ ? reader.seek_keyframe(from) : reader.start();
+  keep_lasting_notes(reader.start(), start);
   CompactWriter writer(to, reader.header(), start, reader.paths(), files_);
   for (Entry entry; reader.next(entry) && (entry.finished || !is_running);) writer.add(entry);
   if (is_running ? reader.position() < next_done_ : !reader.ending().has_end_record) {

@@ -7,6 +7,8 @@
 
 namespace steplog::detail {
 
+class LogReader;
+
 /// Appends records to a shared mapping of the file. Each is in the file when its call returns, with no
 /// system call, so killing the process at any instant loses nothing.
 ///
@@ -43,6 +45,8 @@ class LiveWriter {
   /// Takes the place of another writer's file, in one step.
   void replace(const LiveWriter& other);
 
+  /// Reads what is written so far.
+  [[nodiscard]] std::unique_ptr<LogReader> reader() const;
   [[nodiscard]] const Path& path() const { return resolved_path_; }
   [[nodiscard]] std::uint64_t first_index() const { return first_index_; }
   [[nodiscard]] std::uint64_t next_done() const { return next_done_; }

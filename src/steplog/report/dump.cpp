@@ -21,6 +21,7 @@ void append_step_text(std::string& out, const Entry& entry, ShapeCache& shapes) 
     const std::string name = printable(note.name);
     const auto line = [&out](const std::string& text) { out += fmt::format("{:40}{}\n", "", text); };
     if (note.kind == NoteKind::capture) line(cat("capture ", name, " = ", describe(shapes.open(note.value))));
+    if (note.kind == NoteKind::watch) line(cat(name, " = ", describe(shapes.open(note.value))));
     if (note.kind == NoteKind::marker) line(cat("marker ", name));
     if (note.kind == NoteKind::dropped) line(cat(counted(dropped_count(note), "step"), " dropped"));
     if (note.kind == NoteKind::float_mode) line(cat("float mode ", name));

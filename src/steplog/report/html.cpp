@@ -4,8 +4,10 @@
 
 #include "steplog/report/html_style.hpp"
 #include "steplog/report/markup.hpp"
+#include "steplog/report/plots.hpp"
 #include "steplog/report/result_json.hpp"
 #include "steplog/report/text.hpp"
+#include "steplog/report/time_json.hpp"
 
 namespace steplog::detail {
 namespace {
@@ -102,6 +104,14 @@ std::string picture_row(const Json& result) {
   return html.empty() ? "" : tag("div class=\"pictures\"", html);
 }
 
+std::string over_time(const Json& result) {
+  std::string html;
+  for (const std::string& line : time_summaries(result)) html += tag("p", escape_markup(line));
+  std::vector<Plot> plots;
+  for (const Json& plot : result.value("plots", Json::array())) plots.push_back(plot_from_json(plot));
+  return plots.empty() ? html : html + plots_svg(plots);
+}
+
 std::string input_rows(const Json& result) {
   std::string rows;
   for (const Json& run : result.value("inputs", Json::array())) {
@@ -138,7 +148,8 @@ std::string failure_section(const Json& result, std::size_t number) {
   html += timeline(result) + part("Causes", cause_cards(result));
   if (result.at("causes").empty()) html += part("Fields that differ", field_tree(result.at("fields")));
   html += part("Unhashed fields that differ", field_tree(result.value("unhashed", Json::array())));
-  html += part("Frames", picture_row(result)) + part("Inputs up to the step", input_rows(result));
+  html += part("Over time", over_time(result)) + part("Frames", picture_row(result)) +
+          part("Inputs up to the step", input_rows(result));
   const std::string output =
       result.contains("process") ? result.at("process").at("error_output").get<std::string>() : "";
   html +=

@@ -41,7 +41,7 @@ tr + tr { border-top: 1px solid var(--line); }
 .cause { margin-bottom: 12px; padding-left: 14px; border-left: 3px solid var(--bad); }
 .pictures { display: grid; grid-template-columns: repeat(3, 1fr); gap: 10px; }
 figure { margin: 0; }
-img { width: 100%; border-radius: 6px; }
+img, svg { width: 100%; height: auto; border-radius: 6px; }
 )";
 
 }  // namespace steplog::detail

@@ -4,6 +4,8 @@
 
 #include "steplog/report/builds.hpp"
 #include "steplog/report/difference_json.hpp"
+#include "steplog/report/plots.hpp"
+#include "steplog/report/time_json.hpp"
 #include "steplog/session/describe_input.hpp"
 
 namespace steplog::detail {
@@ -100,12 +102,15 @@ Json result_json(const Outcome& outcome) {
                      {"steps_checked", to_json(finding.steps_checked)},
                      {"hashes_checked", to_json(finding.hashes_checked)},
                      {"step", or_null(finding.step)},
-                     {"shift", nullptr},
+                     {"shift", outcome.slips.empty() ? Json() : Json(outcome.slips[0].shift)},
                      {"causes", Json::array()},
                      {"fields", fields_json(finding)}});
   if (finding.unlisted_fields != 0) result["unlisted_fields"] = to_json(finding.unlisted_fields);
   if (finding.earliest_step && finding.step)
     result["step_range"] = {to_json(*finding.earliest_step), to_json(*finding.step)};
+  if (!finding.stages.empty()) result["stages"] = finding.stages;
+  for (const Slip& slip : outcome.slips) result["slips"].push_back(slip_json(slip));
+  for (const Drift& drift : outcome.drifts) result["drifts"].push_back(drift_json(drift));
   if (finding.expected_hash) result["expected_hash"] = hex(*finding.expected_hash);
   if (finding.actual_hash) result["actual_hash"] = hex(*finding.actual_hash);
   if (!finding.unhashed.empty()) result["unhashed"] = unhashed_json(finding);
@@ -126,6 +131,7 @@ Json result_json(const Outcome& outcome) {
   if (!outcome.frame.empty()) result["frame"] = outcome.frame;
   if (!outcome.run_log.empty()) result["run_log"] = outcome.run_log;
   for (const auto& [role, png] : outcome.pictures) result["pictures"][role] = base64(png);
+  for (const Plot& plot : outcome.plots) result["plots"].push_back(plot_json(plot));
   if (outcome.renewed) result["changed"] = *outcome.renewed;
   result["notes"] = outcome.notes;
   result["warnings"] = finding.warnings;

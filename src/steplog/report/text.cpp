@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "steplog/report/result_json.hpp"
+#include "steplog/report/time_json.hpp"
 
 namespace steplog::detail {
 namespace {
@@ -169,6 +170,7 @@ std::string result_text(const Json& result, Style style) {
   std::string text = cat(style.paint(color, label), "  ", subject_of(result), ": ", headline(result), '\n');
   if (result.at("causes").empty()) {
     text += fields_text(result, style);
+    for (const std::string& line : time_summaries(result)) text += cat("  ", style.bold(line), '\n');
     if (verdict != Verdict::match) text += unhashed_text(result, style) + inputs_text(result, style);
     if (verdict == Verdict::match || exit_code(verdict) == exit_code(Verdict::diverged))
       text += builds_text(result, style);

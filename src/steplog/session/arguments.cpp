@@ -61,6 +61,8 @@ Arguments parse_arguments(Options options, int argc, char** argv) {
       parsed.options.record = from_utf8(*record);
     } else if (const auto replay = words.text("--replay")) {
       parsed.options.replay = from_utf8(*replay);
+    } else if (const auto stamp = words.text("--stamp")) {
+      parsed.stamps.push_back(Stamp::parse(*stamp));
     } else if (const auto seed = words.number("--seed")) {
       parsed.options.seed = *seed;
     } else if (const auto seconds = words.number("--keep-last")) {

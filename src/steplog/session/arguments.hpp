@@ -4,6 +4,7 @@
 
 #include "steplog/session/options.hpp"
 #include "steplog/session/protocol.hpp"
+#include "steplog/session/stamp.hpp"
 
 namespace steplog::detail {
 
@@ -14,6 +15,8 @@ struct Arguments {
   bool help = false;
   /// The rest, which belong to a host or to the game.
   std::vector<std::string> others;
+  /// For the viewer.
+  std::vector<Stamp> stamps{};
 
   /// Whether the run has an end and needs no player.
   [[nodiscard]] bool unattended() const;

@@ -45,7 +45,6 @@ void Checker::check_start(const Start& start, Sample& state) {
   if (state.hash() == *start.hash) return compare_unhashed(start, state, std::nullopt);
   fail(Verdict::start_differs, std::nullopt, "");
   explain(start, state);
-  finding_.message = describe_mismatch(finding_);
 }
 
 void Checker::check_step(const Entry& entry, Sample& state) {
@@ -68,7 +67,6 @@ void Checker::check_step(const Entry& entry, Sample& state) {
   fail(Verdict::diverged, entry.step.index, "");
   if (steps_without_hash_ != 0) finding_.earliest_step = entry.step.index - steps_without_hash_;
   explain(entry, state);
-  finding_.message = describe_mismatch(finding_);
 }
 
 void Checker::compare_unhashed(const Checkpoint& expected, Sample& state, std::optional<std::uint64_t> step) {
@@ -87,14 +85,15 @@ void Checker::explain(const Checkpoint& expected, Sample& state) {
   finding_.actual_hash = state.hash();
   if (const Value* saved = expected.state()) {
     take_comparison(compare(Tree(*saved).root(), Tree(state.snapshot().value).root()), finding_);
-    return;
+  } else if (!expected.prints.empty()) {
+    Fingerprinter fingerprinter(0);
+    const auto paths = std::span(log_.paths()).first(expected.prints.size());
+    fingerprinter.follow(paths);
+    take_changed_paths(changed_paths({paths, expected.prints}, {paths, state.prints(fingerprinter)}),
+                       finding_);
   }
-  if (expected.prints.empty()) return;
-  Fingerprinter fingerprinter(0);
-  const auto paths = std::span(log_.paths()).first(expected.prints.size());
-  fingerprinter.follow(paths);
-  take_changed_paths(
-      changed_paths({paths, expected.prints}, {paths, fingerprinter.take(state.hashed_fields())}), finding_);
+  finding_.message = describe_mismatch(finding_);
+  if (log_.start().find(NoteKind::stages) != nullptr) name_stages(finding_);
 }
 
 Finding Checker::conclude() const {

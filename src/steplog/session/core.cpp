@@ -1,5 +1,6 @@
 #include "steplog/session/core.hpp"
 
+#include "steplog/base/system.hpp"
 #include "steplog/base/text.hpp"
 #include "steplog/session/own_heap.hpp"
 
@@ -15,28 +16,38 @@ void SessionCore::require(Phase phase, std::string_view call) const {
   throw Error(Errc::misuse, cat(call, " at step ", index(), ": ", problem));
 }
 
+void SessionCore::require_no_stages(std::string_view call) const {
+  if (pipeline_) throw Error(Errc::misuse, cat(call, ": this is not for a Session with stages"));
+}
+
+std::uint32_t SessionCore::state_float_mode() const {
+  return pipeline_ ? pipeline_->float_mode() : float_mode();
+}
+
 void SessionCore::start(const StateRef& state) {
   const OwnHeap heap;
   require(Phase::made, "start");
+  if (state.object != pipeline_.get()) require_no_stages("start");
   sample_.reset(state);
   reply_.can_load = state.load != nullptr;
-  reply_.can_draw = static_cast<bool>(draw_);
+
   try {
     if (playback_ && request_.start_from && state.load != nullptr) {
       clock_.set_index(playback_->seek(*request_.start_from, index(), state, sample_));
     }
     if (playback_ && index() == playback_->first_index()) playback_->start(state, sample_);
-    if (recording_) recording_->start(clock_.index(), sample_);
+    if (recording_) recording_->start(clock_.index(), sample_, state_float_mode());
   } catch (const Error& error) {
     reply_error(error);
     throw;
   }
   phase_ = Phase::between_steps;
-  after_state(state);
+  after_state(index(), state);
 }
 
 void SessionCore::seek(std::uint64_t target, const StateRef& state) {
   require(Phase::between_steps, "seek");
+  require_no_stages("seek");
   if (request_.source != Source::log || !playback_ || recording_) {
     throw Error(Errc::misuse, "seek: this needs a Session that replays a log, and records none");
   }
@@ -57,7 +68,8 @@ bool SessionCore::has_inputs() const {
   if (remote_) return !remote_->ended();
   if (!playback_) return true;
   if (playback_->stuck() || (playback_->checker().failed() && !request_.keep_going)) return false;
-  return playback_->has_next() || (request_.source == Source::script && request_.stop_before);
+  return playback_->has_next() || !returned_.empty() ||
+         (request_.source == Source::script && request_.stop_before);
 }
 
 bool SessionCore::running() const {
@@ -79,6 +91,7 @@ Plan SessionCore::offer_elapsed(std::uint64_t elapsed_ns) {
 Step SessionCore::begin_step(const InputRef& input, LastCall& last_call) {
   const OwnHeap heap;
   require(Phase::between_steps, "begin_step");
+  if (pipeline_) wait_for_room();
   if (remote_) {
     remote_->await_step(input, playback(), draw_);
     // A step with an input of its own leaves the log's timeline for good.
@@ -90,11 +103,12 @@ Step SessionCore::begin_step(const InputRef& input, LastCall& last_call) {
   const Step step = clock_.planned_steps() != 0 ? clock_.next() : clock_.command_step();
   phase_ = Phase::in_step;
   if (driven()) supply_input(step, input);
-  if (step_is_extra_) return step;
-  if (recording_) recording_->input(step.index, input);
-  if (!claim_.link) return step;
-  publish(Progress::Phase::in_step);
-  last_call = examiner_->step_begins(step.index);
+  if (!step_is_extra_ && recording_) recording_->input(step.index, input);
+  if (!step_is_extra_ && claim_.link) {
+    publish(Progress::Phase::in_step);
+    last_call = examiner_->step_begins(step.index);
+  }
+  if (pipeline_) take_off(step, input);
   return step;
 }
 
@@ -104,6 +118,11 @@ void SessionCore::supply_input(const Step& step, const InputRef& input) {
     Encoder encoder;
     input.functions->encode(input.object, encoder, reply_.default_input, Encoder::Fields::all);
     claim_.link->reply(reply_);
+  }
+  if (!returned_.empty() && !step_is_extra_) {
+    step_is_logged_ = false;
+    InputLoader().load(returned_.front().input, input, false);
+    return returned_.pop_front();
   }
   step_is_logged_ = !step_is_extra_ && playback_ && playback_->has_next();
   if (remote_ && remote_->has_input()) return remote_->load_input(input);
@@ -125,22 +144,28 @@ void SessionCore::supply_input(const Step& step, const InputRef& input) {
 
 void SessionCore::end_step(const StateRef& state) {
   const OwnHeap heap;
+  if (phase_ != Phase::in_step) require_no_stages("end_step");
   require(Phase::in_step, "end_step");
   phase_ = Phase::between_steps;
-  if (step_is_extra_ || (!recording_ && !driven())) return;
-  if (examiner_) examiner_->step_ends(index() - 1);
-  sample_.reset(state);
-  if (step_is_logged_) playback_->end_step(sample_);
-  if (recording_) {
-    const bool must_hash =
-        driven() && (remote_ || !running() || (step_is_logged_ && playback_->entry().hash));
-    recording_->done(index() - 1, sample_, must_hash);
-  }
-  after_state(state);
+  if (!step_is_extra_) complete_step(index() - 1, step_is_logged_ ? &playback_->entry() : nullptr, state);
 }
 
-void SessionCore::after_state(const StateRef& state) {
-  next_index_ = index();
+void SessionCore::complete_step(std::uint64_t index, const Entry* logged, const StateRef& state) {
+  if (examiner_) examiner_->step_ends(index);
+  sample_.reset(state);
+  if (logged != nullptr && playback_) playback_->end_step(*logged, sample_);
+  if (recording_) {
+    const bool must_hash = driven() && (remote_ || (!running() && index + 1 == clock_.index()) ||
+                                        (logged != nullptr && logged->hash));
+    recording_->done(index, sample_, state_float_mode(), must_hash);
+  }
+  after_state(index + 1, state);
+}
+
+void SessionCore::after_state(std::uint64_t next_index, const StateRef& state) {
+  next_index_ = next_index;
+  if (recording_ && recording_->mismatch() && !std::exchange(told_of_mismatch_, true))
+    print_result(result_of(*recording_->mismatch()));
   if (!claim_.link) return;
   if (remote_) remote_->note_state(next_index_, sample_);
   examiner_->after_state(state, sample_);
@@ -148,8 +173,8 @@ void SessionCore::after_state(const StateRef& state) {
     reply_.state = sample_.snapshot().value;
     reply_.state_hash = sample_.hash();
   }
-  if (playback_ && playback_->checker().failed()) reply_early();
-  publish(Progress::Phase::between_steps);
+  if (failure() != nullptr) reply_early();
+  publish(next_index_ == index() ? Progress::Phase::between_steps : Progress::Phase::in_step);
 }
 
 bool SessionCore::load_capture(std::string_view name, const InputRef& into) {

@@ -3,6 +3,7 @@
 #include "steplog/session/build_probe.hpp"
 #include "steplog/session/environment.hpp"
 #include "steplog/session/examiner.hpp"
+#include "steplog/session/pipeline.hpp"
 #include "steplog/session/playback.hpp"
 #include "steplog/session/recording.hpp"
 #include "steplog/session/result.hpp"
@@ -31,13 +32,34 @@ class SessionCore {
   void log_capture(std::string_view name, const InputRef& value);
   void mark(std::string_view name);
   std::optional<Error> save(const Path& path);
-  void on_draw(DrawFunction draw) { draw_ = std::move(draw); }
+  void on_draw(DrawFunction draw) {
+    draw_ = std::move(draw);
+    reply_.can_draw = static_cast<bool>(draw_);
+  }
   void note_loop_handed_over() { reply_.owns_loop = false; }
 
   /// Moves to a step from which `target` can be reached by stepping. Throws as `Playback::seek` does.
   void seek(std::uint64_t target, const StateRef& state);
   /// Makes a replay ready to `start` again.
   void restart();
+
+  // These are in core_time.cpp. Session says what they do.
+  void rewind(std::uint64_t target, const StateRef& state);
+  std::shared_ptr<Worker> add_stage(std::string_view name, const StateRef& state);
+  void remove_stage(std::string_view name);
+  std::vector<std::string> stages_to_load();
+  void start_stages();
+  [[nodiscard]] bool can_begin_step() const;
+  void wait_for_stages(std::uint64_t index);
+  void discard_flights();
+  Value snapshot();
+  void restore(std::uint64_t target, const Value& state);
+  /// Throws `Errc::misuse`, naming `call`, if there are no stages.
+  [[nodiscard]] Pipeline& pipeline(std::string_view call) const;
+  /// To be held during every call. It holds nothing unless there are stages.
+  [[nodiscard]] std::unique_lock<std::mutex> lock() const {
+    return pipeline_ ? std::unique_lock(pipeline_->mutex) : std::unique_lock<std::mutex>();
+  }
 
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const Clock& clock() const { return clock_; }
@@ -46,6 +68,7 @@ class SessionCore {
   [[nodiscard]] bool driven() const { return request_.source != Source::game; }
   [[nodiscard]] bool recording() const { return recording_ && recording_->active(); }
   [[nodiscard]] const std::optional<Error>& error() const;
+  [[nodiscard]] std::optional<Result> divergence() const;
   /// Whether the step in hand came after the end of the run, and so counts for nothing.
   [[nodiscard]] bool step_is_extra() const { return step_is_extra_; }
   /// Null unless a log or a script is being replayed.
@@ -59,7 +82,18 @@ class SessionCore {
   void set_up(BuildProbe probe, FileSystem& files);
   void require(Phase phase, std::string_view call) const;
   void supply_input(const Step& step, const InputRef& input);
-  void after_state(const StateRef& state);
+  void complete_step(std::uint64_t index, const Entry* logged, const StateRef& state);
+  void after_state(std::uint64_t next_index, const StateRef& state);
+  void require_no_stages(std::string_view call) const;
+  void require_rewindable(std::uint64_t target, std::string_view call) const;
+  template <class Wait>
+  void waiting(const Wait& wait);
+  void wait_for_room();
+  void take_off(const Step& step, const InputRef& input);
+  void land(Flight& flight);
+  /// The first failure so far, or null.
+  [[nodiscard]] const Finding* failure() const;
+  [[nodiscard]] std::uint32_t state_float_mode() const;
   void publish(Progress::Phase phase);
   [[nodiscard]] bool has_inputs() const;
   [[nodiscard]] bool at_stop() const { return request_.stop_before && index() >= *request_.stop_before; }
@@ -79,6 +113,10 @@ class SessionCore {
   std::optional<RandomInput> random_;
   std::optional<Remote> remote_;
   std::optional<Examiner> examiner_;
+  std::unique_ptr<Pipeline> pipeline_;
+  /// Steps from a script or from chance that were in flight when the stages were stopped.
+  std::deque<Flight> returned_;
+  Encoder input_encoder_;
   DrawFunction draw_;
   Sample sample_;
   /// Whether the step in hand comes from the log, and whether it came after the end of the run.
@@ -86,11 +124,13 @@ class SessionCore {
   bool step_is_extra_ = false;
   std::uint64_t next_index_ = 0;
   bool replied_ = false;
+  bool told_of_mismatch_ = false;
   Reply reply_;
   Result result_;
 };
 
 /// Prints a result as one line on standard error.
 void print_result(const Result& result);
+Result result_of(const Finding& finding);
 
 }  // namespace steplog::detail

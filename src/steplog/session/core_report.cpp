@@ -18,7 +18,7 @@ SessionCore::~SessionCore() {
 
 void SessionCore::publish(Progress::Phase phase) {
   volatile Progress& progress = claim_.link->progress();
-  progress.step = phase == Progress::Phase::in_step ? index() : next_index_;
+  progress.step = next_index_;
   progress.phase = phase;
   if (playback_) {
     progress.steps_checked = playback_->checker().finding().steps_checked;
@@ -30,7 +30,7 @@ void SessionCore::publish(Progress::Phase phase) {
 // A game that has gone wrong may well crash before it finishes.
 void SessionCore::reply_early() {
   if (!claim_.link || std::exchange(replied_, true)) return;
-  reply_.finding = playback_->checker().finding();
+  reply_.finding = *failure();
   examiner_->fill_in(reply_);
   claim_.link->reply(reply_);
 }
@@ -44,8 +44,25 @@ void SessionCore::reply_error(const Error& error) {
   claim_.link.reset();
 }
 
+const Finding* SessionCore::failure() const {
+  if (playback_ && playback_->checker().failed()) return &playback_->checker().finding();
+  return recording_ && recording_->mismatch() ? &*recording_->mismatch() : nullptr;
+}
+
+std::optional<Result> SessionCore::divergence() const {
+  return failure() != nullptr ? std::optional(result_of(*failure())) : std::nullopt;
+}
+
 Result SessionCore::finish() {
-  if (phase_ != Phase::finished) conclude(true);
+  if (phase_ == Phase::finished) return result_;
+  try {
+    if (pipeline_) wait_for_stages(index());
+  } catch (const Error& error) {
+    conclude(false);
+    return result_ = {Verdict::error, result_.steps_checked, result_.hashes_checked, next_index_, {},
+                      error.what()};
+  }
+  conclude(true);
   return result_;
 }
 
@@ -54,6 +71,7 @@ void SessionCore::conclude(bool by_finish) {
       remote_ ? remote_->ended() : request_.stop_before && next_index_ >= *request_.stop_before;
   Finding finding;
   if (playback_) finding = playback_->conclude(next_index_, reached_stop);
+  if (finding.verdict == Verdict::match && failure() != nullptr) finding = *failure();
   if (finding.verdict == Verdict::match && driven() && request_.source != Source::log && running()) {
     finding.verdict = Verdict::exited_early;
     finding.step = next_index_;
@@ -63,6 +81,7 @@ void SessionCore::conclude(bool by_finish) {
   const bool complete = by_finish && phase_ == Phase::between_steps &&
                         (request_.source != Source::log || !running()) && !(playback_ && playback_->stuck());
   phase_ = Phase::finished;
+  if (pipeline_) pipeline_->halt();
   if (claim_.link) publish(Progress::Phase::finished);
   if (recording_) recording_->close(complete);
 
@@ -70,16 +89,12 @@ void SessionCore::conclude(bool by_finish) {
     reply_.final = true;
     reply_.finding = finding;
     reply_.next_index = next_index_;
-    reply_.can_draw = static_cast<bool>(draw_);
+
     examiner_->fill_in(reply_);
     if (error()) reply_.record_error = error()->what();
     claim_.link->reply(reply_);
   }
-  result_ = {finding.verdict, finding.steps_checked, finding.hashes_checked, finding.step, {},
-             finding.message};
-  for (const auto* list : {&finding.fields, &finding.layout}) {
-    for (const Difference& field : *list) result_.fields.push_back(shown_path(field.path));
-  }
+  result_ = result_of(finding);
   if (finding.verdict == Verdict::match && request_.source == Source::log) {
     result_.message = cat(counted(finding.steps_checked, "step"), ", ",
                           counted(finding.hashes_checked, "hash", "hashes"), " compared");
@@ -90,6 +105,15 @@ void SessionCore::conclude(bool by_finish) {
     result_.message += cat(result_.message.empty() ? "" : "; ", error()->what());
   }
   if (claim_.by_variables) print_result(result_);
+}
+
+Result result_of(const Finding& finding) {
+  Result result{finding.verdict, finding.steps_checked, finding.hashes_checked, finding.step, {},
+                finding.message};
+  for (const auto* list : {&finding.fields, &finding.layout}) {
+    for (const Difference& field : *list) result.fields.push_back(shown_path(field.path));
+  }
+  return result;
 }
 
 void print_result(const Result& result) {

@@ -16,6 +16,7 @@ void validate(const Options& options) {
   require(options.max_field_paths != 0 && options.max_field_paths <= max_paths,
           "max_field_paths must be 1 to 4096");
   require(options.max_snapshot_bytes <= ceiling_snapshot_bytes, "max_snapshot_bytes must be at most 3.5 GiB");
+  require(options.max_lead != 0 && options.max_lead <= max_leading_inputs, "max_lead must be 1 to 4096");
   std::error_code ignored;
   if (!options.record.empty() && std::filesystem::equivalent(options.record, options.replay, ignored)) {
     throw Error(Errc::exists,
@@ -40,6 +41,10 @@ void apply(const Request& request, Options& options) {
   options.keyframe_every = request.keyframe_every.value_or(options.keyframe_every);
   options.max_snapshot_bytes = request.max_snapshot_bytes.value_or(options.max_snapshot_bytes);
   for (const auto& [key, value] : request.tags) options.tags[key] = value;
+  for (const std::string& path : request.watch) {
+    if (std::find(options.watch.begin(), options.watch.end(), path) == options.watch.end())
+      options.watch.push_back(path);
+  }
 }
 
 }  // namespace

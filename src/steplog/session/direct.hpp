@@ -19,11 +19,13 @@ class Recorder : private Session {
   }
 
   using Session::capture;
+  using Session::divergence;
   using Session::end_step;
   using Session::error;
   using Session::finish;
   using Session::mark;
   using Session::recording;
+  using Session::rewind;
   using Session::save;
   using Session::start;
 
@@ -40,6 +42,7 @@ class Replayer : private Session {
 
   using Session::begin_step;
   using Session::capture;
+  using Session::divergence;
   using Session::end_step;
   using Session::finish;
   using Session::mark;

@@ -24,7 +24,8 @@ using LastCall = void (*)();
 
 struct StateRef {
   const void* object = nullptr;
-  std::uint64_t (*hash)(const void* object) = nullptr;
+  /// As `Hasher::hash`.
+  std::uint64_t (*hash)(const void* object, Buffer* sink) = nullptr;
   EncodeFunction encode = nullptr;
   /// Null unless the game has opted in, and then `object` is not const.
   LoadFunction load = nullptr;
@@ -35,7 +36,9 @@ struct StateRef {
   template <class State>
   static StateRef to(State&& state) {
     using Plain = std::remove_cvref_t<State>;
-    const auto hash = [](const void* object) { return hash_state(*static_cast<const Plain*>(object)); };
+    const auto hash = [](const void* object, Buffer* sink) {
+      return Hasher::hash(*static_cast<const Plain*>(object), Hasher::Mode::fast, sink);
+    };
     constexpr bool may_last = std::is_lvalue_reference_v<State> && std::is_class_v<Plain> && !Borrowed<Plain>;
     return {std::addressof(state), hash, encode_erased<Plain>, nullptr, &typeid(Plain), may_last};
   }

@@ -59,7 +59,8 @@ void Examiner::before_step(std::uint64_t index, const DrawFunction& draw) {
     draw(image_, {static_cast<double>(i) / request_.draws, ""});
   }
   // Only once it has been handed in twice is it known to last.
-  if (states_seen_ < 2 || !state_lasts_ || outside_change_.step || state_.hash(state_.object) == hash_)
+  if (states_seen_ < 2 || !state_lasts_ || outside_change_.step ||
+      state_.hash(state_.object, nullptr) == hash_)
     return;
   Sample now;
   now.reset(state_);

@@ -9,7 +9,8 @@ LogFile::LogFile(const Options& options, Header header, FileSystem& files)
     : header_(std::move(header)),
       files_(files),
       max_snapshot_bytes_(options.max_snapshot_bytes),
-      kept_steps_(std::uint64_t{options.keep_last_seconds} * options.clock.steps_per_second) {
+      kept_steps_(std::uint64_t{options.keep_last_seconds} * options.clock.steps_per_second),
+      sync_every_(options.sync_every) {
   const auto open = [&] {
     writer_ = std::make_unique<LiveWriter>(options.record, header_,
                                            options.overwrite ? Existing::replace : Existing::refuse,
@@ -29,11 +30,28 @@ LogFile::LogFile(const Options& options, Header header, FileSystem& files)
   }
 }
 
+void LogFile::sync_if_asked() {
+  if (sync_every_ == 0) return;
+  writer_->sync();
+  if (!std::exchange(name_is_synced_, true)) files_.sync_folder(writer_->path().parent_path());
+  unsynced_steps_ = 0;
+}
+
+void LogFile::promote_successor() {
+  // Or a power cut could leave the name on a file that has nothing in it.
+  if (sync_every_ != 0) successor_->sync();
+  successor_->replace(*writer_);
+  writer_ = std::move(successor_);
+  name_is_synced_ = false;
+}
+
+void LogFile::rewind(std::uint64_t index) {
+  if (successor_ && index < successor_->first_index()) drop_successor();
+  each(&LiveWriter::rewind, index);
+}
+
 LiveWriter& LogFile::turn_over() {
-  if (successor_) {
-    successor_->replace(*writer_);
-    writer_ = std::move(successor_);
-  }
+  if (successor_) promote_successor();
   successor_ = std::make_unique<LiveWriter>(Path(writer_->path()).concat(".next"), header_, Existing::replace,
                                             max_snapshot_bytes_, files_);
   return *successor_;
@@ -62,6 +80,7 @@ void LogFile::save_as(const Path& path) {
 void LogFile::close(bool finished) {
   drop_successor();
   writer_->end(finished);
+  sync_if_asked();
   try {
     writer_->compact(first_kept());
   } catch (const Error&) {  // The log is whole as it is, only larger.

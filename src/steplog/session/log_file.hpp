@@ -32,17 +32,29 @@ class LogFile {
   /// Returns the new successor, which is still to be started.
   LiveWriter& turn_over();
 
+  void promote_successor();
+  void drop_successor();
+  void rewind(std::uint64_t index);
+
+  /// Waits for the disk if `Options::sync_every` asks for that at all, or for it after this step.
+  void sync_if_asked();
+  void count_step() {
+    if (sync_every_ != 0 && ++unsynced_steps_ == sync_every_) sync_if_asked();
+  }
+
   void save_as(const Path& path);
   void close(bool finished);
 
  private:
   [[nodiscard]] std::uint64_t first_kept() const;
-  void drop_successor();
 
   Header header_;
   FileSystem& files_;
   std::uint64_t max_snapshot_bytes_;
   std::uint64_t kept_steps_;
+  std::uint32_t sync_every_;
+  std::uint32_t unsynced_steps_ = 0;
+  bool name_is_synced_ = false;
   std::unique_ptr<LiveWriter> writer_;
   std::unique_ptr<LiveWriter> successor_;
 };

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "steplog/base/limits.hpp"
 #include "steplog/clock/clock.hpp"
@@ -51,6 +52,16 @@ struct Options {
   std::uint32_t max_field_paths = 128;
   /// Can be raised to 3.5 GiB.
   std::uint64_t max_snapshot_bytes = detail::default_max_snapshot_bytes;
+
+  /// Above 0, waits for the disk after every so many steps, which bounds what a power cut can cost.
+  std::uint32_t sync_every = 0;
+  /// Paths such as "ball.x" or "units[3].hp" whose values are logged on every step, for `plot` and `diff`.
+  std::vector<std::string> watch{};
+
+  /// With stages: how many steps may be in flight, from 1 to 4096, and how long the Session waits with no
+  /// stage moving before it throws `Errc::stalled`. 0 waits for ever.
+  std::uint32_t max_lead = 64;
+  std::uint32_t stall_ms = 10'000;
 
   /// Anything worth knowing about the recording, such as the level.
   std::map<std::string, std::string> tags{};

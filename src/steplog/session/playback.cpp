@@ -121,16 +121,36 @@ void Playback::begin_step(const Step& step, const InputRef& input) {
   }
 }
 
-void Playback::end_step(Sample& sample) {
+void Playback::end_step(const Entry& entry, Sample& sample) {
   in_step_ = false;
   if (is_script_) return;
-  if (!current_.notes.empty()) require_captures_taken(current_, current_.step.index);
+  if (!entry.notes.empty()) require_captures_taken(entry, entry.step.index);
+  check(entry, sample);
+}
+
+void Playback::check(const Entry& entry, Sample& sample) {
   try {
-    checker_.check_step(current_, sample);
+    checker_.check_step(entry, sample);
   } catch (const Error& error) {
     if (error.code() == Errc::misuse) throw;
-    give_up(error, "the saved state", &current_);
+    give_up(error, "the saved state", &entry);
   }
+}
+
+void Playback::rewind(std::uint64_t index, Sample& sample) {
+  if (index == first_index()) {
+    checker_.check_start(log_.start(), sample);
+  } else {
+    move_to(index - 1);
+    if (has_next_) check(next_, sample);
+  }
+  move_to(index);
+}
+
+Start Playback::saved_before(std::uint64_t target) {
+  Start saved = log_.seek_keyframe(target);
+  move_to(first_index());
+  return saved;
 }
 
 void Playback::require_captures_taken(const Checkpoint& moment, std::optional<std::uint64_t> step) {

@@ -25,6 +25,11 @@ class Playback {
   std::uint64_t seek(std::uint64_t target, std::uint64_t current, const StateRef& state, Sample& sample);
   /// Goes back to the start, for a game that has been made anew.
   void restart();
+  void move_to(std::uint64_t index);
+  /// Goes back to step `index`, and checks the state that the game has restored by itself.
+  void rewind(std::uint64_t index, Sample& sample);
+  /// The last saved state up to step `target`, without moving. It is for before the first step.
+  Start saved_before(std::uint64_t target);
   [[nodiscard]] bool has_next() const { return has_next_; }
   /// Whether the inputs cannot be delivered, so that going on past the failure makes no sense.
   [[nodiscard]] bool stuck() const { return stuck_; }
@@ -32,7 +37,12 @@ class Playback {
   void begin_step(const Step& step, const InputRef& input);
   /// The step that has begun.
   [[nodiscard]] const Entry& entry() const { return current_; }
-  void end_step(Sample& sample);
+  /// For a step that stays in flight while others begin.
+  Entry take_entry() {
+    in_step_ = false;
+    return std::move(current_);
+  }
+  void end_step(const Entry& entry, Sample& sample);
   /// Loads the next captured value. False if there is none by that name, and the game must make its own.
   bool capture(std::string_view name, const InputRef& into);
 
@@ -42,7 +52,7 @@ class Playback {
 
  private:
   void read_ahead();
-  void move_to(std::uint64_t index);
+  void check(const Entry& entry, Sample& sample);
   void require_captures_taken(const Checkpoint& moment, std::optional<std::uint64_t> step);
   void give_up(const Error& error, std::string_view what, const Entry* entry);
 

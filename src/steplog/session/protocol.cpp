@@ -50,7 +50,8 @@ void serialize(Archive& ar, Finding& it) {
   ar(STEPLOG_FIELD(verdict), STEPLOG_FIELD(message), STEPLOG_FIELD(steps_checked),
      STEPLOG_FIELD(hashes_checked), STEPLOG_FIELD(step), STEPLOG_FIELD(earliest_step),
      STEPLOG_FIELD(expected_hash), STEPLOG_FIELD(actual_hash), STEPLOG_FIELD(fields),
-     STEPLOG_FIELD(unlisted_fields), STEPLOG_FIELD(unhashed), STEPLOG_FIELD(layout), STEPLOG_FIELD(warnings));
+     STEPLOG_FIELD(unlisted_fields), STEPLOG_FIELD(unhashed), STEPLOG_FIELD(layout), STEPLOG_FIELD(stages),
+     STEPLOG_FIELD(warnings));
 }
 
 template <class Archive>
@@ -66,7 +67,7 @@ void serialize(Archive& ar, Request& it) {
      STEPLOG_FIELD(lenient), STEPLOG_FIELD(draws), STEPLOG_FIELD(steps_per_offer),
      STEPLOG_FIELD(watch_between_steps), STEPLOG_FIELD(break_before), STEPLOG_FIELD(watch_paths),
      STEPLOG_FIELD(seed), STEPLOG_FIELD(detail), STEPLOG_FIELD(hash_every), STEPLOG_FIELD(keyframe_every),
-     STEPLOG_FIELD(max_snapshot_bytes), STEPLOG_FIELD(tags));
+     STEPLOG_FIELD(max_snapshot_bytes), STEPLOG_FIELD(watch), STEPLOG_FIELD(tags));
 }
 
 template <class Archive>

@@ -61,6 +61,8 @@ struct Request {
   std::optional<std::uint32_t> keyframe_every;
   std::optional<std::uint64_t> max_snapshot_bytes;
   Pairs tags;
+  /// These are watched as well.
+  std::vector<std::string> watch;
 };
 
 /// The game's answer.

@@ -2,6 +2,7 @@
 
 #include "steplog/log/entry.hpp"
 #include "steplog/session/erased.hpp"
+#include "steplog/state/fingerprint.hpp"
 
 namespace steplog::detail {
 
@@ -16,7 +17,7 @@ class Sample {
   }
 
   std::uint64_t hash() {
-    if (!hash_) hash_ = state_.hash(state_.object);
+    if (!hash_) hash_ = state_.hash(state_.object, nullptr);
     return *hash_;
   }
 
@@ -33,6 +34,10 @@ class Sample {
     }
     has_hashed_fields_ = true;
     return snapshot_.value;
+  }
+
+  std::span<const std::uint16_t> prints(Fingerprinter& fingerprinter) {
+    return fingerprinter.take(hashed_fields());
   }
 
  private:

@@ -10,6 +10,7 @@
 #include "steplog/session/erased.hpp"
 #include "steplog/session/options.hpp"
 #include "steplog/session/result.hpp"
+#include "steplog/session/stage.hpp"
 
 namespace steplog {
 namespace detail {
@@ -56,7 +57,7 @@ inline constexpr WithLoading with_loading{};
 /// `start`, then `begin_step` and `end_step` while `running`, then `finish`.
 ///
 /// A state is anything that Cereal can save: a checksum, a span of bytes, or the game's world.
-/// Calls out of order throw `Errc::misuse`. One thread uses a Session at a time.
+/// Calls out of order throw `Errc::misuse`. One thread uses a Session at a time, beside its Stages.
 class Session : public Context {
  public:
   /// Throws if a log cannot be opened or made, or is of another game. Leave `probe` alone: as a default
@@ -119,6 +120,42 @@ class Session : public Context {
     while (running() && clock().index() < index) run_step();
   }
 
+  /// Takes back step `index` and all after it, for a rollback or a savestate. The game has restored `state`
+  /// to what it was before that step. While recording, a state that is not, and a step that then has the same
+  /// input and another hash, are a `divergence`. Throws `Errc::misuse` for a step that this run has not
+  /// reached.
+  template <class State>
+  void rewind(std::uint64_t index, State&& state) {
+    rewind_erased(index, detail::StateRef::to(std::forward<State>(state)));
+  }
+
+  // A pipeline adds its stages, calls `start_stages` in place of `start`, and never `end_step`. Then
+  // `begin_step` waits while `Options::max_lead` steps are in flight, and `finish` waits for them all. A wait
+  // throws `Errc::stalled`, naming the stage, and `finish` gives `error`. docs/time.md has an example.
+
+  /// `state` must outlive the stage, and is loaded by a stop, a restore and a replay that starts mid-game.
+  /// These two throw `Errc::misuse` while steps are in flight.
+  template <class State>
+  Stage add_stage(std::string_view name, State& state) {
+    return add_stage_erased(name, detail::StateRef::loadable(state));
+  }
+  void remove_stage(std::string_view name);
+  /// For a replay that starts mid-game, the stages that there must be at the start. Else empty.
+  [[nodiscard]] std::vector<std::string> stages_to_load();
+  void start_stages();
+  /// Whether it is `running`, and `begin_step` would not wait. It is for a thread that is also a stage.
+  [[nodiscard]] bool can_begin_step() const;
+  /// Waits until the steps before `index` are complete, or all that have begun.
+  void wait_for_stages(std::uint64_t index = ~std::uint64_t{0});
+  /// Discards the steps in flight. It makes every `Stage::begin_step` give nothing, calls `join_threads`, and
+  /// then takes each stage and the clock back to the last complete step.
+  void stop_stages(const std::function<void()>& join_threads);
+  /// Of the last complete step. Any thread may call it, while the stages run.
+  [[nodiscard]] Snapshot snapshot() const;
+  /// Loads the stages, with no step in flight. Before the start, the run begins there, unless it replays a
+  /// log; after it, this is a `rewind`. Throws `Errc::layout_changed` unless the stages are the snapshot's.
+  void restore(const Snapshot& snapshot);
+
   /// Lets the command line have the game drawn, between steps and with no window.
   void on_draw(std::function<void(Image&, const View&)> draw);
 
@@ -127,13 +164,18 @@ class Session : public Context {
   [[nodiscard]] bool replaying() const;
   [[nodiscard]] bool recording() const;
   /// Why the recording stopped, if it has. Disk trouble never throws into the game.
-  [[nodiscard]] const std::optional<Error>& error() const;
+  [[nodiscard]] std::optional<Error> error() const;
+  /// The first failure so far: of a replay, or of a rewind while recording. The second kind is also printed
+  /// on standard error, is marked in the log, and does not stop the game.
+  [[nodiscard]] std::optional<Result> divergence() const;
 
  private:
   explicit Session(std::unique_ptr<detail::SessionCore> core);
 
   void start_erased(const detail::StateRef& state);
   void seek_erased(std::uint64_t index, const detail::StateRef& state);
+  void rewind_erased(std::uint64_t index, const detail::StateRef& state);
+  Stage add_stage_erased(std::string_view name, const detail::StateRef& state);
   Step begin_step_erased(const detail::InputRef& input, detail::LastCall& last_call);
   void end_step_erased(const detail::StateRef& state);
 

@@ -214,4 +214,18 @@ std::string describe_mismatch(const Finding& finding) {
   return finding.step ? cat("first observed difference ", where) : cat("the state differs ", where);
 }
 
+void name_stages(Finding& finding) {
+  std::vector<std::string>& stages = finding.stages;
+  std::string names;
+  for (const auto* list : {&finding.layout, &finding.fields}) {
+    for (const Difference& field : *list) {
+      const std::string stage = field.path.substr(0, field.path.find_first_of(".["));
+      if (stage.empty() || std::find(stages.begin(), stages.end(), stage) != stages.end()) continue;
+      names += cat(stages.empty() ? "'" : ", '", printable(stage), '\'');
+      stages.push_back(stage);
+    }
+  }
+  if (!stages.empty()) finding.message += cat(stages.size() == 1 ? ", in stage " : ", in stages ", names);
+}
+
 }  // namespace steplog::detail

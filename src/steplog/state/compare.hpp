@@ -38,5 +38,7 @@ void take_changed_paths(const std::vector<std::string>& paths, Finding& finding)
 
 /// One line on a finding that the state differs, at the start or at a step.
 std::string describe_mismatch(const Finding& finding);
+/// For a state made of stages: lists those that differ, and adds them to the message.
+void name_stages(Finding& finding);
 
 }  // namespace steplog::detail

@@ -68,10 +68,15 @@ class Describer {
   std::string text_;
 };
 
-// Whether `part` is the first whole part of `path`.
-bool leads(std::string_view path, std::string_view part) {
-  return path.starts_with(part) &&
-         (path.size() == part.size() || path[part.size()] == '.' || path[part.size()] == '[');
+std::optional<Field> in_element(const Field& list, std::string_view path) {
+  const std::size_t close = path.find(']');
+  const auto index = path.starts_with('[') && close != std::string_view::npos
+                         ? parse_decimal(path.substr(1, close - 1))
+                         : std::nullopt;
+  if (!index || *index >= list.size() || !is_within(path, path.substr(0, close + 1))) return std::nullopt;
+  Children element = list.children();
+  for (std::uint64_t skipped = 0; skipped < *index; ++skipped) ++element;
+  return field_at(*element, path.substr(close + 1));
 }
 
 Field through_choices(Field field) {
@@ -103,6 +108,11 @@ std::string element_path(std::string_view path, const Field& parent, const Field
                                   : cat(path, '[', index, ']');
 }
 
+bool is_within(std::string_view path, std::string_view outer) {
+  return path.starts_with(outer) &&
+         (path.size() == outer.size() || path[outer.size()] == '.' || path[outer.size()] == '[');
+}
+
 std::string shown_path(std::string_view path) {
   return path.empty() || path.front() == '[' ? cat("state", path) : std::string(path);
 }
@@ -127,11 +137,11 @@ std::optional<Field> field_at(const Field& root, std::string_view path) {
   if (path.empty()) return root;
   if (path.front() == '.') path.remove_prefix(1);
   const Field parent = through_choices(root);
-  std::size_t index = 0;
+  if (parent.tag() == Tag::list || parent.tag() == Tag::array) return in_element(parent, path);
   for (const Field& child : parent.children()) {
     const std::string part =
-        parent.tag() == Tag::structure ? child.node().name : element_path("", parent, child, index++);
-    if (part.empty() || !leads(path, part)) continue;
+        parent.tag() == Tag::structure ? child.node().name : element_path("", parent, child, 0);
+    if (part.empty() || !is_within(path, part)) continue;
     // A name may hold a dot, so a part that fits is not always the right one.
     const auto found = field_at(parent.tag() == Tag::map ? child.second() : child, path.substr(part.size()));
     if (found) return found;
@@ -149,7 +159,7 @@ std::optional<Value> value_at(const Field& root, std::string_view path) {
     }
   }
   constexpr std::string_view whole = "state";
-  return leads(path, whole) ? value_at(root, path.substr(whole.size())) : std::nullopt;
+  return is_within(path, whole) ? value_at(root, path.substr(whole.size())) : std::nullopt;
 }
 
 }  // namespace steplog::detail

@@ -17,6 +17,8 @@ std::string describe_changes(const Field& field, const Field& usual, std::size_t
 std::string member_path(std::string_view path, std::string_view name);
 /// Appends "[3]"; or for an entry of a map, its key in brackets.
 std::string element_path(std::string_view path, const Field& parent, const Field& element, std::size_t index);
+/// Whether `path` is `outer`, or leads on from it.
+bool is_within(std::string_view path, std::string_view outer);
 /// A path as it is printed. The whole state has an empty path, and is called "state".
 std::string shown_path(std::string_view path);
 

@@ -119,6 +119,11 @@ class Encoder : public Saver<Encoder> {
     end_list();
   }
 
+  /// One that is encoded already.
+  void on_value(const Value& value) {
+    shape_.append(value.shape);
+    data_.append(value.data);
+  }
   void on_null() {
     on_token(Tag::null);
     data_.put(std::uint8_t{0});

@@ -19,6 +19,8 @@ class Fingerprinter {
 
   /// Starts from the table of a log.
   void follow(std::span<const std::string> paths);
+  /// Adds a path, whatever the budget.
+  void require(const std::string& path) { table_.require(path); }
   [[nodiscard]] const std::vector<std::string>& paths() const { return table_.paths(); }
 
   /// One fingerprint for each of `paths()`, good until the next call.

@@ -20,7 +20,7 @@ void Hasher::feed(const void* bytes, std::size_t size) {
     std::memcpy(room_for(size), bytes, size);
   } else {
     flush();
-    kernels().hash_more(stream_, bytes, size);
+    take(bytes, size);
   }
 }
 
@@ -36,15 +36,20 @@ bool Hasher::feed_unless_nan(const void* rows, std::size_t count, const RowLayou
   return true;
 }
 
-void Hasher::flush() {
+void Hasher::take(const void* bytes, std::size_t size) {
+  if (sink_ != nullptr) return sink_->append(bytes_at(bytes, size));
   if (!std::exchange(streaming_, true)) kernels().hash_begin(stream_);
-  if (used_ != 0) kernels().hash_more(stream_, chunk_.data(), std::exchange(used_, 0));
+  kernels().hash_more(stream_, bytes, size);
+}
+
+void Hasher::flush() {
+  if (used_ != 0) take(chunk_.data(), std::exchange(used_, 0));
 }
 
 std::uint64_t Hasher::digest() {
-  if (!streaming_) return xxh3(chunk_.data(), used_);
+  if (!streaming_ && sink_ == nullptr) return xxh3(chunk_.data(), used_);
   flush();
-  return kernels().hash_end(stream_);
+  return streaming_ ? kernels().hash_end(stream_) : 0;
 }
 
 }  // namespace steplog::detail

@@ -13,32 +13,15 @@ class Hasher : public Saver<Hasher> {
   /// `plain` takes no fast path, and is what they are tested against. `rank` is for `rank_of`.
   enum class Mode { fast, plain, rank };
 
+  /// With a `sink`, it appends the bytes there instead, and gives 0.
   template <class T>
-  static std::uint64_t hash(const T& item, Mode mode = Mode::fast) {
-    Hasher hasher(mode);
+  static std::uint64_t hash(const T& item, Mode mode = Mode::fast, Buffer* sink = nullptr) {
+    Hasher hasher(mode, sink);
     hasher.value(item);
     return hasher.digest();
   }
 
   // Names, versions and nesting are not hashed, so that a refactoring keeps its recordings.
-  void on_name(const char* /*name*/) {}
-  void on_token(Tag /*tag*/) {}
-  void on_version(Tag /*tag*/, std::uint32_t (* /*version*/)()) {}
-  template <class Walk>
-  void on_unhashed(const Walk& /*walk*/) {}
-  template <class Walk>
-  void on_unnamed(const Walk& walk) {
-    walk();
-  }
-  template <class Walk>
-  void on_structure(const Walk& walk) {
-    walk();
-  }
-  template <class Walk>
-  void on_element(const Walk& walk) {
-    walk();
-  }
-
   template <class T>
   void on_number(const T& number) {
     store_bytes(room_for(sizeof number), canonical_bits(number));
@@ -100,7 +83,7 @@ class Hasher : public Saver<Hasher> {
   // Small enough to stay in the first-level cache between being scanned or written and being hashed.
   static constexpr std::size_t chunk_bytes = 16 * std::size_t{1024};
 
-  explicit Hasher(Mode mode) : mode_(mode) {}
+  Hasher(Mode mode, Buffer* sink) : mode_(mode), sink_(sink) {}
 
   std::uint8_t* room_for(std::size_t size) {
     if (size > chunk_bytes - used_) flush();
@@ -129,9 +112,11 @@ class Hasher : public Saver<Hasher> {
   void feed(const void* bytes, std::size_t size);
   bool feed_unless_nan(const void* rows, std::size_t count, const RowLayout& layout);
   void flush();
+  void take(const void* bytes, std::size_t size);
   std::uint64_t digest();
 
   Mode mode_;
+  Buffer* sink_;
   bool streaming_ = false;
   unsigned shared_depth_ = 0;
   std::size_t used_ = 0;

@@ -151,6 +151,11 @@ void PathTable::assign(std::span<const std::string> paths) {
   for (const std::string& path : paths) add(path);
 }
 
+void PathTable::require(const std::string& path) {
+  if (paths_.empty()) add("");
+  if (!slots_.contains(path) && paths_.size() < max_paths) add(path);
+}
+
 void PathTable::grow(const Node& root, std::size_t budget) {
   if (paths_.empty()) add("");
   if (paths_.size() < budget) Grower(*this, root).grow(budget);

@@ -20,6 +20,7 @@ class PathTable {
   [[nodiscard]] std::uint32_t slot_of(const std::string& path, std::uint32_t otherwise) const;
 
   void assign(std::span<const std::string> paths);
+  void require(const std::string& path);
   /// Opens what is new in `root`, breadth first, while the table stays within `budget` paths.
   void grow(const Node& root, std::size_t budget);
 

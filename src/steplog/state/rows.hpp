@@ -38,21 +38,9 @@ class RowArchive : public Saver<Derived> {
  public:
   static constexpr bool rows_only = true;
 
-  void on_name(const char* /*name*/) {}
-  void on_token(Tag /*tag*/) {}
-  void on_version(Tag /*tag*/, std::uint32_t (* /*version*/)()) {}
   void on_not_a_row() {}
   void on_size_tag(std::uint64_t /*size*/) { this->self().on_not_a_row(); }
-  template <class Walk>
-  void on_unhashed(const Walk& /*walk*/) {}
-  template <class Walk>
-  void on_unnamed(const Walk& walk) {
-    walk();
-  }
-  template <class Walk>
-  void on_structure(const Walk& walk) {
-    walk();
-  }
+
   template <class T>
   void on_rows(const T* items, std::size_t count, Length /*length*/) {
     for (std::size_t i = 0; i < count; ++i) this->value(items[i]);

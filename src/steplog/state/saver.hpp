@@ -76,6 +76,24 @@ class Saver : public ArchiveCalls<Derived, true> {
     }
   }
 
+  // An archive that cares only for hashed values leaves these as they are.
+  void on_name(const char* /*name*/) {}
+  void on_token(Tag /*tag*/) {}
+  void on_version(Tag /*tag*/, std::uint32_t (* /*version*/)()) {}
+  template <class Walk>
+  void on_unhashed(const Walk& /*walk*/) {}
+  template <class Walk>
+  void on_unnamed(const Walk& walk) {
+    walk();
+  }
+  template <class Walk>
+  void on_structure(const Walk& walk) {
+    walk();
+  }
+  template <class Walk>
+  void on_element(const Walk& walk) {
+    walk();
+  }
   /// A value that a type's `save_minimal` gave for `original`.
   template <class T, class Minimal>
   void on_minimal(const T& /*original*/, const Minimal& minimal) {
