@@ -23,6 +23,12 @@ target_include_directories(steplog SYSTEM PRIVATE $<TARGET_PROPERTY:steplog::dep
 target_link_libraries(steplog PUBLIC steplog::dependency_cereal PRIVATE steplog::dependency_zstd Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(steplog PRIVATE _FILE_OFFSET_BITS=64 $<$<BOOL:${STEPLOG_IS_X86}>:STEPLOG_HAS_AVX2_KERNELS>)
 target_compile_options(steplog PRIVATE -fno-semantic-interposition)
+# A step passes through a dozen small functions in each of these modules. As one unit they are inlined.
+set_target_properties(steplog PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(module log session)
+  steplog_sources(grouped steplog/${module})
+  set_source_files_properties(${grouped} PROPERTIES UNITY_GROUP ${module})
+endforeach()
 set_source_files_properties(steplog/base/system.cpp PROPERTIES COMPILE_DEFINITIONS STEPLOG_VERSION="${PROJECT_VERSION}")
 # These loops are the cost of a hash, so they are vectorized in a debug build too.
 set_source_files_properties(steplog/base/kernels.cpp PROPERTIES COMPILE_OPTIONS -O3)

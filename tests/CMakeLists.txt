@@ -27,17 +27,33 @@ endif()
 add_executable(steplog_tests ${sources})
 steplog_own_target(steplog_tests)
 target_include_directories(steplog_tests PRIVATE .)
-target_link_libraries(steplog_tests PRIVATE steplog_analysis Catch2::Catch2WithMain)
+target_link_libraries(steplog_tests PRIVATE fuzz_targets steplog_analysis Catch2::Catch2WithMain)
 # Catch2's macros take minutes to optimize, and gain nothing by it.
 target_compile_options(steplog_tests PRIVATE -O0)
 target_precompile_headers(steplog_tests PRIVATE support/common.hpp)
 set_target_properties(steplog_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
 add_dependencies(steplog_tests steplog_cli arena example_pipeline example_rollback)
 target_compile_definitions(steplog_tests PRIVATE
-  STEPLOG_SOURCE_DIR="${PROJECT_SOURCE_DIR}" STEPLOG_BINARY_DIR="${PROJECT_BINARY_DIR}"
-  STEPLOG_LIBRARY="$<TARGET_FILE:steplog>"
+  STEPLOG_BINARY_DIR="${PROJECT_BINARY_DIR}" STEPLOG_LIBRARY="$<TARGET_FILE:steplog>"
   STEPLOG_COMPILER="${CMAKE_CXX_COMPILER}" STEPLOG_CMAKE="${CMAKE_COMMAND}" STEPLOG_CXX_FLAGS="${CMAKE_CXX_FLAGS}"
   STEPLOG_CEREAL_INCLUDES="$<JOIN:$<TARGET_PROPERTY:steplog::dependency_cereal,INTERFACE_INCLUDE_DIRECTORIES>,:>")
+
+add_library(fuzz_targets STATIC fuzz/targets.cpp fuzz/log_target.cpp)
+steplog_own_target(fuzz_targets)
+target_include_directories(fuzz_targets PUBLIC .)
+target_compile_definitions(fuzz_targets PUBLIC STEPLOG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(fuzz_targets PRIVATE -O0)
+target_link_libraries(fuzz_targets PUBLIC steplog_analysis)
+
+# For tools/fuzz, and for tools/sanitize to build no more than the tests of threads.
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/libfuzzer.cpp)
+target_link_libraries(fuzzer PRIVATE fuzz_targets -fsanitize=fuzzer)
+add_executable(stage_tests EXCLUDE_FROM_ALL session/stages_test.cpp support/common.cpp support/shell.cpp support/toy_runs.cpp)
+target_link_libraries(stage_tests PRIVATE fuzz_targets Catch2::Catch2WithMain)
+target_compile_definitions(stage_tests PRIVATE STEPLOG_BINARY_DIR="${PROJECT_BINARY_DIR}")
+target_compile_options(stage_tests PRIVATE -O0)
+add_dependencies(stage_tests steplog_cli example_pipeline)
+set_target_properties(fuzzer stage_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
 
 steplog_test_game(toy games/toy.cpp)
 steplog_test_game(toy_other_build games/toy.cpp)

@@ -17,6 +17,11 @@ void Output::check(const Path& input) const {
   if (fs::equivalent(path, input, ignored))
     throw Error(Errc::exists, cat(name, ": the output would replace an input"));
   if (!fs::is_regular_file(path, ignored)) throw Error(Errc::io, cat(name, ": is not a regular file"));
+  try {
+    FileSystem::real().create(path, Existing::refuse);  // Changes nothing, and meets a recorder's lock.
+  } catch (const Error& error) {
+    if (error.code() == Errc::busy) throw;
+  }
   if (!force && !fs::is_empty(path, ignored)) {
     throw Error(Errc::exists,
                 cat(name, ": already exists; choose another name, or add --force to replace it"));

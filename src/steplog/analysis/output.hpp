@@ -10,7 +10,8 @@ struct Output {
   /// Whether it may replace a file that has contents.
   bool force = false;
 
-  /// Throws `Errc::exists` if writing would destroy `input`, or any other file without `force`.
+  /// Throws `Errc::exists` if writing would destroy `input`, or any other file without `force`, and
+  /// `Errc::busy` if a recorder is writing it.
   void check(const Path& input = {}) const;
 };
 

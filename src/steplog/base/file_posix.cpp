@@ -38,9 +38,12 @@ class PosixFile final : public File {
     throw Error(Errc::io, cat(to_utf8(path_), S_ISDIR(mode) ? ": is a folder" : ": is not a regular file"));
   }
 
-  // A file system that has no locks is no reason to refuse a recording.
+  // A file system that has no locks is no reason to refuse a recording. If the name is now another
+  // file's, this one was replaced by the recorder that has just let go of it.
   void lock() {
-    if (::flock(fd_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    struct stat named {};
+    if ((::flock(fd_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
+        (::stat(path_.c_str(), &named) == 0 && named.st_ino != status().st_ino)) {
       throw Error(Errc::busy, cat(to_utf8(path_), ": another recorder is writing this file"));
     }
   }
@@ -79,6 +82,11 @@ class PosixFile final : public File {
     void* mapped = ::mmap(nullptr, lead + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd_,
                           static_cast<off_t>(offset - lead));
     if (mapped == MAP_FAILED) fail(path_, "map", errno);
+#ifdef MADV_POPULATE_WRITE
+    // One call costs less than a fault for each page, and spares the steps in between. It may fail
+    // harmlessly.
+    ::madvise(mapped, lead + size, MADV_POPULATE_WRITE);
+#endif
     unmap();
     mapping_ = {static_cast<std::uint8_t*>(mapped), lead + size};
     return mapping_.data() + lead;

@@ -1,7 +1,6 @@
 #include "steplog/clock/clock.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "steplog/base/error.hpp"
 #include "steplog/base/text.hpp"
@@ -28,11 +27,6 @@ std::uint32_t cadence_of(const ClockConfig& config) {
   return steps / frames;
 }
 
-void require_no_plan(std::uint32_t planned_steps, const char* call) {
-  if (planned_steps == 0) return;
-  throw Error(Errc::misuse, cat(call, ": first take the ", detail::counted(planned_steps, "planned step")));
-}
-
 }  // namespace
 
 Clock::Clock(ClockConfig config, std::uint64_t first_index) : config_(config), cadence_(cadence_of(config)) {
@@ -45,7 +39,7 @@ void Clock::set_index(std::uint64_t index) {
 }
 
 Plan Clock::offer_elapsed(std::uint64_t elapsed_ns) {
-  require_no_plan(planned_steps_, "offer_elapsed");
+  if (planned_steps_ != 0) throw_planned("offer_elapsed");
   // Whole seconds are taken apart so that nothing needs 128 bits. A step lasts at least a nanosecond, so
   // no more steps are due than nanoseconds were offered.
   const std::uint64_t fraction = banked_ + (elapsed_ns % billion) * config_.steps_per_second;
@@ -61,24 +55,12 @@ Step Clock::next() {
   return advance();
 }
 
-Step Clock::command_step() {
-  require_no_plan(planned_steps_, "command_step");
-  return advance();
-}
-
 double Clock::blend() const { return static_cast<double>(banked_) / static_cast<double>(billion); }
 
-Step Clock::advance() {
-  if (upcoming_.index == std::numeric_limits<std::uint64_t>::max()) {
-    throw Error(Errc::limit, "the clock has run out of step indexes");
-  }
-  const Step step = upcoming_;
-  ++upcoming_.index;
-  if (++upcoming_.phase == cadence_) {
-    upcoming_.phase = 0;
-    ++upcoming_.source_frame;
-  }
-  return step;
+void Clock::throw_planned(const char* call) const {
+  throw Error(Errc::misuse, cat(call, ": first take the ", detail::counted(planned_steps_, "planned step")));
 }
+
+void Clock::throw_exhausted() { throw Error(Errc::limit, "the clock has run out of step indexes"); }
 
 }  // namespace steplog

@@ -48,7 +48,10 @@ class Clock {
   Step next();
 
   /// Hands out one step and spends no time. Throws `Errc::misuse` while steps are planned.
-  Step command_step();
+  Step command_step() {
+    if (planned_steps_ != 0) throw_planned("command_step");
+    return advance();
+  }
 
   /// The index of the next step.
   [[nodiscard]] std::uint64_t index() const { return upcoming_.index; }
@@ -61,7 +64,19 @@ class Clock {
   void set_index(std::uint64_t index);
 
  private:
-  Step advance();
+  [[noreturn]] void throw_planned(const char* call) const;
+  [[noreturn]] static void throw_exhausted();
+
+  Step advance() {
+    if (upcoming_.index == ~std::uint64_t{0}) throw_exhausted();
+    const Step step = upcoming_;
+    ++upcoming_.index;
+    if (++upcoming_.phase == cadence_) {
+      upcoming_.phase = 0;
+      ++upcoming_.source_frame;
+    }
+    return step;
+  }
 
   ClockConfig config_;
   std::uint32_t cadence_;

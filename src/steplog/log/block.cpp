@@ -171,7 +171,8 @@ void BlockReader::next(Entry& into) {
 
   const std::uint8_t flags = flags_[position_];
   into.finished = (flags & step_finished) != 0;
-  into.hash = (flags & step_hashed) != 0 ? std::optional(hashes_.get<std::uint64_t>()) : std::nullopt;
+  into.hash.reset();
+  if ((flags & step_hashed) != 0) into.hash = hashes_.get<std::uint64_t>();
   into.prints.clear();
   if ((flags & step_printed) != 0) {
     get_prints(print_control_, print_values_, table_size_, previous_prints_);

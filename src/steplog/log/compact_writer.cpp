@@ -29,13 +29,14 @@ void CompactWriter::put(RecordKind kind, ByteSpan payload) {
 }
 
 void CompactWriter::put_notes(std::span<const Note> notes) {
+  Packer packer;
   for (const Note& note : notes) {
     Buffer plain;
     plain.put(clock_.index());
     put_note(plain, note);
     Buffer packed;
     const ByteSpan part = plain;
-    Packer().pack({&part, 1}, packed);
+    packer.pack({&part, 1}, packed);
     packed.size() < plain.size() ? put(RecordKind::packed_note, packed) : put(RecordKind::note, plain);
   }
 }

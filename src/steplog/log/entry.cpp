@@ -95,7 +95,8 @@ void put_checkpoint(Buffer& out, std::uint64_t index, std::optional<std::uint64_
 
 void get_checkpoint(ByteReader& in, std::size_t table_size, std::vector<std::uint16_t>& previous,
                     Checkpoint& into) {
-  into.hash = in.empty() ? std::nullopt : std::optional(in.get<std::uint64_t>());
+  into.hash.reset();
+  if (!in.empty()) into.hash = in.get<std::uint64_t>();
   into.prints.clear();
   if (in.empty()) return;
   get_prints(in, in, table_size, previous);

@@ -8,8 +8,12 @@
 namespace steplog::detail {
 namespace {
 
-void require_index(bool in_order, std::string_view what, std::uint64_t index, std::uint64_t due) {
-  if (!in_order) throw Error(Errc::damaged, cat(what, " step ", index, " comes where step ", due, " is due"));
+[[noreturn]] void out_of_order(const char* what, std::uint64_t index, std::uint64_t due) {
+  throw Error(Errc::damaged, cat(what, " step ", index, " comes where step ", due, " is due"));
+}
+
+inline void require_index(bool in_order, const char* what, std::uint64_t index, std::uint64_t due) {
+  if (!in_order) out_of_order(what, index, due);
 }
 
 std::uint64_t weight_of(const Note& note) { return sizeof note + note.name.size() + note.value.size(); }
@@ -108,7 +112,8 @@ bool LiveEntries::pop(Entry& into, bool even_unfinished) {
   Entry& oldest = pending(0);
   into.input = std::move(oldest.input);  // Moving a Buffer swaps it, so nothing is freed.
   into.finished = oldest.finished;
-  into.hash = oldest.hash;
+  into.hash.reset();
+  if (oldest.hash) into.hash = *oldest.hash;  // Copied whole, it would wait for the two stores that made it.
   into.prints.swap(oldest.prints);
   into.notes.swap(oldest.notes);
   head_ = (head_ + 1) & (ring_.size() - 1);

@@ -31,7 +31,7 @@ LiveWriter::~LiveWriter() {
 }
 
 void LiveWriter::map_more(std::size_t needed) {
-  constexpr std::size_t window_bytes = 256 * kibibyte;
+  constexpr std::size_t window_bytes = 128 * kibibyte;
   // On a disk that is filling up, smaller windows get the last steps in.
   for (std::size_t size = std::max(needed, window_bytes);; size = std::max(needed, size / 8)) {
     try {
@@ -139,12 +139,19 @@ void LiveWriter::input(std::uint64_t index, const Value& input) {
   ++next_input_;
 }
 
-void LiveWriter::done(std::uint64_t index, std::optional<std::uint64_t> hash,
+void LiveWriter::done(std::uint64_t index, const std::optional<std::uint64_t>& hash,
                       std::span<const std::uint16_t> prints) {
   if (index != next_done_ || index == next_input_) misuse("the end of", index, next_done_);
-  scratch_.clear();
-  put_checkpoint(scratch_, index, hash, prints, previous_prints_);
-  put(RecordKind::done, scratch_);
+  if (hash && prints.empty()) {
+    std::uint8_t* payload = reserve(2 * sizeof index);
+    store_bytes(payload, index);
+    store_bytes(payload + sizeof index, *hash);
+    commit(RecordKind::done, 2 * sizeof index);
+  } else {
+    scratch_.clear();
+    put_checkpoint(scratch_, index, hash, prints, previous_prints_);
+    put(RecordKind::done, scratch_);
+  }
   ++next_done_;
   step_note_bytes_ = step_notes_ = 0;
 }

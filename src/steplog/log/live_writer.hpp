@@ -30,7 +30,8 @@ class LiveWriter {
   void start(std::uint64_t index, std::optional<std::uint64_t> hash, std::span<const std::uint16_t> prints);
   /// Inputs may run ahead of `done`.
   void input(std::uint64_t index, const Value& input);
-  void done(std::uint64_t index, std::optional<std::uint64_t> hash, std::span<const std::uint16_t> prints);
+  void done(std::uint64_t index, const std::optional<std::uint64_t>& hash,
+            std::span<const std::uint16_t> prints);
   /// Discards step `index` and all after it.
   void rewind(std::uint64_t index);
   void sync() { file_->sync(); }

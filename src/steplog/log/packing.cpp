@@ -3,6 +3,7 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <array>
 #include <new>
 
 #include "steplog/base/error.hpp"
@@ -15,6 +16,26 @@ namespace {
 constexpr int level = 1;
 // Wide enough for one saved state to refer to the one before, and a bound on what reading may allocate.
 constexpr int window_log = 22;
+
+// Eight rows of eight bytes are eight words, in which ever larger corners change places.
+void transpose_square(const std::uint8_t* from, std::size_t from_stride, std::uint8_t* to,
+                      std::size_t to_stride) {
+  std::array<std::uint64_t, 8> words;
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < 8; ++i) words[i] = load_bytes<std::uint64_t>(from + i * from_stride);
+  constexpr std::array<std::uint64_t, 3> masks{0x00ff00ff00ff00ffU, 0x0000ffff0000ffffU, 0x00000000ffffffffU};
+#pragma GCC unroll 24
+  for (std::size_t turn = 0; turn < 24; ++turn) {
+    const std::size_t i = turn % 8;
+    const std::size_t span = std::size_t{1} << (turn / 8);
+    if ((i & span) != 0) continue;
+    const std::uint64_t changed = ((words[i] >> (8 * span)) ^ words[i + span]) & masks[turn / 8];
+    words[i] ^= changed << (8 * span);
+    words[i + span] ^= changed;
+  }
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < 8; ++i) store_bytes(to + i * to_stride, words[i]);
+}
 
 }  // namespace
 
@@ -78,14 +99,20 @@ void Unpacker::unpack(ByteSpan packed, std::uint64_t max_bytes, Buffer& into) {
 }
 
 void transpose(const std::uint8_t* from, std::size_t rows, std::size_t columns, std::uint8_t* to) {
-  // In tiles, because both strides can be a power of two, which a cache handles badly.
-  constexpr std::size_t tile = 64;
-  for (std::size_t first = 0; first < rows; first += tile) {
-    const std::size_t last = std::min(rows, first + tile);
-    for (std::size_t column = 0; column < columns; ++column) {
-      for (std::size_t row = first; row < last; ++row) to[column * rows + row] = from[row * columns + column];
+  const auto move_bytes = [=](std::size_t first_row, std::size_t end_row, std::size_t first_column) {
+    for (std::size_t column = first_column; column < columns; ++column) {
+      for (std::size_t row = first_row; row < end_row; ++row)
+        to[column * rows + row] = from[row * columns + column];
     }
+  };
+  const std::size_t whole_rows = rows / 8 * 8;
+  const std::size_t whole_columns = columns / 8 * 8;
+  for (std::size_t row = 0; row < whole_rows; row += 8) {
+    for (std::size_t column = 0; column < whole_columns; column += 8)
+      transpose_square(from + row * columns + column, columns, to + column * rows + row, rows);
+    move_bytes(row, row + 8, whole_columns);
   }
+  move_bytes(whole_rows, rows, 0);
 }
 
 }  // namespace steplog::detail

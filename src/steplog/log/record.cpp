@@ -10,16 +10,6 @@
 namespace steplog::detail {
 namespace {
 
-// Lets a reader trust a length before it spends memory on it.
-std::uint8_t head_check(RecordKind kind, std::uint32_t length) {
-  length ^= length >> 16U;
-  return static_cast<std::uint8_t>(0xa5U ^ static_cast<std::uint8_t>(kind) ^ length ^ (length >> 8U));
-}
-
-std::uint32_t checksum(RecordKind kind, ByteSpan payload) {
-  return static_cast<std::uint32_t>(xxh3(payload.data(), payload.size())) + static_cast<std::uint8_t>(kind);
-}
-
 std::uint64_t max_payload_bytes(RecordKind kind, std::uint64_t max_snapshot_bytes) {
   constexpr std::uint64_t small = 64 * kibibyte;
   switch (kind) {
@@ -56,14 +46,6 @@ Buffer encode_preamble() {
   out.put(format_version);
   out.put(~format_version);
   return out;
-}
-
-void seal_record(std::uint8_t* record, RecordKind kind, std::size_t payload_bytes) {
-  const auto length = static_cast<std::uint32_t>(payload_bytes);
-  store_bytes(record + 1, length);
-  record[5] = head_check(kind, length);
-  store_bytes(record + 6, checksum(kind, {record + record_head_bytes, payload_bytes}));
-  __atomic_store_n(record, static_cast<std::uint8_t>(kind), __ATOMIC_RELEASE);
 }
 
 void append_record(Buffer& out, RecordKind kind, ByteSpan payload) {
@@ -122,11 +104,11 @@ std::optional<Record> RecordReader::read() {
   if (length > file_size_ - offset_ - record_head_bytes) return std::nullopt;
   const ByteSpan payload = fetch(offset_ + record_head_bytes, length);
   if (payload.size() < length) return std::nullopt;
-  if (checksum(kind, payload) != expected) throw Error(Errc::damaged, "a record fails its checksum");
+  if (record_checksum(kind, payload) != expected) throw Error(Errc::damaged, "a record fails its checksum");
   return Record{kind, std::exchange(offset_, offset_ + record_head_bytes + length), payload};
 }
 
-std::optional<Record> RecordReader::next() {
+std::optional<Record> RecordReader::next_with_care() {
   while (true) {
     std::optional<Record> record;
     try {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "steplog/base/file.hpp"
+#include "steplog/base/kernels.hpp"
 #include "steplog/base/limits.hpp"
 
 // The framing of a log. docs/format.md has the byte tables.
@@ -59,9 +60,25 @@ struct EndRecord {
 
 Buffer encode_preamble();
 
+/// Lets a reader trust a length before it spends memory on it.
+inline std::uint8_t head_check(RecordKind kind, std::uint32_t length) {
+  length ^= length >> 16U;
+  return static_cast<std::uint8_t>(0xa5U ^ static_cast<std::uint8_t>(kind) ^ length ^ (length >> 8U));
+}
+
+inline std::uint32_t record_checksum(RecordKind kind, ByteSpan payload) {
+  return static_cast<std::uint32_t>(xxh3(payload.data(), payload.size())) + static_cast<std::uint8_t>(kind);
+}
+
 /// Fills in the head at `record`, whose payload is in place after it. The kind is stored last, so a
 /// record that a crash tears is no record.
-void seal_record(std::uint8_t* record, RecordKind kind, std::size_t payload_bytes);
+inline void seal_record(std::uint8_t* record, RecordKind kind, std::size_t payload_bytes) {
+  const auto length = static_cast<std::uint32_t>(payload_bytes);
+  store_bytes(record + 1, length);
+  record[5] = head_check(kind, length);
+  store_bytes(record + 6, record_checksum(kind, {record + record_head_bytes, payload_bytes}));
+  __atomic_store_n(record, static_cast<std::uint8_t>(kind), __ATOMIC_RELEASE);
+}
 void append_record(Buffer& out, RecordKind kind, ByteSpan payload);
 
 struct Record {
@@ -78,7 +95,22 @@ class RecordReader {
 
   /// The payload is good until the next call. Gives nothing at the end of the file, at a record that the
   /// end of the file cuts, and at a kind of zero. Throws `Errc::damaged` or `Errc::limit`.
-  std::optional<Record> next();
+  std::optional<Record> next() {
+    // Nearly every record is small, sound, and in the window already.
+    if (const std::uint64_t at = offset_ - window_offset_;
+        at < window_.size() && window_.size() - at >= record_head_bytes + small_record_bytes) {
+      const std::uint8_t* head = window_.data() + at;
+      const auto kind = static_cast<RecordKind>(head[0]);
+      const auto length = load_bytes<std::uint32_t>(head + 1);
+      if (kind > RecordKind::none && kind < RecordKind::first_optional && length <= small_record_bytes &&
+          head[5] == head_check(kind, length)) {
+        const ByteSpan payload(head + record_head_bytes, length);
+        if (load_bytes<std::uint32_t>(head + 6) == record_checksum(kind, payload))
+          return Record{kind, std::exchange(offset_, offset_ + record_head_bytes + length), payload};
+      }
+    }
+    return next_with_care();
+  }
 
   /// Where the next record starts, or the one that could not be read.
   [[nodiscard]] std::uint64_t offset() const { return offset_; }
@@ -89,6 +121,9 @@ class RecordReader {
   [[nodiscard]] bool at_zero() const { return at_zero_; }
 
  private:
+  static constexpr std::size_t small_record_bytes = 1024;
+
+  std::optional<Record> next_with_care();
   ByteSpan fetch(std::uint64_t offset, std::size_t size);
   std::optional<Record> read();
 

@@ -60,7 +60,7 @@ void Checker::check_step(const Entry& entry, Sample& state) {
     finding_.steps_checked += std::exchange(steps_without_hash_, 0) + 1;
     ++finding_.hashes_checked;
     hash_changed_ = hash_changed_ || (last_hash_ && last_hash_ != entry.hash);
-    last_hash_ = entry.hash;
+    last_hash_ = *entry.hash;
     if (!entry.notes.empty()) compare_unhashed(entry, state, entry.step.index);
     return;
   }

@@ -6,8 +6,7 @@
 
 namespace steplog::detail {
 
-void SessionCore::require(Phase phase, std::string_view call) const {
-  if (phase_ == phase) return;
+void SessionCore::throw_out_of_order(Phase phase, std::string_view call) const {
   const char* problem = phase_ == Phase::finished  ? "the session is finished"
                         : phase_ == Phase::made    ? "call start first"
                         : phase_ == Phase::in_step ? "the last begin_step has had no end_step"

@@ -80,7 +80,10 @@ class SessionCore {
   enum class Phase { made, between_steps, in_step, finished };
 
   void set_up(BuildProbe probe, FileSystem& files);
-  void require(Phase phase, std::string_view call) const;
+  void require(Phase phase, std::string_view call) const {
+    if (phase_ != phase) throw_out_of_order(phase, call);
+  }
+  [[noreturn]] void throw_out_of_order(Phase phase, std::string_view call) const;
   void supply_input(const Step& step, const InputRef& input);
   void complete_step(std::uint64_t index, const Entry* logged, const StateRef& state);
   void after_state(std::uint64_t next_index, const StateRef& state);

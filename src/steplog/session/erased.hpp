@@ -2,6 +2,7 @@
 
 #include "steplog/base/random.hpp"
 #include "steplog/state/archives.hpp"
+#include "steplog/state/row_reader.hpp"
 
 // The game's types stop here. Everything below the Session's templates is compiled once, in the library.
 namespace steplog::detail {
@@ -60,6 +61,9 @@ struct InputRef {
     void (*reset)(void* object);
     /// Null unless the type has a `randomize` of its own.
     void (*randomize)(void* object, Random& random);
+    /// `flat_signature`, and `read_flat` after a reset.
+    std::uint64_t (*write_flat)(const void* object, Buffer* data);
+    std::uint64_t (*read_flat)(void* object, ByteSpan data);
   };
 
   void* object;
@@ -68,7 +72,8 @@ struct InputRef {
   template <class T>
   static InputRef to(T& input) {
     static_assert(!std::is_const_v<T>, "steplog: a replay replaces the input, so it cannot be const");
-    static constexpr Functions functions{encode_erased<T>, load_erased<T>, reset<T>, randomizer<T>()};
+    static constexpr Functions functions{encode_erased<T>, load_erased<T>, reset<T>,
+                                         randomizer<T>(),  write_flat<T>,  read_flat<T>};
     return {std::addressof(input), &functions};
   }
 
@@ -77,6 +82,17 @@ struct InputRef {
   static void reset(void* object) {
     // An empty span is no default for one that views the game's buffer.
     if constexpr (requires(T & t) { t = T{}; } && !Borrowed<T>) *static_cast<T*>(object) = T{};
+  }
+
+  template <class T>
+  static std::uint64_t write_flat(const void* object, Buffer* data) {
+    return flat_signature(*static_cast<const T*>(object), data);
+  }
+
+  template <class T>
+  [[gnu::flatten]] static std::uint64_t read_flat(void* object, ByteSpan data) {
+    reset<T>(object);
+    return detail::read_flat(data, *static_cast<T*>(object));
   }
 
   template <class T>

@@ -14,10 +14,17 @@ class OwnHeap {
   ~OwnHeap() { enter(-1); }
 
  private:
-  static void enter(int change) {
-    static const auto probe = reinterpret_cast<void (*)(int)>(find_function("steplog_probe_enter"));
-    if (probe != nullptr) probe(change);
+  using Probe = void (*)(int);
+
+  static Probe probe() {
+    static const auto found = reinterpret_cast<Probe>(find_function("steplog_probe_enter"));
+    return found;
   }
+  void enter(int change) const {
+    if (probe_ != nullptr) probe_(change);
+  }
+
+  Probe probe_ = probe();
 };
 
 }  // namespace steplog::detail

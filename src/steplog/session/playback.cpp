@@ -63,14 +63,14 @@ std::uint64_t Playback::seek(std::uint64_t target, std::uint64_t current, const 
 void Playback::read_ahead() {
   if (repeats_left_ != 0) {
     --repeats_left_;
-    next_ = repeated_;
+    *next_ = repeated_;
     return;
   }
-  has_next_ = log_.next(next_);
+  has_next_ = log_.next(*next_);
   if (!has_next_) after_end_.notes = log_.trailer();
-  if (const Note* line = has_next_ && is_script_ ? next_.find(NoteKind::script_line) : nullptr) {
+  if (const Note* line = has_next_ && is_script_ ? next_->find(NoteKind::script_line) : nullptr) {
     repeats_left_ = ByteReader(line->value.data).get<std::uint64_t>() - 1;
-    repeated_ = next_;
+    repeated_ = *next_;
   }
 }
 
@@ -111,13 +111,13 @@ void Playback::begin_step(const Step& step, const InputRef& input) {
   std::swap(current_, next_);
   in_step_ = true;
   read_ahead();
-  if (!current_.finished && !first_unfinished_) first_unfinished_ = step.index;
+  if (!current_->finished && !first_unfinished_) first_unfinished_ = step.index;
   try {
-    if (!is_script_ && current_.step != step) throw Error(Errc::damaged, "its Step is not the clock's");
-    input_loader_.load(current_.input, input, lenient_);
+    if (!is_script_ && current_->step != step) throw Error(Errc::damaged, "its Step is not the clock's");
+    input_loader_.load(current_->input, input, lenient_);
   } catch (const Error& error) {
     input.functions->reset(input.object);
-    give_up(error, "the input", &current_);
+    give_up(error, "the input", current_.get());
   }
 }
 
@@ -142,7 +142,7 @@ void Playback::rewind(std::uint64_t index, Sample& sample) {
     checker_.check_start(log_.start(), sample);
   } else {
     move_to(index - 1);
-    if (has_next_) check(next_, sample);
+    if (has_next_) check(*next_, sample);
   }
   move_to(index);
 }
@@ -162,7 +162,7 @@ void Playback::require_captures_taken(const Checkpoint& moment, std::optional<st
 }
 
 bool Playback::capture(std::string_view name, const InputRef& into) {
-  Entry* entry = !started_ ? nullptr : in_step_ ? &current_ : has_next_ ? &next_ : nullptr;
+  Entry* entry = !started_ ? nullptr : in_step_ ? current_.get() : has_next_ ? next_.get() : nullptr;
   Checkpoint& moment = entry != nullptr ? *entry : started_ ? after_end_ : before_start_;
   const std::optional<std::uint64_t> step =
       entry != nullptr ? std::optional(entry->step.index) : std::nullopt;

@@ -36,11 +36,11 @@ class Playback {
 
   void begin_step(const Step& step, const InputRef& input);
   /// The step that has begun.
-  [[nodiscard]] const Entry& entry() const { return current_; }
+  [[nodiscard]] const Entry& entry() const { return *current_; }
   /// For a step that stays in flight while others begin.
   Entry take_entry() {
     in_step_ = false;
-    return std::move(current_);
+    return std::move(*current_);
   }
   void end_step(const Entry& entry, Sample& sample);
   /// Loads the next captured value. False if there is none by that name, and the game must make its own.
@@ -64,8 +64,8 @@ class Playback {
   InputLoader input_loader_;
   Checkpoint before_start_;
   Checkpoint after_end_;
-  Entry current_;
-  Entry next_;
+  std::unique_ptr<Entry> current_ = std::make_unique<Entry>();
+  std::unique_ptr<Entry> next_ = std::make_unique<Entry>();
   Entry repeated_;
   std::uint64_t repeats_left_ = 0;
   bool started_ = false;

@@ -92,7 +92,11 @@ void Recording::start_anew(LiveWriter& writer, std::uint64_t index, Sample& stat
 
 void Recording::input(std::uint64_t index, const InputRef& input) {
   attempt([&] {
-    input.functions->encode(input.object, encoder_, input_, Encoder::Fields::all);
+    const std::uint64_t signature = input.functions->write_flat(input.object, &input_.data);
+    if (signature == 0 || signature != input_signature_ || input.functions != input_type_)
+      input.functions->encode(input.object, encoder_, input_, Encoder::Fields::all);
+    input_signature_ = signature;
+    input_type_ = input.functions;
     log_->each(&LiveWriter::input, index, input_);
     if (history_.active()) history_.add_input(index, input_);
   });

@@ -61,6 +61,8 @@ class Recording {
   Encoder encoder_;
   ShapeCache shapes_;
   Value input_;
+  std::uint64_t input_signature_ = 0;
+  const InputRef::Functions* input_type_ = nullptr;
 };
 
 }  // namespace steplog::detail

@@ -5,9 +5,12 @@
 namespace steplog::detail {
 
 std::uint64_t Field::bits() const {
-  std::uint64_t value = 0;
-  std::memcpy(&value, data_, static_cast<std::size_t>(node_->fixed_size));
-  return value;
+  switch (node_->fixed_size) {
+    case 1: return *data_;
+    case 2: return load_bytes<std::uint16_t>(data_);
+    case 4: return load_bytes<std::uint32_t>(data_);
+    default: return node_->fixed_size == 8 ? load_bytes<std::uint64_t>(data_) : 0;
+  }
 }
 
 std::uint64_t Field::hashed_bits() const {

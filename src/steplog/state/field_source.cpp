@@ -9,6 +9,14 @@
 namespace steplog::detail {
 namespace {
 
+// Names are short, so a call to the C library costs more than it saves.
+bool is_exactly(const std::string& own, const char* name) {
+  for (const char letter : own) {
+    if (letter != *name++ || letter == 0) return false;
+  }
+  return *name == 0;
+}
+
 bool is_called(const Node& node, std::string_view name) {
   const std::string_view own = node.name;
   if (!own.starts_with(name)) return false;
@@ -51,8 +59,15 @@ void FieldSource::charge(const Field& field, std::uint64_t count, std::size_t by
 
 void FieldSource::enter(const Field& structure) {
   if (structure.tag() != Tag::structure) fail_expected(structure, "an object with fields");
-  frames_.push_back({.structure = structure, .first = members_.size(), .next = members_.size(), .items = {}});
-  for (const Field& member : structure.children()) members_.push_back({member, false});
+  Frame& frame = frames_.emplace_back();
+  frame.structure = structure;
+  frame.first = frame.next = members_.size();
+  const std::uint8_t* data = structure.data();
+  for (const Node& node : structure.node().children) {
+    Member& member = members_.emplace_back();
+    member.field = {node, data};
+    data = Field(node, data).end();
+  }
 }
 
 void FieldSource::close_items(Frame& frame) const {
@@ -74,6 +89,15 @@ void FieldSource::leave() {
 
 std::optional<Field> FieldSource::take(const char* name) {
   Frame& frame = frames_.back();
+  // Nearly always it is simply the next one.
+  if (name != nullptr && !frame.items && frame.next < members_.size()) {
+    Member& member = members_[frame.next];
+    if (!member.taken && is_exactly(member.field.node().name, name)) {
+      member.taken = true;
+      ++frame.next;
+      return member.field;
+    }
+  }
   if (frame.items && name == nullptr) {
     if (frame.items->left() == 0) fail(frame.structure, "fewer items than the container takes");
     const Field item = **frame.items;

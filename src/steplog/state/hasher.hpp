@@ -16,6 +16,11 @@ class Hasher : public Saver<Hasher> {
   /// With a `sink`, it appends the bytes there instead, and gives 0.
   template <class T>
   static std::uint64_t hash(const T& item, Mode mode = Mode::fast, Buffer* sink = nullptr) {
+    if constexpr (MayBeRow<T> && sizeof(T) <= small_bytes) {
+      std::array<std::uint8_t, small_bytes> bytes;
+      const std::size_t size = mode == Mode::fast && sink == nullptr ? write_if_flat(item, bytes) : 0;
+      if (size != 0) return xxh3(bytes.data(), size);
+    }
     Hasher hasher(mode, sink);
     hasher.value(item);
     return hasher.digest();
@@ -80,6 +85,7 @@ class Hasher : public Saver<Hasher> {
 
  private:
   static constexpr std::size_t min_rows = 4;
+  static constexpr std::size_t small_bytes = 512;
   // Small enough to stay in the first-level cache between being scanned or written and being hashed.
   static constexpr std::size_t chunk_bytes = 16 * std::size_t{1024};
 

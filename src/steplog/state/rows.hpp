@@ -99,7 +99,8 @@ class RowProbe : public RowArchive<RowProbe> {
  private:
   explicit RowProbe(const void* row) : row_(reinterpret_cast<std::uintptr_t>(row)) {}
 
-  void sign(std::uint64_t item) { layout_.signature = (layout_.signature + item + 1) * 0x9e3779b97f4a7c15U; }
+  // The weights are constants, so no product waits for another.
+  void sign(std::uint64_t item) { layout_.signature += (item + 1) * (weight_ *= 0x9e3779b97f4a7c15U); }
 
   template <class T>
   void note(const void* address, std::size_t count) {
@@ -120,6 +121,7 @@ class RowProbe : public RowArchive<RowProbe> {
   }
 
   std::uintptr_t row_;
+  std::uint64_t weight_ = 1;
   RowLayout layout_;
 };
 
@@ -171,6 +173,15 @@ template <bool fold_nans, class T>
 [[gnu::flatten]] void write_rows(const T* rows, std::size_t count, std::uint8_t* to) {
   RowWriter<fold_nans> writer(to);
   for (std::size_t i = 0; i < count; ++i) writer.value(rows[i]);
+}
+
+/// Writes one row if it is flat and fits, and gives its size; else 0.
+template <class T>
+[[gnu::flatten]] std::size_t write_if_flat(const T& row, std::span<std::uint8_t> to) {
+  const RowLayout layout = RowProbe::probe(row);
+  if (!layout.flat || layout.bytes > to.size()) return 0;
+  write_rows<true>(std::addressof(row), 1, to.data());
+  return layout.bytes;
 }
 
 }  // namespace steplog::detail

@@ -1,0 +1,143 @@
+// A fuzzer cannot guess a checksum or a zstd frame, so its input is a log that lacks them: the first byte
+// says whether blocks are still to be packed, and each record is a kind, a 16-bit length and a payload.
+
+#include "fuzz/targets.hpp"
+#include "games/toy_world.hpp"
+#include "steplog/analysis/script.hpp"
+#include "steplog/diff/diff.hpp"
+#include "steplog/diff/drifts.hpp"
+#include "steplog/diff/slips.hpp"
+#include "steplog/report/difference_json.hpp"
+#include "steplog/session/core.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace steplog::test {
+namespace {
+
+using namespace detail;
+
+// The file "fuzzed" has the given bytes, and any other is real.
+struct OneFile final : FileSystem {
+  struct Opened final : File {
+    explicit Opened(ByteSpan all) : bytes(all) {}
+    std::uint64_t size() override { return bytes.size(); }
+    std::size_t read(std::uint64_t offset, std::span<std::uint8_t> into) override {
+      const ByteSpan rest = bytes.subspan(std::min<std::size_t>(offset, bytes.size()));
+      const std::size_t count = std::min(rest.size(), into.size());
+      std::copy_n(rest.begin(), count, into.begin());
+      return count;
+    }
+    void write(std::uint64_t /*offset*/, ByteSpan /*bytes*/) override { std::abort(); }
+    std::uint8_t* map(std::uint64_t /*offset*/, std::size_t /*size*/) override { std::abort(); }
+    void truncate(std::uint64_t /*size*/) override { std::abort(); }
+    void sync() override { std::abort(); }
+    bool opened_by_this_process() override { return true; }
+
+    ByteSpan bytes;
+  };
+
+  std::unique_ptr<File> open(const Path& path) override {
+    return path == "fuzzed" ? std::make_unique<Opened>(bytes) : real().open(path);
+  }
+  std::unique_ptr<File> create(const Path& /*path*/, Existing /*existing*/) override { std::abort(); }
+  void rename(const Path& /*from*/, const Path& /*to*/) override { std::abort(); }
+
+  Buffer bytes;
+};
+
+// Where the packed part of a payload begins, if it has one.
+std::optional<std::size_t> packed_offset(RecordKind kind, ByteSpan payload) {
+  if (kind != RecordKind::block)
+    return kind == RecordKind::packed_note ? std::optional<std::size_t>(0) : std::nullopt;
+  ByteReader in(payload);
+  in.take(std::uint64_t{8} * BlockHead::decode(in).hashed);
+  in.get_sized();
+  return payload.size() - in.rest().size();
+}
+
+Buffer to_log(ByteSpan loose) {
+  static Packer packer;
+  Buffer log = encode_preamble();
+  ByteReader in(loose);
+  for (const bool packs = in.get<std::uint8_t>() != 0; in.rest().size() >= 3;) {
+    const auto kind = in.get<RecordKind>();
+    const auto length = in.get<std::uint16_t>();
+    const ByteSpan given = in.take(std::min<std::size_t>(length, in.rest().size()));
+    const std::optional<std::size_t> offset = packs ? packed_offset(kind, given) : std::nullopt;
+    Buffer payload(given.first(offset.value_or(given.size())));
+    const ByteSpan rest = given.subspan(payload.size());
+    if (offset) packer.pack({&rest, 1}, payload);
+    append_record(log, kind, payload);
+  }
+  return log;
+}
+
+Path fixtures() { return Path(STEPLOG_SOURCE_DIR) / "recordings/format/v1"; }
+
+void replay(OneFile& files) {
+  Request request;
+  request.keep_going = true;
+  SessionCore session({.game = "toy", .clock = toy::clock, .replay = "fuzzed"}, probe_build, request, files);
+  toy::World world(session.options().seed);
+  session.start(StateRef::loadable(world));
+  for (int step = 0; step < 40 && session.running(); ++step) {
+    toy::Input input;
+    LastCall unused = nullptr;
+    session.begin_step(InputRef::to(input), unused);
+    if (step == 5) Context(session).capture("clock", [] { return 0; });
+    session.end_step(StateRef::loadable(world));
+    if (step == 7) session.seek(session.clock().index() + 12, StateRef::loadable(world));
+  }
+  session.finish();
+}
+
+}  // namespace
+
+bool run_log(ByteSpan bytes) {
+  OneFile files;
+  files.bytes = to_log(bytes);
+  const ReadOptions options{.files = &files};
+  const Path good = fixtures() / "full.steplog";
+  for (const Difference& field : diff_logs(good, "fuzzed", options).finding.fields) difference_json(field);
+
+  LogReader log("fuzzed", options);
+  ShapeCache shapes;
+  std::string line;
+  for (Entry entry; log.next(entry); line.clear()) append_script_line(line, entry, &log.start(), shapes);
+  const bool is_whole = log.ending().verdict == Verdict::match;
+  log.seek_keyframe(log.position());
+  if (bytes.size() % 8 == 0) {
+    LogReader other(good);
+    find_slips(other, log, 3, {"units[].x", "score"});
+    find_drifts(other, log, 3, {"score"}, [] {});
+  }
+  replay(files);
+  return is_whole;
+}
+
+std::vector<Buffer> log_seeds() {
+  std::vector<Buffer> seeds;
+  for (const char* name : {"hash", "fields", "full", "sparse", "killed", "mid-game"}) {
+    for (const bool unpacks : {false, true}) {
+      Buffer& seed = seeds.emplace_back();
+      seed.put(unpacks);
+      const std::unique_ptr<File> file = FileSystem::real().open(fixtures() / cat(name, ".steplog"));
+      RecordReader records(*file, default_max_snapshot_bytes);
+      while (const std::optional<Record> record = records.next()) {
+        const std::optional<std::size_t> offset =
+            unpacks ? packed_offset(record->kind, record->payload) : std::nullopt;
+        const ByteSpan plain = record->payload.first(offset.value_or(record->payload.size()));
+        Buffer unpacked;
+        if (offset) Unpacker().unpack(record->payload.subspan(*offset), mebibyte, unpacked);
+        seed.put(record->kind);
+        seed.put(static_cast<std::uint16_t>(plain.size() + unpacked.size()));
+        seed.append(plain);
+        seed.append(unpacked);
+      }
+    }
+  }
+  return seeds;
+}
+
+}  // namespace steplog::test

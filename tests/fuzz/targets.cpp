@@ -1,0 +1,134 @@
+#include "fuzz/targets.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "faults/zoo.hpp"
+#include "steplog/analysis/manifest.hpp"
+#include "steplog/analysis/script.hpp"
+#include "steplog/report/markup.hpp"
+#include "steplog/report/result_json.hpp"
+#include "steplog/report/text.hpp"
+#include "steplog/session/core.hpp"
+#include "steplog/state/compare.hpp"
+
+namespace steplog::test {
+namespace {
+
+using namespace detail;
+
+// The length of the shape in 16 bits, the shape, and the data.
+Value split_value(ByteSpan bytes) {
+  ByteReader in(bytes);
+  const ByteSpan shape = in.take(in.get<std::uint16_t>());
+  return {Buffer(shape), Buffer(in.rest())};
+}
+
+Buffer joined(const Value& value) {
+  Buffer bytes;
+  bytes.put(static_cast<std::uint16_t>(value.shape.size()));
+  bytes.append(value.shape);
+  bytes.append(value.data);
+  return bytes;
+}
+
+Value some_zoo(std::uint64_t seed) {
+  Random random(seed);
+  return encode(Zoo::make(random, 2));
+}
+
+bool run_snapshot(ByteSpan bytes) {
+  static const Tree usual(some_zoo(1));
+  const Value value = split_value(bytes);
+  const Tree tree(value);
+  to_json(tree.root());
+  compare(usual.root(), tree.root());
+  Fingerprinter(32).take(value);
+  Zoo zoo;
+  restore_state(value, StateRef::loadable(zoo), default_max_snapshot_bytes);
+  // What was loaded is a state like any other.
+  Zoo again;
+  decode(encode(zoo), again);
+  if (hash_state(again) != hash_state(zoo)) std::abort();
+  return true;
+}
+
+std::vector<Buffer> snapshot_seeds() {
+  return {joined(some_zoo(1)), joined(some_zoo(2)), joined(some_zoo(3)), joined(some_zoo(4))};
+}
+
+bool run_script(ByteSpan bytes) {
+  static const TempFolder folder;
+  FileSystem::real().create(folder / "script", Existing::replace)->write(0, bytes);
+  compile_script(folder / "script", folder / "log");
+  LogReader log(folder / "log");
+  InputLoader loader;
+  for (Entry entry; log.next(entry);) {
+    Zoo zoo;
+    Input input;
+    loader.load(entry.input, log.position() % 2 == 0 ? InputRef::to(zoo) : InputRef::to(input), true);
+  }
+  return true;
+}
+
+std::vector<Buffer> script_seeds() {
+  std::string script =
+      R"({"input": {"keys": {"down": ["a"]}, "gamepads": [{"left_x": "-inf"}], "events": [{"type": "text"}]}, "repeat": 3})";
+  script += "\r\n{\"captures\": [{\"name\": \"now\", \"value\": 1}], \"input\": ";
+  append_json(script, Tree(some_zoo(2)).root());
+  using namespace std::string_view_literals;
+  return {Buffer(bytes_of(script + "}\n")), Buffer(bytes_of("\xff\xfe{\0}\0\n\0"sv))};
+}
+
+bool run_manifest(ByteSpan bytes) { return !parse_manifest(text_of(bytes), "frames").empty(); }
+
+std::vector<Buffer> manifest_seeds() {
+  return {read_file(Path(STEPLOG_SOURCE_DIR) / "recordings/frames/manifest.json", mebibyte)};
+}
+
+bool run_result(ByteSpan bytes) {
+  const Value value = split_value(bytes);
+  Buffer message;
+  message.put(protocol_version);
+  message.put_sized(value.shape);
+  message.put_sized(value.data);
+  message.put(xxh3(message.data(), message.size()));
+  const auto reply = decode_message<Reply>(message);
+  Outcome outcome;
+  outcome.finding = reply.finding;
+  outcome.expected = Header();
+  outcome.actual = reply.header;
+  const Json report = report_json(Json::array({result_json(outcome)}));
+  result_text(report.at("results")[0], {});
+  serialize(report);
+  html_report(report);
+  junit_report(report, false);
+  github_annotations(report, false);
+  return true;
+}
+
+std::vector<Buffer> result_seeds() {
+  Reply reply;
+  reply.finding.verdict = Verdict::diverged;
+  reply.finding.step = 4;
+  reply.finding.fields = {{Change::value, "a[1].b", encode(1.5F), encode(2.5F)},
+                          {Change::inserted, "c", {}, some_zoo(1)}};
+  reply.finding.layout = {{Change::type, "d", encode(1), encode(1.0)}};
+  reply.finding.unhashed = {{2, reply.finding.fields[0]}};
+  reply.header.build = {{"compiler", "gcc"}};
+  const Buffer message = encode_message(reply);
+  ByteReader in(message.span().subspan(sizeof protocol_version));
+  return {joined({Buffer(in.get_sized()), Buffer(in.get_sized())})};
+}
+
+}  // namespace
+
+std::span<const FuzzTarget> fuzz_targets() {
+  static constexpr std::array<FuzzTarget, 5> all{{{"log", run_log, log_seeds},
+                                                  {"snapshot", run_snapshot, snapshot_seeds},
+                                                  {"script", run_script, script_seeds},
+                                                  {"manifest", run_manifest, manifest_seeds},
+                                                  {"result", run_result, result_seeds}}};
+  return all;
+}
+
+}  // namespace steplog::test

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "steplog/base/bytes.hpp"
+
+namespace steplog::test {
+
+/// A reader of what strangers send, with all that is then done to what it read.
+struct FuzzTarget {
+  std::string_view name;
+  /// Gives whether the bytes were accepted. It may throw `steplog::Error`, and must do nothing else wrong.
+  bool (*run)(detail::ByteSpan bytes);
+  /// Inputs that are accepted.
+  std::vector<detail::Buffer> (*seeds)();
+};
+
+std::span<const FuzzTarget> fuzz_targets();
+
+/// In log_target.cpp.
+bool run_log(detail::ByteSpan bytes);
+std::vector<detail::Buffer> log_seeds();
+
+}  // namespace steplog::test

@@ -1,0 +1,127 @@
+// Runs the benchmarks, and prints the rows of docs/performance.md.
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "bench.hpp"
+
+namespace bench {
+namespace {
+
+class Figures : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context& /*context*/) override { return true; }
+
+  void ReportRuns(const std::vector<Run>& runs) override {
+    for (const Run& run : runs) {
+      if (run.run_type != Run::RT_Iteration) continue;
+      const std::string& name = run.run_name.function_name;
+      samples_[name].push_back(run.GetAdjustedRealTime());
+      for (const auto& [counter, value] : run.counters)
+        samples_[fmt::format("{}/{}", name, counter)].push_back(value);
+    }
+  }
+
+  /// NaN for one that was not run.
+  double operator[](const std::string& name) {
+    std::vector<double>& all = samples_[name];
+    std::sort(all.begin(), all.end());
+    return all.empty() ? NAN : all[all.size() / 2];
+  }
+
+ private:
+  std::map<std::string, std::vector<double>> samples_;
+};
+
+std::string duration(double ns) {
+  return ns < 1e3   ? fmt::format("{:.0f} ns", ns)
+         : ns < 1e6 ? fmt::format("{:.3g} us", ns / 1e3)
+         : ns < 1e9 ? fmt::format("{:.3g} ms", ns / 1e6)
+                    : fmt::format("{:.3g} s", ns / 1e9);
+}
+
+void row(std::string_view work, double figure, std::string_view text,
+         std::optional<bool> met = std::nullopt) {
+  if (!std::isnan(figure)) fmt::print("{:<52}{:<7}{}\n", work, !met ? "" : *met ? "met" : "MISSED", text);
+}
+
+void faster(std::string_view work, double ours, double theirs, double target = 0) {
+  row(work, ours + theirs,
+      fmt::format("{:.1f}x faster: {} against {}{}", theirs / ours, duration(ours), duration(theirs),
+                  target == 0 ? "" : fmt::format(" (target {}x)", target)),
+      target == 0 ? std::nullopt : std::optional(theirs / ours >= target));
+}
+
+void within(std::string_view work, double ours, double theirs, double target) {
+  row(work, ours + theirs,
+      fmt::format("{:.2f}x the time: {} against {} (target {}x)", ours / theirs, duration(ours),
+                  duration(theirs), target),
+      ours / theirs <= target);
+}
+
+void at_most(std::string_view work, double figure, std::string_view unit, double target) {
+  row(work, figure, fmt::format("{:.3g}{} (target {}{})", figure, unit, target, unit), figure <= target);
+}
+
+void took(std::string_view work, double ns) { row(work, ns, duration(ns)); }
+
+void tenfold(std::string_view work, double small, double large) {
+  row(work, small + large,
+      fmt::format("{}, and {:.1f}x that of a tenth the size", duration(large), large / small));
+}
+
+void print_rows(Figures& is) {
+  faster("hash 10,000 packed entities", is["hash/packed"], is["hash/packed/cereal"], 50);
+  within("  against raw XXH3", is["hash/packed"], is["hash/raw"], 3);
+  faster("hash 10,000 padded entities", is["hash/padded"], is["hash/padded/cereal"], 20);
+  faster("hash a mixed state", is["hash/mixed"], is["hash/mixed/cereal"], 4);
+  faster("hash and fingerprints, packed", is["hash/packed/fields"], is["hash/packed/cereal"], 25);
+  faster("hash and fingerprints, padded", is["hash/padded/fields"], is["hash/padded/cereal"], 8);
+  faster("hash and fingerprints, mixed", is["hash/mixed/fields"], is["hash/mixed/cereal"]);
+  faster("record a step, closing included", is["record/ns"], is["record/cereal/ns"], 8);
+  faster("  its bytes alone, in a mapped file", is["record/bare/ns"], is["record/cereal/ns"]);
+  faster("  paced at 60 Hz, p99", is["paced/p99"], is["paced/p99/write"], 10);
+  faster("  paced at 60 Hz, median", is["paced/p50"], is["paced/p50/write"]);
+  faster("  its bytes alone, paced, p99", is["paced/p99/bare"], is["paced/p99/write"]);
+  took("  with a sync", is["record/synced/ns"]);
+  faster("verify a step", is["verify/ns"], is["verify/cereal/ns"], 4);
+  at_most("an hour of arena: worst step, of a frame", is["hour/record/worst"] * 60 / 1e7, "%", 2);
+  took("  worst step of one run, as it was", is["hour/record/raw"]);
+  took("  median step", is["hour/record/median"]);
+  at_most("  size", is["hour/record/MB"], " MB", 10);
+  took("  closing", is["hour/record/closing"]);
+  faster("  verify", is["hour/verify"], is["hour/verify/cereal"], 4);
+  faster("  verify, less the game's own update", is["hour/verify"] - is["hour/update/ns"],
+         is["hour/verify/cereal"] - is["hour/update/ns"]);
+  took("  seek to a random step", is["hour/seek"]);
+  at_most("Freedoom's demos, a step", is["freedoom/bytes"], " B", 9);
+  within("diff 10 million equal steps, against cmp", is["long/10M/diff"], is["long/10M/cmp"], 2);
+  for (const std::string job : {"record", "verify", "diff", "seek"}) {
+    tenfold(job + " in 10 million steps", is["long/1M/" + job], is["long/10M/" + job]);
+    at_most(fmt::format("  memory, where 10 thousand take {:.1f} MB", is["long/10k/" + job + "/MB"]),
+            is["long/10M/" + job + "/MB"], " MB", 64);
+  }
+  for (const std::string job : {"step", "keyframe", "closing", "restore"})
+    tenfold("a 100 MB state: " + job, is["state/10MB/" + job], is["state/100MB/" + job]);
+  tenfold(fmt::format("diff a million entities, in {:.0f} MB", is["entities/1M/MB"]), is["entities/100k"],
+          is["entities/1M"]);
+  took("compile Cereal's binary archive", is["compile/cereal"]);
+  took("compile steplog.hpp", is["compile/steplog"]);
+  took("compile a small game with steplog::run", is["compile/game"]);
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) {
+  std::string shuffled = "--benchmark_enable_random_interleaving=true";
+  std::vector<char*> arguments{argv[0], shuffled.data()};
+  arguments.insert(arguments.end(), argv + 1, argv + argc);
+  int count = argc + 1;
+  benchmark::Initialize(&count, arguments.data());
+  if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) return 2;
+  bench::Figures figures;
+  if (benchmark::RunSpecifiedBenchmarks(&figures) == 0) return 2;
+  bench::print_rows(figures);
+}
