@@ -11,7 +11,7 @@ steplog_sources(sources steplog/base steplog/clock steplog/state steplog/input s
 if(NOT STEPLOG_IS_X86)
   list(FILTER sources EXCLUDE REGEX "_avx2\\.cpp$")
 endif()
-add_library(steplog ${sources})
+add_library(steplog ${sources} $<TARGET_OBJECTS:steplog_c_objects>)
 add_library(steplog::steplog ALIAS steplog)
 steplog_own_target(steplog)
 set_target_properties(steplog PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION})
@@ -33,6 +33,23 @@ set_source_files_properties(steplog/base/system.cpp PROPERTIES COMPILE_DEFINITIO
 # These loops are the cost of a hash, so they are vectorized in a debug build too.
 set_source_files_properties(steplog/base/kernels.cpp PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(steplog/base/kernels_avx2.cpp PROPERTIES COMPILE_OPTIONS "-O3;-mavx2")
+
+# The C API is in that library, and also in a shared one of its own, for bindings and for projects with no C++.
+steplog_sources(sources steplog/capi)
+add_library(steplog_c_objects OBJECT ${sources})
+steplog_own_target(steplog_c_objects)
+set_target_properties(steplog_c_objects PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_include_directories(steplog_c_objects PRIVATE .)
+target_link_libraries(steplog_c_objects PRIVATE steplog::dependency_cereal)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_EXE_LINKER_FLAGS MATCHES "-static( |$)")
+  add_library(steplog_c SHARED $<TARGET_OBJECTS:steplog_c_objects>)
+  add_library(steplog::c ALIAS steplog_c)
+  set_target_properties(steplog_c PROPERTIES EXPORT_NAME c VERSION ${PROJECT_VERSION} SOVERSION 1)
+  target_include_directories(steplog_c INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
+                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(steplog_c PRIVATE steplog)
+  target_link_options(steplog_c PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/steplog/capi/exports.map")
+endif()
 
 # The flags under which + - * / and sqrt give the same bits with every compiler and CPU. GCC fuses some
 # vectorized arithmetic even with contraction off.

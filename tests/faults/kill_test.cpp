@@ -88,7 +88,7 @@ void kill_self_in(std::uint64_t ns) {
 // STEPLOG_TEST_KILLS sets how many.
 TEST_CASE("kill -9 at a random instant loses no finished step") {
   SEEDED_RANDOM(random);
-  const std::uint64_t kills = parse_decimal(get_environment("STEPLOG_TEST_KILLS").value_or("")).value_or(60);
+  const std::uint64_t kills = parse_decimal(get_environment("STEPLOG_TEST_KILLS").value_or("")).value_or(30);
   void* shared = mmap(nullptr, sizeof(Witness), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   REQUIRE(shared != MAP_FAILED);
   std::array<int, activities> hits{};

@@ -64,8 +64,9 @@ TEST_CASE("any input and any state come back from a log with every bit") {
   check_through_a_log<Stick>(random);
 }
 
-TEST_CASE("the fast path for an input is taken, and refuses what the simple one refuses") {
-  Stick stick;
+TEST_CASE(
+    "the fast path for an input is taken, and leaves to the simple one what needs a check or a conversion") {
+  Stick stick{.notch = 7};
   Value value = encode(stick);
   CHECK(read_flat(value.data, stick) != 0);
   InputLoader loader;
@@ -74,7 +75,8 @@ TEST_CASE("the fast path for an input is taken, and refuses what the simple one 
   CHECK_HAS(error_of([&] { loader.load(value, InputRef::to(stick), false); }).what(),
             "analog: expected true or false");
   value.data.data()[0] = 1;
-  CHECK(error_of([&] { loader.load(value, InputRef::to(stick), false); }).code() == Errc::layout_changed);
+  loader.load(value, InputRef::to(stick), false);
+  CHECK(stick.tilt == 7);
 }
 
 TEST_CASE("transposing in squares equals transposing by bytes") {

@@ -14,6 +14,7 @@ TEST_CASE("a log that is being written reads as a prefix that only grows") {
   Session session(options);
   toy::World world(session.seed());
   session.start(world);
+  play_toy(session, world, 1);
   std::atomic<std::uint64_t> reads = 0;
   auto writer = std::async(std::launch::async, [&] {
     while (reads < 12 && session.clock().index() < 20'000)

@@ -115,12 +115,14 @@ void Oscilloscope::add_run(const Path& recording, const std::optional<Game>& gam
 
 void Oscilloscope::read_rows(const OnRow& on_row) const {
   struct Cursor {
+    Cursor(const Path& path, const ReadOptions& read) : log(path, read) {}
+
     LogReader log;
     StepValues values{log.header()};
     Entry entry{};
   };
   std::list<Cursor> sources;
-  for (const Run& run : runs_) sources.emplace_back(LogReader(run.log, options_.read)).log.seek(first_);
+  for (const Run& run : runs_) sources.emplace_back(run.log, options_.read).log.seek(first_);
   const std::size_t columns = runs_.size() * options_.fields.size();
   std::vector<Value> values(columns);
   std::vector<ShapeCache> shapes(columns);

@@ -171,10 +171,10 @@ void LogReader::take_end(const Record& record) {
   if (end.finished && (body_offset_ == 0 || gave_unfinished_ || (live_ && live_->has_unfinished()))) {
     throw Error(Errc::damaged, "the log says that it is finished, and its last step is not");
   }
-  // A live log may still have the zeros that were reserved for it.
+  // A live log may still have the zeros that were reserved for it, or have lost them since it was opened.
   record_offset_ = records_->offset();
   if (record_offset_ < records_->file_size() &&
-      (layout_ == Layout::compact || records_->next() || !records_->at_zero())) {
+      (layout_ == Layout::compact || records_->next() || records_->at_fragment())) {
     throw Error(Errc::damaged, "there is more after the end record");
   }
   if (live_) trailer_ = std::move(live_->early_notes());

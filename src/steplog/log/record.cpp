@@ -93,6 +93,7 @@ ByteSpan RecordReader::fetch(std::uint64_t offset, std::size_t size) {
 std::optional<Record> RecordReader::read() {
   const ByteSpan head = fetch(offset_, record_head_bytes);
   at_zero_ = !head.empty() && head[0] == 0;
+  at_fragment_ = !head.empty() && !at_zero_;
   if (at_zero_ || head.size() < record_head_bytes) return std::nullopt;
   const auto kind = static_cast<RecordKind>(head[0]);
   const auto length = load_bytes<std::uint32_t>(&head[1]);

@@ -119,6 +119,8 @@ class RecordReader {
   [[nodiscard]] std::uint64_t file_size() const { return file_size_; }
   /// Whether `next` gave nothing because the kind was zero.
   [[nodiscard]] bool at_zero() const { return at_zero_; }
+  /// Or because the file ends inside a record.
+  [[nodiscard]] bool at_fragment() const { return at_fragment_; }
 
  private:
   static constexpr std::size_t small_record_bytes = 1024;
@@ -132,6 +134,7 @@ class RecordReader {
   std::uint64_t file_size_;
   std::uint64_t offset_ = preamble_bytes;
   bool at_zero_ = false;
+  bool at_fragment_ = false;
   Buffer window_;
   std::uint64_t window_offset_ = 0;
 };

@@ -7,6 +7,7 @@
 #include "steplog/session/playback.hpp"
 #include "steplog/session/recording.hpp"
 #include "steplog/session/result.hpp"
+#include "steplog/session/staged_state.hpp"
 
 namespace steplog::detail {
 
@@ -52,8 +53,8 @@ class SessionCore {
   [[nodiscard]] bool can_begin_step() const;
   void wait_for_stages(std::uint64_t index);
   void discard_flights();
-  Value snapshot();
-  void restore(std::uint64_t target, const Value& state);
+  StagedState snapshot();
+  void restore(const StagedState& saved);
   /// Throws `Errc::misuse`, naming `call`, if there are no stages.
   [[nodiscard]] Pipeline& pipeline(std::string_view call) const;
   /// To be held during every call. It holds nothing unless there are stages.
@@ -130,6 +131,17 @@ class SessionCore {
   bool told_of_mismatch_ = false;
   Reply reply_;
   Result result_;
+};
+
+/// The core, for the length of one call. With stages, other threads complete steps in it, so it is locked.
+class Locked {
+ public:
+  explicit Locked(SessionCore& core) : core_(core), lock_(core.lock()) {}
+  SessionCore* operator->() const { return &core_; }
+
+ private:
+  SessionCore& core_;
+  std::unique_lock<std::mutex> lock_;
 };
 
 /// Prints a result as one line on standard error.

@@ -31,7 +31,7 @@ std::vector<std::string> SessionCore::stages_to_load() {
   require(Phase::made, "stages_to_load");
   if (!playback_ || request_.source != Source::log) return {};
   const Start saved = playback_->saved_before(request_.start_from.value_or(0));
-  return saved.index != 0 && saved.state() != nullptr ? stage_names(*saved.state())
+  return saved.index != 0 && saved.state() != nullptr ? StagedState{saved.index, *saved.state()}.stages()
                                                       : std::vector<std::string>();
 }
 
@@ -97,18 +97,19 @@ void SessionCore::discard_flights() {
   }
 }
 
-Value SessionCore::snapshot() {
+StagedState SessionCore::snapshot() {
   if (phase_ == Phase::made) require(Phase::between_steps, "snapshot");
   Sample sample;
   sample.reset(pipeline("snapshot").state());
-  return sample.snapshot().value;
+  return {pipeline_->next_complete(), sample.snapshot().value};
 }
 
-void SessionCore::restore(std::uint64_t target, const Value& state) {
+void SessionCore::restore(const StagedState& saved) {
+  const std::uint64_t target = saved.index;
   pipeline("restore").require_idle("restore");
   if (phase_ == Phase::made && request_.source == Source::log) return;
   if (phase_ != Phase::made) require_rewindable(target, "restore");
-  restore_state(state, pipeline_->state(), options_.max_snapshot_bytes);
+  restore_state(saved.value, pipeline_->state(), options_.max_snapshot_bytes);
   pipeline_->settle(target);
   if (phase_ != Phase::made) return rewind(target, pipeline_->state());
   if (driven() && request_.stop_before)

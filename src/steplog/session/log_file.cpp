@@ -52,8 +52,8 @@ void LogFile::rewind(std::uint64_t index) {
 
 LiveWriter& LogFile::turn_over() {
   if (successor_) promote_successor();
-  successor_ = std::make_unique<LiveWriter>(Path(writer_->path()).concat(".next"), header_, Existing::replace,
-                                            max_snapshot_bytes_, files_);
+  successor_ =
+      std::make_unique<LiveWriter>(successor_path(), header_, Existing::replace, max_snapshot_bytes_, files_);
   return *successor_;
 }
 
@@ -61,12 +61,12 @@ std::uint64_t LogFile::first_kept() const {
   return kept_steps_ == 0 ? 0 : writer_->next_done() - std::min(writer_->next_done(), kept_steps_);
 }
 
+// Its file may be there though it could not be started.
 void LogFile::drop_successor() {
-  if (!successor_ || !successor_->opened_by_this_process()) return;
-  const Path path = successor_->path();
+  if (kept_steps_ == 0 || !writer_->opened_by_this_process()) return;
   successor_.reset();
   std::error_code ignored;
-  std::filesystem::remove(path, ignored);
+  std::filesystem::remove(successor_path(), ignored);
 }
 
 void LogFile::save_as(const Path& path) {
@@ -79,6 +79,7 @@ void LogFile::save_as(const Path& path) {
 
 void LogFile::close(bool finished) {
   drop_successor();
+  closed_ = true;
   writer_->end(finished);
   sync_if_asked();
   try {

@@ -15,7 +15,9 @@ class LogFile {
   LogFile(const Options& options, Header header, FileSystem& files);
   LogFile(const LogFile&) = delete;
   LogFile& operator=(const LogFile&) = delete;
-  ~LogFile() { drop_successor(); }
+  ~LogFile() {
+    if (!closed_) drop_successor();
+  }
 
   LiveWriter& writer() { return *writer_; }
 
@@ -47,6 +49,7 @@ class LogFile {
 
  private:
   [[nodiscard]] std::uint64_t first_kept() const;
+  [[nodiscard]] Path successor_path() const { return Path(writer_->path()).concat(".next"); }
 
   Header header_;
   FileSystem& files_;
@@ -55,6 +58,8 @@ class LogFile {
   std::uint32_t sync_every_;
   std::uint32_t unsynced_steps_ = 0;
   bool name_is_synced_ = false;
+  /// From then on, the path may be another recorder's.
+  bool closed_ = false;
   std::unique_ptr<LiveWriter> writer_;
   std::unique_ptr<LiveWriter> successor_;
 };

@@ -2,6 +2,7 @@
 
 #include "steplog/base/system.hpp"
 #include "steplog/base/text.hpp"
+#include "steplog/session/own_heap.hpp"
 
 namespace steplog::detail {
 namespace {
@@ -193,6 +194,7 @@ std::optional<Step> Pipeline::fetch(Worker& worker, std::uint64_t index, const I
 }
 
 void Pipeline::hand_in(Worker& worker, std::uint64_t index) {
+  const OwnHeap heap;
   std::shared_ptr<const Part> part = worker.copy_state();
   const std::lock_guard lock(mutex);
   if (halted_ || failure_) return;
@@ -220,13 +222,6 @@ void Pipeline::hand_in(Worker& worker, std::uint64_t index) {
   for (std::size_t i = 0; i < workers_.size(); ++i) workers_[i]->settled = complete_[i];
   changed_.notify_all();
   on_complete_(flight);
-}
-
-std::vector<std::string> stage_names(const Value& state) {
-  std::vector<std::string> names;
-  const Shape shape(state.shape);
-  for (const Node& member : shape.root().children) names.push_back(member.name);  // NOLINT(performance-*)
-  return names;
 }
 
 }  // namespace steplog::detail

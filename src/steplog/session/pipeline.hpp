@@ -104,7 +104,4 @@ class Pipeline {
   std::optional<Error> failure_;
 };
 
-/// The stages in a state that a Pipeline gave.
-std::vector<std::string> stage_names(const Value& state);
-
 }  // namespace steplog::detail

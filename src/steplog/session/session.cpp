@@ -3,20 +3,8 @@
 #include "steplog/session/core.hpp"
 
 namespace steplog {
-namespace {
 
-// The core, for the length of one call. With stages, other threads complete steps in it, so it is locked.
-class Locked {
- public:
-  explicit Locked(detail::SessionCore& core) : core_(core), lock_(core.lock()) {}
-  detail::SessionCore* operator->() const { return &core_; }
-
- private:
-  detail::SessionCore& core_;
-  std::unique_lock<std::mutex> lock_;
-};
-
-}  // namespace
+using detail::Locked;
 
 void Context::mark(std::string_view name) { Locked(*core_)->mark(name); }
 
@@ -79,11 +67,7 @@ void Session::stop_stages(const std::function<void()>& join_threads) {
   Locked(core())->discard_flights();
 }
 
-Snapshot Session::snapshot() const {
-  const Locked locked(core());
-  return {locked->pipeline("snapshot").next_complete(), locked->snapshot()};
-}
-
-void Session::restore(const Snapshot& snapshot) { Locked(core())->restore(snapshot.index_, snapshot.state_); }
+Snapshot Session::snapshot() const { return Snapshot(Locked(core())->snapshot()); }
+void Session::restore(const Snapshot& snapshot) { Locked(core())->restore(snapshot.state_); }
 
 }  // namespace steplog

@@ -8,6 +8,7 @@
 
 #include "steplog/clock/clock.hpp"
 #include "steplog/session/erased.hpp"
+#include "steplog/session/staged_state.hpp"
 
 namespace steplog {
 
@@ -44,19 +45,20 @@ class Stage {
 class Snapshot {
  public:
   /// Reads what `to_bytes` gave. Throws `Errc::damaged` or `Errc::limit`.
-  static Snapshot from_bytes(std::span<const std::uint8_t> bytes);
+  static Snapshot from_bytes(std::span<const std::uint8_t> bytes) {
+    return Snapshot(detail::StagedState::decode(bytes));
+  }
   [[nodiscard]] std::vector<std::uint8_t> to_bytes() const;
 
   /// The step that comes next.
-  [[nodiscard]] std::uint64_t index() const { return index_; }
-  [[nodiscard]] std::vector<std::string> stages() const;
+  [[nodiscard]] std::uint64_t index() const { return state_.index; }
+  [[nodiscard]] std::vector<std::string> stages() const { return state_.stages(); }
 
  private:
   friend class Session;
-  Snapshot(std::uint64_t index, detail::Value state) : index_(index), state_(std::move(state)) {}
+  explicit Snapshot(detail::StagedState state) : state_(std::move(state)) {}
 
-  std::uint64_t index_;
-  detail::Value state_;
+  detail::StagedState state_;
 };
 
 }  // namespace steplog
