@@ -19,7 +19,7 @@ function(steplog_test_game name)
 endfunction()
 
 steplog_find_library_dependencies()
-steplog_sources(sources support base clock state input image log session hosts cli examples faults compile)
+steplog_sources(sources support base clock state input image log session hosts capi cli examples faults compile)
 if(NOT TARGET steplog::sdl)
   message(WARNING "Without SDL2, the tests of the window are left out.")
   list(FILTER sources EXCLUDE REGEX "window_test")
@@ -32,7 +32,12 @@ target_link_libraries(steplog_tests PRIVATE fuzz_targets steplog_analysis Catch2
 target_compile_options(steplog_tests PRIVATE -O0)
 target_precompile_headers(steplog_tests PRIVATE support/common.hpp)
 set_target_properties(steplog_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
-add_dependencies(steplog_tests steplog_cli arena example_pipeline example_rollback)
+add_dependencies(steplog_tests steplog_cli arena)
+foreach(example pipeline rollback c_game box2d chipmunk libretro)
+  if(TARGET example_${example})
+    add_dependencies(steplog_tests example_${example})
+  endif()
+endforeach()
 target_compile_definitions(steplog_tests PRIVATE
   STEPLOG_BINARY_DIR="${PROJECT_BINARY_DIR}" STEPLOG_LIBRARY="$<TARGET_FILE:steplog>"
   STEPLOG_COMPILER="${CMAKE_CXX_COMPILER}" STEPLOG_CMAKE="${CMAKE_COMMAND}" STEPLOG_CXX_FLAGS="${CMAKE_CXX_FLAGS}"

@@ -1,5 +1,5 @@
 #include "steplog/log/packing.hpp"
-#include "support/shell.hpp"
+#include "support/compiler.hpp"
 #include "support/toy_runs.hpp"
 
 namespace steplog::test {
@@ -7,9 +7,7 @@ namespace {
 
 // A sanitizer reserves terabytes, so a cap would stop it from starting.
 std::string capped(const std::string& command) {
-  return std::string_view(STEPLOG_CXX_FLAGS).find("-fsanitize") != std::string_view::npos
-             ? command
-             : "ulimit -d 65536; " + command;
+  return is_sanitized ? command : "ulimit -d 65536; " + command;
 }
 
 }  // namespace

@@ -64,8 +64,7 @@ TEST_CASE("any input and any state come back from a log with every bit") {
   check_through_a_log<Stick>(random);
 }
 
-TEST_CASE(
-    "the fast path for an input is taken, and leaves to the simple one what needs a check or a conversion") {
+TEST_CASE("the fast path for an input is taken, and leaves to the simple one what does not fit") {
   Stick stick{.notch = 7};
   Value value = encode(stick);
   CHECK(read_flat(value.data, stick) != 0);
@@ -75,8 +74,8 @@ TEST_CASE(
   CHECK_HAS(error_of([&] { loader.load(value, InputRef::to(stick), false); }).what(),
             "analog: expected true or false");
   value.data.data()[0] = 1;
-  loader.load(value, InputRef::to(stick), false);
-  CHECK(stick.tilt == 7);
+  CHECK_HAS(error_of([&] { loader.load(value, InputRef::to(stick), false); }).what(),
+            "notch: recorded, but the game has no such field");
 }
 
 TEST_CASE("transposing in squares equals transposing by bytes") {

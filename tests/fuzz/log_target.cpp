@@ -1,5 +1,6 @@
 // A fuzzer cannot guess a checksum or a zstd frame, so its input is a log that lacks them: the first byte
-// says whether blocks are still to be packed, and each record is a kind, a 16-bit length and a payload.
+// says whether blocks are still to be packed and what is done with the log, and each record is a kind, a
+// 16-bit length and a payload.
 
 #include "fuzz/targets.hpp"
 #include "games/toy_world.hpp"
@@ -16,6 +17,8 @@ namespace steplog::test {
 namespace {
 
 using namespace detail;
+
+constexpr unsigned log_jobs = 5;
 
 // The file "fuzzed" has the given bytes, and any other is real.
 struct OneFile final : FileSystem {
@@ -60,7 +63,7 @@ Buffer to_log(ByteSpan loose) {
   static Packer packer;
   Buffer log = encode_preamble();
   ByteReader in(loose);
-  for (const bool packs = in.get<std::uint8_t>() != 0; in.rest().size() >= 3;) {
+  for (const bool packs = (in.get<std::uint8_t>() & 1U) != 0; in.rest().size() >= 3;) {
     const auto kind = in.get<RecordKind>();
     const auto length = in.get<std::uint16_t>();
     const ByteSpan given = in.take(std::min<std::size_t>(length, in.rest().size()));
@@ -99,29 +102,35 @@ bool run_log(ByteSpan bytes) {
   files.bytes = to_log(bytes);
   const ReadOptions options{.files = &files};
   const Path good = fixtures() / "full.steplog";
-  for (const Difference& field : diff_logs(good, "fuzzed", options).finding.fields) difference_json(field);
+  const unsigned job = bytes[0] / 2 % log_jobs;
+  if (job == 1) {
+    for (const Difference& field : diff_logs(good, "fuzzed", options).finding.fields) difference_json(field);
+  }
+  if (job == 2) replay(files);
 
   LogReader log("fuzzed", options);
-  ShapeCache shapes;
-  std::string line;
-  for (Entry entry; log.next(entry); line.clear()) append_script_line(line, entry, &log.start(), shapes);
-  const bool is_whole = log.ending().verdict == Verdict::match;
-  log.seek_keyframe(log.position());
-  if (bytes.size() % 8 == 0) {
+  if (job == 3) {
     LogReader other(good);
     find_slips(other, log, 3, {"units[].x", "score"});
     find_drifts(other, log, 3, {"score"}, [] {});
   }
-  replay(files);
+  ShapeCache shapes;
+  std::string line;
+  for (Entry entry; log.next(entry); line.clear()) {
+    if (job == 0) append_script_line(line, entry, &log.start(), shapes);
+  }
+  const bool is_whole = log.ending().verdict == Verdict::match;
+  if (job == 4) log.seek_keyframe(log.position());
   return is_whole;
 }
 
 std::vector<Buffer> log_seeds() {
   std::vector<Buffer> seeds;
   for (const char* name : {"hash", "fields", "full", "sparse", "killed", "mid-game"}) {
-    for (const bool unpacks : {false, true}) {
+    for (std::uint8_t mode = 0; mode < 2 * log_jobs; ++mode) {
+      const bool unpacks = mode % 2 != 0;
       Buffer& seed = seeds.emplace_back();
-      seed.put(unpacks);
+      seed.put(mode);
       const std::unique_ptr<File> file = FileSystem::real().open(fixtures() / cat(name, ".steplog"));
       RecordReader records(*file, default_max_snapshot_bytes);
       while (const std::optional<Record> record = records.next()) {

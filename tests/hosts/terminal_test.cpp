@@ -1,12 +1,12 @@
-#include "hosts/stage.hpp"
+#include "hosts/playhouse.hpp"
 
 namespace steplog::test {
 namespace {
 
 // tmux is the terminal. `start` runs a game in it, and `stopped` requires that the game left it as it was.
-struct InTerminal : Stage {
+struct InTerminal : Playhouse {
   void play(const std::string& script) const {
-    Stage::play(R"sh(
+    Playhouse::play(R"sh(
       t() { tmux -u -f /dev/null -S socket "$@"; }
       trap 't kill-server' EXIT
       shows() { await "t capture-pane -p | grep -F -- '$1'"; }
@@ -21,7 +21,7 @@ struct InTerminal : Stage {
         test "$(t display -p '#{alternate_on}#{cursor_flag}#{mouse_any_flag}')" = 010
       }
     )sh",
-                script);
+                    script);
   }
 };
 
@@ -114,7 +114,7 @@ TEST_CASE_METHOD(InTerminal, "the viewer stamps a field on the picture, where it
   )sh");
 }
 
-TEST_CASE_METHOD(Stage, "a terminal of unknown size counts as 80 by 24, and no terminal is an error") {
+TEST_CASE_METHOD(Playhouse, "a terminal of unknown size counts as 80 by 24, and no terminal is an error") {
   play("", R"sh(
     { await_input '"index":3,'; printf '\033'; await 'steplog verify --game arena a.steplog'; } |
       script -qec 'stty rows 0 cols 0; arena --terminal --record a.steplog' /dev/null >/dev/null

@@ -27,6 +27,18 @@ TEST_CASE("drawing is clipped and blended") {
   CHECK(error_of([] { Image(-1, 1); }).code() == Errc::invalid_argument);
 }
 
+TEST_CASE("a picture is stretched onto another, and clipped") {
+  Image small(2, 1);
+  small.at(0, 0) = {1, 1, 1};
+  small.at(1, 0) = {2, 2, 2};
+  Image image(6, 3);
+  image.draw_image(-1, 1, 6, 9, small);
+  image.draw_image(0, 0, 6, 3, Image());
+  for (int x = 0; x < 6; ++x)
+    CHECK((image.at(x, 0).r == 0 &&
+           image.at(x, 2).r == std::array{1, 1, 2, 2, 2, 0}[static_cast<std::size_t>(x)]));
+}
+
 TEST_CASE("every letter of the font looks different") {
   std::set<std::string> looks;
   for (char c = ' '; c <= '~'; ++c) {

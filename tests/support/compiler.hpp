@@ -5,10 +5,24 @@
 
 namespace steplog::test {
 
+inline constexpr bool is_sanitized =
+    std::string_view(STEPLOG_CXX_FLAGS).find("-fsanitize") != std::string_view::npos;
+
+/// The compiler with the flags that the library was built with.
+inline std::string plain_compiler(std::string_view program = STEPLOG_COMPILER) {
+  return cat("CPATH=", shell_word(STEPLOG_CEREAL_INCLUDES), ' ', shell_word(program), ' ', STEPLOG_CXX_FLAGS);
+}
+
 /// The start of a command that compiles a file against the headers in the source tree.
 inline std::string compiler(std::string_view program = STEPLOG_COMPILER) {
-  return cat("CPATH=", shell_word(STEPLOG_CEREAL_INCLUDES), ' ', shell_word(program), " -std=c++20 ",
-             STEPLOG_CXX_FLAGS, " -I", shell_word(source_path("src").string()));
+  return cat(plain_compiler(program), " -std=c++20 -I", shell_word(source_path("src").string()));
+}
+
+/// The same choice, as arguments for CMake.
+inline std::string cmake_toolchain() {
+  const std::string flags = shell_word(STEPLOG_CXX_FLAGS);
+  return cat("-DCMAKE_CXX_COMPILER=", shell_word(STEPLOG_COMPILER), " -DCMAKE_CXX_FLAGS=", flags,
+             is_sanitized ? " -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS=" + flags : "");
 }
 
 }  // namespace steplog::test

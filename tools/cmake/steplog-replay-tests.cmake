@@ -13,6 +13,10 @@ function(steplog_add_replay_tests)
   if(NOT recordings)
     set(recordings .)
   endif()
+  # Where steplog is part of the project, the command is built even if its folder is left out of "all".
+  if(TARGET steplog_cli)
+    add_dependencies(${arg_TARGET} steplog_cli)
+  endif()
 
   set(words "$<TARGET_FILE:${arg_TARGET}>" ${arg_GAME_ARGS})
   list(JOIN words "\" \"" game)

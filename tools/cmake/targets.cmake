@@ -1,6 +1,6 @@
 # What every target of this project is built with. None of it reaches a project that links steplog.
 function(steplog_own_target target)
-  target_compile_features(${target} PRIVATE cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion
                                            $<$<BOOL:${STEPLOG_WERROR}>:-Werror>)
   # GCC 12 warns falsely of overlap in its own std::string, and of optionals that are tested before use.

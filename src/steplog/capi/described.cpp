@@ -60,6 +60,13 @@ void each_member(const steplog_field* table, void* base, std::size_t depth, cons
   }
 }
 
+// Found while recording, a mistake would only stop the recording. A table may lead back to itself.
+void check_tables(const steplog_field* table, std::vector<const steplog_field*>& seen) {
+  if (table == nullptr || std::find(seen.begin(), seen.end(), table) != seen.end()) return;
+  seen.push_back(table);
+  each_member(table, nullptr, 0, [&](const Member& member) { check_tables(member->members, seen); });
+}
+
 // Calls `use` with a pointer to the C++ type of a number.
 template <class Use>
 void as_number(std::uint32_t type, std::uint8_t* at, const Use& use) {
@@ -213,6 +220,8 @@ Described::Described(const steplog_value* value) : value_(sized(value, "a steplo
   if (value_.load != nullptr && value_.save == nullptr)
     throw Error(Errc::invalid_argument, "a steplog_value with load needs save");
   if (value_.checksum == nullptr) given(value_.data, "a steplog_value's data");
+  std::vector<const steplog_field*> seen;
+  check_tables(value_.fields, seen);
 }
 
 StateRef Described::state() const {

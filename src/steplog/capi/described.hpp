@@ -8,7 +8,7 @@ namespace steplog::detail {
 /// A value that C has described. It is hashed, saved and loaded as the like C++ type is.
 class Described {
  public:
-  /// Throws `Errc::invalid_argument` for a description that makes no sense, here or when it is used.
+  /// Throws `Errc::invalid_argument` for a description that makes no sense.
   explicit Described(const steplog_value* value);
 
   /// These refer to this object.

@@ -43,7 +43,7 @@ void play(const HostedType& type, Runner& runner, Host& host, HostOptions option
 
 HostOptions first_options(const HostedType& type, Runner& runner) {
   HostOptions options;
-  options.title = type.game.options.game;
+  options.title = runner.session().options().game;
   type.configure(runner.game().state().object, options);
   return options;
 }
@@ -88,12 +88,12 @@ int play_live(const HostedType& type, OpenHost open, Arguments arguments) {
 
 int run_hosted(const HostedType& type, OpenHost open_window, OpenHost open_terminal, int argc, char** argv) {
   try {
-    Arguments arguments = parse_arguments(type.game.options, argc, argv);
+    Arguments arguments = parse_arguments(type.game.options(), argc, argv);
     const auto given = [&others = arguments.others](std::string_view flag) {
       return std::find(others.begin(), others.end(), flag) != others.end();
     };
     if (arguments.help)
-      return std::fputs(cat(usage(type.game.options.game), host_usage).c_str(), stdout) < 0 ? 2 : 0;
+      return std::fputs(cat(usage(arguments.options.game), host_usage).c_str(), stdout) < 0 ? 2 : 0;
     if (arguments.unattended() || given("--headless")) return run_headless(type.game, argc, argv);
     const OpenHost open = open_window == nullptr || given("--terminal") ? open_terminal : open_window;
     if (arguments.options.replay.empty()) return play_live(type, open, std::move(arguments));

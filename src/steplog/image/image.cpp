@@ -68,6 +68,19 @@ void Image::fill_rect(int x, int y, int width, int height, Color color) {
     fill_row(row, x, std::int64_t{x} + width, color);
 }
 
+void Image::draw_image(int x, int y, int width, int height, const Image& picture) {
+  const std::int64_t end_x = std::min<std::int64_t>(std::int64_t{x} + width, width_);
+  const std::int64_t end_y =
+      picture.pixels_.empty() ? 0 : std::min<std::int64_t>(std::int64_t{y} + height, height_);
+  for (std::int64_t row = std::max(y, 0); row < end_y; ++row) {
+    const std::int64_t first = (row - y) * picture.height_ / height * picture.width_;
+    for (std::int64_t column = std::max(x, 0); column < end_x; ++column) {
+      fill_row(row, column, column + 1,
+               picture.pixels_[static_cast<std::size_t>(first + (column - x) * picture.width_ / width)]);
+    }
+  }
+}
+
 void Image::fill_circle(int x, int y, int radius, Color color) {
   const std::int64_t r = radius;
   for (std::int64_t row = std::max<std::int64_t>(y - r, 0); row <= y + r && row < height_; ++row) {

@@ -60,6 +60,8 @@ class Image {
   void clear(Color color);
   void fill_rect(int x, int y, int width, int height, Color color);
   void fill_circle(int x, int y, int radius, Color color);
+  /// Stretches another picture over the rectangle, by its nearest pixels.
+  void draw_image(int x, int y, int width, int height, const Image& picture);
   /// One line in a built-in ASCII font, with its top left corner at the point.
   void draw_text(int x, int y, std::string_view text, Color color, int scale = 1);
 

@@ -37,8 +37,8 @@ struct StateRef {
   template <class State>
   static StateRef to(State&& state) {
     using Plain = std::remove_cvref_t<State>;
-    const auto hash = [](const void* object, Buffer* sink) {
-      return Hasher::hash(*static_cast<const Plain*>(object), Hasher::Mode::fast, sink);
+    const auto hash = [](const void* item, Buffer* sink) {
+      return Hasher::hash(*static_cast<const Plain*>(item), Hasher::Mode::fast, sink);
     };
     constexpr bool may_last = std::is_lvalue_reference_v<State> && std::is_class_v<Plain> && !Borrowed<Plain>;
     return {std::addressof(state), hash, encode_erased<Plain>, nullptr, &typeid(Plain), may_last};
@@ -98,7 +98,7 @@ struct InputRef {
   template <class T>
   static constexpr auto randomizer() -> void (*)(void*, Random&) {
     if constexpr (requires(T & t, Random & random) { t.randomize(random); }) {
-      return [](void* object, Random& random) { static_cast<T*>(object)->randomize(random); };
+      return [](void* item, Random& random) { static_cast<T*>(item)->randomize(random); };
     } else {
       return nullptr;
     }

@@ -20,8 +20,8 @@ class AnyGame {
   virtual void draw(Image& image, const View& view) = 0;
 };
 
-struct GameType {
-  Options options;
+struct GameType {  /// It calls the game's `configure`, which may throw.
+  Options (*options)();
   BuildProbe probe;
   bool can_draw;
   std::unique_ptr<AnyGame> (*create)(std::uint64_t seed);
@@ -67,13 +67,16 @@ class GameInstance final : public AnyGame {
 
 template <class Game>
 GameType game_type(BuildProbe probe) {
-  Options options = Options::from_environment(Game::name, Game::clock);
-  if constexpr (requires { Game::version; }) options.game_version = Game::version;
-  if constexpr (requires { Game::configure(options); }) Game::configure(options);
+  const auto options = [] {
+    Options made = Options::from_environment(Game::name, Game::clock);
+    if constexpr (requires { Game::version; }) made.game_version = Game::version;
+    if constexpr (requires { Game::configure(made); }) Game::configure(made);
+    return made;
+  };
   const auto create = [](std::uint64_t seed) -> std::unique_ptr<AnyGame> {
     return std::make_unique<GameInstance<Game>>(seed);
   };
-  return {std::move(options), probe, Draws<Game>, create};
+  return {options, probe, Draws<Game>, create};
 }
 
 int run_headless(const GameType& game, int argc, char** argv);

@@ -55,12 +55,7 @@ class Mixer {
     stop();
   }
 
-  void draw(steplog::Image& image) const {
-    for (int y = 0; y < image.height(); ++y) {
-      for (int x = 0; x < image.width(); ++x)
-        image.at(x, y) = shown_.at(x * frame_width / image.width(), y * frame_height / image.height());
-    }
-  }
+  void draw(steplog::Image& image) const { image.draw_image(0, 0, image.width(), image.height(), shown_); }
 
  private:
   struct Link {
