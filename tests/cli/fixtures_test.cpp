@@ -42,6 +42,9 @@ TEST_CASE("every frozen fixture still reads as it did") {
     CHECK(paths_of(wounded).size() <= 1);
   }
   CHECK(count >= 5);
+  CHECK(shell.must("steplog plot --csv --field score --from 3 --to 4 " +
+                   shell_word(source_path("recordings/format/v1/rewound.steplog").string())) ==
+        "step,\"score\"\n3,4\n4,4\n");
 }
 
 }  // namespace steplog::test

@@ -67,7 +67,13 @@ int play(Settings given) {
   }
 
   const std::uint64_t quit = given("quit", session.replaying() ? toy::never : 100);
+  std::optional<toy::World> savestate;
   while (session.running() && session.clock().index() != quit) {
+    if (session.clock().index() == given("save") && !savestate) savestate = world;
+    if (session.clock().index() == given("load")) {
+      session.rewind(given("save"), world = savestate.value());
+      given.set("load", toy::never);
+    }
     toy::Input input;
     input.left = session.clock().index() % 7 == 0;
     const steplog::Step step = session.begin_step(input);

@@ -155,6 +155,29 @@ TEST_CASE("a snapshot from another thread is in phase, and another Session goes 
             "stage 'audio' is in the saved state");
 }
 
+TEST_CASE("a flight recorder turns over with steps in flight, and stages outlive a Session that is dropped") {
+  const Shell shell;
+  Options options = staged_options();
+  options.record = shell / "a.steplog";
+  options.keep_last_seconds = 1;
+  Engine engine(options);
+  engine.session.start_stages();
+  engine.start_threads();
+  for (std::uint64_t end = 1; end <= 300; ++end) {
+    engine.session.mark(cat(end - 1));
+    engine.begin_until(end);
+  }
+  engine.session.wait_for_stages(295);
+  engine.session = Session(staged_options());
+  engine.join();
+
+  for (const Entry& entry : read_log(options.record).entries)
+    REQUIRE(entry.notes.at(0).name == cat(entry.step.index));
+  options.replay = std::exchange(options.record, {});
+  const Result result = run_engine(options, toy::never);
+  CHECK((result.verdict == Verdict::incomplete && result.steps_checked >= 60));
+}
+
 TEST_CASE("a divergence names the stage, at any detail") {
   const Shell shell;
   Options options = staged_options();

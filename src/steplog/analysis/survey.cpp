@@ -14,6 +14,8 @@ void take_notes(const std::vector<Note>& notes, std::uint64_t step, Survey& surv
     } else if (note.kind == NoteKind::capture) {
       if (survey.captures.size() < Survey::max_listed || survey.captures.contains(note.name))
         ++survey.captures[note.name];
+    } else if (note.kind == NoteKind::watch) {
+      if (survey.watched.size() < Survey::max_listed) survey.watched.insert(note.name);
     } else if (note.kind == NoteKind::marker) {
       ++survey.marker_count;
       mention(survey.markers, 0);

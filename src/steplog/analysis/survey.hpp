@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "steplog/analysis/outcome.hpp"
 
 namespace steplog::detail {
@@ -30,6 +32,7 @@ struct Survey {
   std::string first_float_mode;
   std::vector<std::string> paths;
   std::map<std::string, std::uint64_t> captures;
+  std::set<std::string> watched;
   std::uint64_t marker_count = 0;
   /// The first `max_listed` of each.
   std::vector<Mention> markers, drops, float_modes;

@@ -52,6 +52,7 @@ Json info_json(std::string_view recording, const Survey& survey) {
           {"bytes", to_json(survey.file_bytes)},
           {"paths", survey.paths},
           {"captures", survey.captures},
+          {"watched", survey.watched},
           {"markers", mentions_json(survey.markers, "name")},
           {"dropped_steps", to_json(survey.dropped_steps)},
           {"drops", mentions_json(survey.drops, "steps")},
@@ -95,6 +96,7 @@ std::string info_text(std::string_view recording, const Survey& survey) {
   row("size", cat(counted(survey.file_bytes, "byte"), ", format version ", format_version,
                   survey.layout == Layout::live ? ", not compacted" : ""));
   for (const auto& [name, count] : survey.captures) row("captures", cat(name, ", ", counted(count, "time")));
+  for (const std::string& path : survey.watched) row("watched", path);
   for (std::size_t i = 0; i < std::min(survey.markers.size(), max_mentions); ++i) {
     row("markers", cat("step ", survey.markers[i].step, ": ", survey.markers[i].text));
   }

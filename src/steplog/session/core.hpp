@@ -117,7 +117,7 @@ class SessionCore {
   std::optional<RandomInput> random_;
   std::optional<Remote> remote_;
   std::optional<Examiner> examiner_;
-  std::unique_ptr<Pipeline> pipeline_;
+  std::shared_ptr<Pipeline> pipeline_;
   /// Steps from a script or from chance that were in flight when the stages were stopped.
   std::deque<Flight> returned_;
   Encoder input_encoder_;

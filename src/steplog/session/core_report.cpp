@@ -9,6 +9,7 @@
 namespace steplog::detail {
 
 SessionCore::~SessionCore() {
+  const std::unique_lock held = lock();
   try {
     if (phase_ != Phase::finished) conclude(false);
   } catch (const std::exception& error) {
@@ -67,6 +68,7 @@ Result SessionCore::finish() {
 }
 
 void SessionCore::conclude(bool by_finish) {
+  if (pipeline_) pipeline_->halt();
   const bool reached_stop =
       remote_ ? remote_->ended() : request_.stop_before && next_index_ >= *request_.stop_before;
   Finding finding;
@@ -81,7 +83,7 @@ void SessionCore::conclude(bool by_finish) {
   const bool complete = by_finish && phase_ == Phase::between_steps &&
                         (request_.source != Source::log || !running()) && !(playback_ && playback_->stuck());
   phase_ = Phase::finished;
-  if (pipeline_) pipeline_->halt();
+
   if (claim_.link) publish(Progress::Phase::finished);
   if (recording_) recording_->close(complete);
 

@@ -15,7 +15,7 @@ std::shared_ptr<Worker> SessionCore::add_stage(std::string_view name, const Stat
   const OwnHeap heap;
   if (!pipeline_) {
     require(Phase::made, "the first add_stage");
-    pipeline_ = std::make_unique<Pipeline>(options_, [this](Flight& flight) { land(flight); });
+    pipeline_ = std::make_shared<Pipeline>(options_, [this](Flight& flight) { land(flight); });
   }
   std::shared_ptr<Worker> worker = pipeline_->add(name, state);
   if (recording_) recording_->add_stage(next_index_, name);

@@ -49,7 +49,7 @@ struct Flight {
 /// a member for each stage, which hashes as a C++ structure of them would.
 ///
 /// `fetch` and `hand_in` take the mutex. The caller of anything else holds it.
-class Pipeline {
+class Pipeline : public std::enable_shared_from_this<Pipeline> {
  public:
   /// Called with the mutex held, in the order of the steps, when `state` has become that of the step.
   using OnComplete = std::function<void(Flight& flight)>;

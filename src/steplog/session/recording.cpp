@@ -14,6 +14,7 @@ Recording::Recording(const Options& options, const Header& header, FileSystem& f
       keyframe_every_(header.keyframe_every),
       float_mode_(float_mode()),
       watched_(options.watch),
+      is_flight_recorder_(options.keep_last_seconds != 0),
       fingerprinter_(detail_ == Detail::hash ? 0 : options.max_field_paths) {
   log_.emplace(options, header, files);
 }
@@ -88,6 +89,10 @@ void Recording::start_anew(LiveWriter& writer, std::uint64_t index, Sample& stat
   if (has_stages_) writer.note(index, {NoteKind::stages, {}, {}});
   writer.note(index, state.snapshot());
   writer.start(index, state.hash(), prints_of(state));
+  for (const auto& [step, item] : in_flight_) {
+    std::holds_alternative<Value>(item) ? writer.input(step, std::get<Value>(item))
+                                        : writer.note(step, std::get<Note>(item));
+  }
 }
 
 void Recording::input(std::uint64_t index, const InputRef& input) {
@@ -98,6 +103,7 @@ void Recording::input(std::uint64_t index, const InputRef& input) {
     input_signature_ = signature;
     input_type_ = input.functions;
     log_->each(&LiveWriter::input, index, input_);
+    if (has_stages_ && is_flight_recorder_) in_flight_.emplace(index, input_);
     if (history_.active()) history_.add_input(index, input_);
   });
 }
@@ -105,6 +111,7 @@ void Recording::input(std::uint64_t index, const InputRef& input) {
 void Recording::note(std::uint64_t index, const Note& note) {
   attempt([&] {
     log_->each(&LiveWriter::note, index, note);
+    if (has_stages_ && is_flight_recorder_) in_flight_.emplace(index, note);
     if (note.kind == NoteKind::capture) history_.add_capture(index, note.value);
   });
 }
@@ -134,6 +141,7 @@ void Recording::done(std::uint64_t index, Sample& state, std::uint32_t mode, boo
                                              fingerprinter_.paths()));
     }
     log_->each(&LiveWriter::done, index, hash, prints);
+    if (!in_flight_.empty()) in_flight_.erase(index);
     if (turns_over) start_anew(log_->turn_over(), index + 1, state);
     log_->count_step();
   });
@@ -144,6 +152,7 @@ void Recording::rewind(std::uint64_t index, Sample& state) {
     if (index < log_->writer().first_index()) {
       // A flight recorder has let go of that step, so it begins again there.
       history_.clear();
+      in_flight_.clear();
       log_->drop_successor();
       start_anew(log_->turn_over(), index, state);
       return log_->promote_successor();
@@ -160,6 +169,7 @@ void Recording::rewind(std::uint64_t index, Sample& state) {
 void Recording::discard(std::uint64_t index) {
   attempt([&] { log_->rewind(index); });
   history_.drop_causes();
+  in_flight_.clear();
   if (mismatch_marked_at_ >= index) mismatch_marked_at_.reset();
 }
 

@@ -52,6 +52,9 @@ class Recording {
   std::uint32_t float_mode_;
   std::vector<std::string> watched_;
   bool has_stages_ = false;
+  /// A flight recorder's next file needs the inputs and notes of the steps in flight too.
+  bool is_flight_recorder_;
+  std::multimap<std::uint64_t, std::variant<Value, Note>> in_flight_;
   std::optional<LogFile> log_;
   std::optional<Error> error_;
   History history_;

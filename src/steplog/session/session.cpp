@@ -52,7 +52,7 @@ std::optional<Result> Session::divergence() const { return Locked(core())->diver
 
 Stage Session::add_stage_erased(std::string_view name, const detail::StateRef& state) {
   std::shared_ptr<detail::Worker> worker = Locked(core())->add_stage(name, state);
-  return {core().pipeline("add_stage"), std::move(worker)};
+  return {core().pipeline("add_stage").shared_from_this(), std::move(worker)};
 }
 
 void Session::remove_stage(std::string_view name) { Locked(core())->remove_stage(name); }

@@ -18,7 +18,7 @@ struct Worker;
 }  // namespace detail
 
 /// One stage of a pipeline, from `Session::add_stage`. One thread uses it at a time, and that may be any.
-/// It must not be used once its Session is gone.
+/// Once its Session is gone, it is given no more steps.
 class Stage {
  public:
   /// Waits until the Session has begun step `index`, and copies that step's input. Gives nothing if the
@@ -33,11 +33,11 @@ class Stage {
 
  private:
   friend class Session;
-  Stage(detail::Pipeline& pipeline, std::shared_ptr<detail::Worker> worker)
-      : pipeline_(&pipeline), worker_(std::move(worker)) {}
+  Stage(std::shared_ptr<detail::Pipeline> pipeline, std::shared_ptr<detail::Worker> worker)
+      : pipeline_(std::move(pipeline)), worker_(std::move(worker)) {}
   std::optional<Step> begin_step_erased(std::uint64_t index, const detail::InputRef& input);
 
-  detail::Pipeline* pipeline_;
+  std::shared_ptr<detail::Pipeline> pipeline_;
   std::shared_ptr<detail::Worker> worker_;
 };
 
