@@ -1,8 +1,8 @@
 /* steplog for C, for engines that are built without exceptions, and for bindings. docs/c-api.md is the guide.
  *
  * A call does what its namesake in C++ does. One that can fail gives a status, and then steplog_message()
- * says why; no exception comes out of any. Text is UTF-8. A struct that begins with `size` may gain members,
- * so set that to its sizeof. */
+ * says why; no exception comes out of any. Text is UTF-8. A struct that begins with `struct_size` may gain
+ * members, so set that to its sizeof. */
 #ifndef STEPLOG_STEPLOG_H
 #define STEPLOG_STEPLOG_H
 
@@ -83,7 +83,7 @@ enum {
   STEPLOG_I64 = 10,
   STEPLOG_F32 = 11,
   STEPLOG_F64 = 12,
-  /* An array of char, up to its first zero. */
+  /* An array of char, up to its first zero. It cannot be a pointer. */
   STEPLOG_TEXT = 16,
   STEPLOG_STRUCT = 17
 };
@@ -95,9 +95,9 @@ enum {
   STEPLOG_POINTER = 2
 };
 
-/* One member of a struct. A table of them ends with one whose `size` is 0. */
+/* One member of a struct. A table of them ends with one whose `struct_size` is 0. */
 typedef struct steplog_field {
-  size_t size;
+  size_t struct_size;
   const char* name;
   uint32_t type, flags;
   /* For STEPLOG_STRUCT, its own table. */
@@ -108,19 +108,22 @@ typedef struct steplog_field {
   size_t count;
   /* For a list, the integer member that says how many of those are in use; else 0. */
   size_t length_offset, length_bytes;
+  /* The size of the struct that it is in, which is checked unless it is 0. */
+  size_t owner_bytes;
 } steplog_field;
 
 /* `members` is NULL unless `type` is STEPLOG_STRUCT. */
 /* clang-format off */
 #define STEPLOG_MEMBER(Struct, name, type, members, flags) \
-  {sizeof(steplog_field), #name, type, flags, members, offsetof(Struct, name), sizeof(((Struct*)0)->name), 0, 0, 0}
+  {sizeof(steplog_field), #name, type, flags, members, offsetof(Struct, name), sizeof(((Struct*)0)->name), 0, 0, 0, \
+   sizeof(Struct)}
 #define STEPLOG_ARRAY(Struct, name, type, members, flags) \
   {sizeof(steplog_field), #name, type, flags, members, offsetof(Struct, name), sizeof(((Struct*)0)->name[0]), \
-   sizeof(((Struct*)0)->name) / sizeof(((Struct*)0)->name[0]), 0, 0}
+   sizeof(((Struct*)0)->name) / sizeof(((Struct*)0)->name[0]), 0, 0, sizeof(Struct)}
 #define STEPLOG_LIST(Struct, name, type, members, flags, length, room) \
   {sizeof(steplog_field), #name, type, flags, members, offsetof(Struct, name), sizeof(((Struct*)0)->name[0]), \
-   room, offsetof(Struct, length), sizeof(((Struct*)0)->length)}
-#define STEPLOG_END {0, 0, 0, 0, 0, 0, 0, 0, 0, 0}
+   room, offsetof(Struct, length), sizeof(((Struct*)0)->length), sizeof(Struct)}
+#define STEPLOG_END {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}
 /* clang-format on */
 
 typedef struct steplog_writer steplog_writer;
@@ -129,7 +132,7 @@ steplog_status steplog_write(steplog_writer* writer, const void* bytes, size_t c
 
 /* An input, a captured value or a state. Every callback is given `data`, and must not call the session. */
 typedef struct steplog_value {
-  size_t size;
+  size_t struct_size;
   void* data;
   /* Set one of these three: the table of its fields, its size as plain bytes, or for a state, a checksum. */
   const steplog_field* fields;
@@ -151,7 +154,7 @@ enum { STEPLOG_DETAIL_HASH = 0, STEPLOG_DETAIL_FIELDS = 1, STEPLOG_DETAIL_FULL =
 
 /* Each member is the one of steplog::Options. Text may be NULL, and is copied. */
 typedef struct steplog_options {
-  size_t size;
+  size_t struct_size;
   const char* game;
   const char* game_version;
   const char* record;
@@ -169,7 +172,7 @@ typedef struct steplog_options {
   const char* compiler;
 } steplog_options;
 
-/* Gives the defaults to options whose `size` is set. */
+/* Gives the defaults to options whose `struct_size` is set. */
 steplog_status steplog_default_options(steplog_options* options);
 
 /* It is here so that it is compiled with the game's own flags. */
@@ -178,7 +181,7 @@ static inline steplog_options steplog_options_from_environment(const char* game,
   const volatile float near_one = 1.000244140625F;
   const volatile float minus_square = -1.00048828125F;
   steplog_options options;
-  options.size = sizeof options;
+  options.struct_size = sizeof options;
   steplog_default_options(&options);
   options.game = game;
   options.clock.steps_per_second = steps_per_second;
@@ -202,7 +205,7 @@ static inline steplog_options steplog_options_from_environment(const char* game,
 
 /* Its text lasts until the session gives another result, or is destroyed. */
 typedef struct steplog_result {
-  size_t size;
+  size_t struct_size;
   /* As the command line prints it: "match", "diverged". */
   const char* verdict;
   const char* message;
@@ -242,7 +245,7 @@ steplog_status steplog_recording_error(steplog_session* session);
 steplog_status steplog_capture(steplog_session* session, const char* name, const steplog_value* value,
                                void (*read)(void* data));
 steplog_status steplog_mark(steplog_session* session, const char* name);
-steplog_status steplog_save(steplog_session* session, const char* path);
+steplog_status steplog_save_log(steplog_session* session, const char* path);
 steplog_status steplog_rewind(steplog_session* session, uint64_t index, const steplog_value* state);
 /* Restores the nearest keyframe. Then run steps while the clock's index is below `index`. */
 steplog_status steplog_seek(steplog_session* session, uint64_t index, const steplog_value* state);

@@ -60,7 +60,7 @@ struct CSession {
   [[nodiscard]] std::uint64_t index() const { return steplog_clock_index(steplog_session_clock(handle)); }
   steplog_result finish() const {
     steplog_result result{};
-    result.size = sizeof result;
+    result.struct_size = sizeof result;
     REQUIRE_OK(steplog_finish(handle, &result));
     return result;
   }
@@ -167,7 +167,7 @@ TEST_CASE("C: a checksum with save and load, or plain bytes, is recorded, rewoun
   REQUIRE_OK(steplog_rewind(session.handle, 20, &state));
   REQUIRE_OK(steplog_mark(session.handle, "again"));
   count_to(session, state, 40);
-  CHECK(steplog_save(session.handle, (shell / "a.steplog").c_str()) == STEPLOG_EXISTS);
+  CHECK(steplog_save_log(session.handle, (shell / "a.steplog").c_str()) == STEPLOG_EXISTS);
   CHECK((steplog_recording(session.handle) == 1 && steplog_recording_error(session.handle) == STEPLOG_OK));
   CHECK(session.finish().exit_code == 0);
 
@@ -233,7 +233,7 @@ TEST_CASE("C: mistakes give a status, and no exception comes out") {
   CPoint point{};
   CHECK(steplog_start(nullptr, nullptr) == STEPLOG_INVALID_ARGUMENT);
   CHECK(steplog_running(nullptr) == 0);
-  CHECK_HAS(refusal({}), "4 a steplog_value has a size of 0");
+  CHECK_HAS(refusal({}), "4 a steplog_value has a struct_size of 0");
   CHECK_HAS(refusal(as_bytes(&point, 0)), "4 a steplog_value needs just one of");
   CHECK_HAS(refusal({sizeof(steplog_value), nullptr, nullptr, 0, [](void*) -> std::uint64_t { throw 1; }, 0,
                      nullptr, nullptr}),
@@ -242,6 +242,9 @@ TEST_CASE("C: mistakes give a status, and no exception comes out") {
       {STEPLOG_MEMBER(CPoint, hp, STEPLOG_I32, nullptr, 0), STEPLOG_END}};
   CHECK_HAS(refusal(as_fields(&point, wrong.data())),
             "4 the field 'hp' takes 2 bytes, which its type does not");
+  const std::array<steplog_field, 2> not_single{
+      {STEPLOG_MEMBER(CWorld, pair, STEPLOG_STRUCT, point_fields, 0), STEPLOG_END}};
+  CHECK_HAS(refusal(as_fields(&point, not_single.data())), "an array needs STEPLOG_ARRAY");
   const steplog_value good = as_fields(&point, point_fields);
   CHECK(steplog_end_step(session.handle, &good) == STEPLOG_MISUSE);
 
@@ -250,7 +253,7 @@ TEST_CASE("C: mistakes give a status, and no exception comes out") {
     steplog_value known;
     std::uint64_t added;
   } newer{good, 1};
-  newer.known.size = sizeof newer;
+  newer.known.struct_size = sizeof newer;
   CHECK_HAS(refusal(newer.known), "10 a steplog_value uses a member that needs a newer steplog");
   newer.added = 0;
   REQUIRE_OK(steplog_start(session.handle, &newer.known));

@@ -150,6 +150,8 @@ TEST_CASE("plot gives the same values from a full log, from a watched field and 
   CHECK(shell.must("steplog plot watched.steplog" + fields) == csv);
   CHECK(shell.must("steplog plot plain.steplog --game toy" + fields) == csv);
 
+  CHECK_HAS(shell.run(record + "-o typo.steplog --watch scor").err, "no step had the watched field 'scor'");
+
   const auto refusal = [&](const std::string& arguments) {
     const Ran ran = shell.run("steplog plot " + arguments);
     CHECK((ran.code == 2 && ran.out.empty()));
@@ -173,6 +175,9 @@ TEST_CASE("plot overlays two runs, marks where they part, and keeps a spike of o
       "steplog plot a.steplog b.steplog --field x -o x.svg && python3 -c 'import xml.dom.minidom as d; "
       "d.parse(\"x.svg\")'");
   CHECK_HAS(read_text(shell / "x.svg"), "the runs part at step 1234");
+
+  record_signal(shell / "nan.steplog", [](double step) { return step < 77 ? 1 : NAN; });
+  CHECK_HAS(shell.must("steplog plot nan.steplog --field x"), "(not finite at step 77)");
 
   CHECK(shell.run("steplog diff a.steplog b.steplog --html r.html --json > r.json").code == 1);
   CHECK(shell.run("steplog report r.json --html merged.html").code == 1);

@@ -43,6 +43,22 @@ TEST_CASE("a naive save of the pipeline slips, and diff says by how much") {
   for (const Json& slip : result.at("slips")) CHECK(slip.at("shift") == 77 - lead.at(slip.at("path")));
 }
 
+TEST_CASE(
+    "a stage that crashes gives the steps in flight, one that stalls is a hang, and both keep their logs") {
+  const Shell shell;
+  shell.must("steplog record --game relay --steps 200 -o a.steplog");
+  const Json crash = shell.verdict("verify --game 'relay abort 100' a.steplog", "crashed");
+  CHECK(crash.at("step_range") == Json{100, 107});
+  shell.must("steplog minimize --game 'relay abort 100' a.steplog -o small.steplog");
+  shell.verdict("verify --game 'relay abort 100' small.steplog", "crashed");
+
+  const Json stall = shell.verdict("verify --game 'relay stall 100' a.steplog", "timed-out");
+  CHECK((stall.at("step") == 100 && stall.at("steps_checked") == 100));
+  CHECK_HAS(stall.at("message").get<std::string>(), "stage 'second' has not ended step 100");
+  CHECK(shell.run("steplog record --game 'relay stall 100' --steps 200 -o b.steplog").code == 1);
+  CHECK(shell.verdict("verify --game relay b.steplog", "incomplete").at("steps_checked") == 100);
+}
+
 TEST_CASE("a stamp has the value that the field had for that frame, and stamps do not overlap") {
   const Shell shell;
   shell.must("STEPLOG_RECORD=a.steplog example_pipeline");
@@ -79,9 +95,7 @@ TEST_CASE("two peers that roll back differently have one log, and a planted desy
 
   const Ran desync = shell.run(match + " --desync");
   CHECK(desync.code == 1);
-  CHECK_HAS(
-      desync.err,
-      "was run again from the same state with the same input, and came out differently: fighters[].damage");
+  CHECK_HAS(desync.err, "was run again with the same input, and came out differently: fighters[].damage");
   CHECK(paths_of(shell.verdict("diff a.steplog b.steplog", "diverged")) == Strings{"fighters[].damage"});
 }
 

@@ -21,12 +21,12 @@ TEST_CASE("a flight recorder's file always holds the last steps, in bounded room
     REQUIRE(shell.files().size() <= 2);
   }
 
-  CHECK(!session.save(shell / "report.steplog"));
+  CHECK(!session.save_log(shell / "report.steplog"));
   const Result saved = replay_toy(shell / "report.steplog");
   CHECK(saved.verdict == Verdict::match);
   CHECK(saved.steps_checked == 150);
-  CHECK(session.save(shell / "report.steplog")->code() == Errc::exists);
-  CHECK(session.save(shell / "no/folder")->code() == Errc::io);
+  CHECK(session.save_log(shell / "report.steplog")->code() == Errc::exists);
+  CHECK(session.save_log(shell / "no/folder")->code() == Errc::io);
 
   play_toy(session, world, 1100);
   CHECK(session.finish().exit_code() == 0);

@@ -6,7 +6,8 @@ namespace {
 
 // A toy that is being recorded, and that remembers every state that it has had.
 struct Rewinder {
-  Rewinder(const Path& path, Options options = toy_options()) : session((options.record = path, options)) {
+  explicit Rewinder(const Path& path, Options options = toy_options())
+      : session((options.record = path, options)) {
     session.start(world);
   }
 

@@ -211,7 +211,9 @@ TEST_CASE("the lead is bounded, and a stage that stalls or skips is named") {
   engine.begin_until(9);
   CHECK(read_log(options.record).entries.size() == 9);
 
+  Verdict expected = Verdict::error;
   SECTION("a stall") {
+    expected = Verdict::timed_out;
     const Error error = error_of([&] { engine.begin_until(10); });
     CHECK(error.code() == Errc::stalled);
     CHECK_HAS(error.what(), "stage 'audio' has not ended step 1");
@@ -222,7 +224,7 @@ TEST_CASE("the lead is bounded, and a stage that stalls or skips is named") {
     CHECK_HAS(error_of([&] { engine.begin_until(10); }).what(), "has skipped step 1");
   }
   const Result result = engine.finish();
-  CHECK(result.verdict == Verdict::error);
+  CHECK(result.verdict == expected);
   CHECK_HAS(result.message, "stage 'audio'");
   CHECK(read_log(options.record).ending.verdict == Verdict::incomplete);
 }

@@ -157,14 +157,23 @@ void Oscilloscope::throw_no_values(const std::string& field) const {
 std::vector<Plot> Oscilloscope::plots(bool lenient) {
   const std::size_t fields = options_.fields.size();
   std::vector<Thinner> columns(runs_.size() * fields, Thinner(end_ - first_));
+  std::vector<std::optional<std::uint64_t>> not_finite_at(columns.size());
   read_rows([&](std::uint64_t step, std::span<const std::optional<Field>> row) {
-    for (std::size_t i = 0; i < row.size(); ++i) columns[i].add(step, row[i] ? row[i]->real() : NAN);
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      columns[i].add(step, row[i] ? row[i]->real() : NAN);
+      if (row[i] && !std::isfinite(row[i]->real()) && !not_finite_at[i]) not_finite_at[i] = step;
+    }
   });
   std::vector<Plot> plots;
   for (std::size_t field = 0; field < fields; ++field) {
     Plot plot{options_.fields[field], first_, end_ - 1, divergence_, {}};
-    for (std::size_t run = 0; run < runs_.size(); ++run)
-      plot.traces.push_back({runs_[run].name, columns[run * fields + field].take()});
+    for (std::size_t run = 0; run < runs_.size(); ++run) {
+      const std::size_t column = run * fields + field;
+      plot.traces.push_back(
+          {runs_[run].name +
+               (not_finite_at[column] ? cat(" (not finite at step ", *not_finite_at[column], ')') : ""),
+           columns[column].take()});
+    }
     if (std::any_of(plot.traces.begin(), plot.traces.end(),
                     [](const Plot::Trace& trace) { return !trace.points.empty(); })) {
       plots.push_back(std::move(plot));

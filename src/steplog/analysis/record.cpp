@@ -60,7 +60,7 @@ Outcome record(RecordOptions options, const OnProgress& on_progress) {
   outcome.actual.reset();
   add_context(log, outcome);
   const Survey survey = survey_log(path, read);
-  outcome.finding.warnings = survey.warnings();
+  for (std::string& warning : survey.warnings()) outcome.finding.warnings.push_back(std::move(warning));
   outcome.end_index = survey.end_index();
   outcome.notes.push_back(cat(outcome.finding.verdict == Verdict::match ? "recorded " : "kept ",
                               counted(survey.end_index() - survey.first_index, "step"), " in ",

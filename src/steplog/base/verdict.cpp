@@ -49,6 +49,7 @@ Verdict verdict_for(Errc code) {
     case Errc::damaged: return Verdict::damaged;
     case Errc::incomplete: return Verdict::incomplete;
     case Errc::wrong_game: return Verdict::wrong_game;
+    case Errc::stalled: return Verdict::timed_out;
     default: return Verdict::error;
   }
 }

@@ -33,17 +33,19 @@ Pointer given(Pointer pointer, std::string_view name) {
 /// Throws unless the caller's struct has room for this version's members.
 template <class Sized>
 void require_size(const Sized* theirs, std::string_view name) {
-  if (given(theirs, name)->size < sizeof(Sized))
-    throw Error(Errc::invalid_argument, cat(name, " has a size of ", theirs->size, "; set it to its sizeof"));
+  if (given(theirs, name)->struct_size < sizeof(Sized))
+    throw Error(Errc::invalid_argument,
+                cat(name, " has a struct_size of ", theirs->struct_size, "; set it to its sizeof"));
 }
 
 /// One from a newer header is taken if the members that this version lacks are zero.
 template <class Sized>
 const Sized& sized(const Sized* theirs, std::string_view name) {
   require_size(theirs, name);
-  const ByteSpan rest = bytes_at(theirs + 1, theirs->size - sizeof(Sized));
+  const ByteSpan rest = bytes_at(theirs + 1, theirs->struct_size - sizeof(Sized));
   if (std::any_of(rest.begin(), rest.end(), [](std::uint8_t byte) { return byte != 0; })) {
-    throw Error(Errc::unsupported_format, cat(name, " uses a member that needs a newer steplog"));
+    throw Error(Errc::unsupported_format,
+                cat(name, " uses a member that needs a newer steplog, or its struct_size is not its sizeof"));
   }
   return *theirs;
 }

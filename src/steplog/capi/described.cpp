@@ -17,6 +17,9 @@ class Member {
       refuse(cat("takes ", counted(field_.bytes, "byte"), ", which its type does not"));
     if ((field_.type == STEPLOG_STRUCT) != (field_.members != nullptr))
       refuse("must have members if it is a struct, and else none");
+    if (field_.members != nullptr && field_.members->owner_bytes != 0 &&
+        field_.members->owner_bytes != field_.bytes)
+      refuse("is not as large as the struct that its members are of; an array needs STEPLOG_ARRAY");
     if (field_.length_bytes > sizeof(std::uint64_t)) refuse("has a length that is no integer");
   }
 
@@ -54,8 +57,8 @@ template <class Visit>
 void each_member(const steplog_field* table, void* base, std::size_t depth, const Visit& visit) {
   if (depth > max_nesting)
     throw Error(Errc::limit, cat("fields nest more than ", max_nesting, " levels deep"));
-  for (; table->size != 0;
-       table = reinterpret_cast<const steplog_field*>(reinterpret_cast<const char*>(table) + table->size)) {
+  for (; table->struct_size != 0; table = reinterpret_cast<const steplog_field*>(
+                                      reinterpret_cast<const char*>(table) + table->struct_size)) {
     visit(Member(table, static_cast<std::uint8_t*>(base)));
   }
 }
@@ -187,7 +190,7 @@ void load_value(void* object, Loader& /*loader*/, const Field& from, Fit fit, st
   if (value.checksum != nullptr)
     throw Error(Errc::not_loadable, "a checksum cannot be loaded without save and load callbacks");
   const std::array<steplog_field, 2> as_bytes{
-      {{sizeof(steplog_field), "bytes", STEPLOG_U8, 0, nullptr, 0, 1, value.bytes, 0, 0}, {}}};
+      {{sizeof(steplog_field), "bytes", STEPLOG_U8, 0, nullptr, 0, 1, value.bytes, 0, 0, 0}, {}}};
   load_members(source, from, value.fields != nullptr ? value.fields : as_bytes.data(), value.data, 0);
 }
 

@@ -68,10 +68,10 @@ void probe_c_build(BuildFacts& facts) {
 steplog_status steplog_default_options(steplog_options* options) {
   return guarded([&] {
     require_size(options, "steplog_options");
-    const std::size_t size = options->size;
+    const std::size_t size = options->struct_size;
     std::memset(options, 0, size);
     const Options usual;
-    options->size = size;
+    options->struct_size = size;
     options->max_snapshot_bytes = usual.max_snapshot_bytes;
     options->clock.max_catch_up_steps = usual.clock.max_catch_up_steps;
     options->detail = static_cast<std::uint32_t>(usual.detail);

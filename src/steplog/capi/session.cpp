@@ -8,7 +8,7 @@ namespace {
 void give_result(Result result, steplog_session& session, steplog_result& into) {
   result.fields.insert(result.fields.begin(), {std::string(to_string(result.verdict)), result.message});
   const char* const* texts = session.lend(std::move(result.fields));
-  into = {into.size,
+  into = {into.struct_size,
           texts[0],
           texts[1],
           texts + 2,
@@ -96,7 +96,7 @@ steplog_status steplog_mark(steplog_session* session, const char* name) {
   return guarded([&] { core_of(session)->mark(given(name, "the name")); });
 }
 
-steplog_status steplog_save(steplog_session* session, const char* path) {
+steplog_status steplog_save_log(steplog_session* session, const char* path) {
   return guarded([&] { throw_if(core_of(session)->save(from_utf8(given(path, "the path")))); });
 }
 

@@ -8,7 +8,7 @@ steplog_status steplog_add_stage(steplog_session* session, const char* name, con
   return guarded([&] {
     *given(stage, "the place for the stage") = nullptr;
     steplog_value loadable = sized(state, "a steplog_value");
-    loadable.size = sizeof loadable;
+    loadable.struct_size = sizeof loadable;
     loadable.loadable = 1;
     const Locked core = core_of(session);
     steplog_stage& added = session->stages.emplace_back(steplog_stage{Described(&loadable)});

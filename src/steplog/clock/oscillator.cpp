@@ -16,6 +16,7 @@ std::uint64_t residue(std::int64_t number, std::int64_t modulus) {
 
 void Oscillator::retune(std::int32_t cycles, std::uint32_t steps) {
   if (steps == 0) throw Error(Errc::invalid_rate, "Oscillator: a cycle cannot take zero steps");
+  if (cycles == cycles_ && steps == steps_) return;  // The phase that is kept is rounded.
   tuned_phase_ = phase_bits();
   tuned_at_ = index_;
   cycles_ = cycles;

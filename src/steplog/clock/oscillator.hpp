@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cereal/cereal.hpp>
+#include <concepts>
 #include <cstdint>
 
 namespace steplog {
@@ -21,6 +22,11 @@ class Oscillator {
   /// Changes the frequency from the current index on, and keeps the phase there. The old one is forgotten,
   /// so going back from here follows the new one.
   void retune(std::int32_t cycles, std::uint32_t steps);
+
+  /// A fraction would be cut to a whole number.
+  Oscillator(std::floating_point auto, auto) = delete;
+  void retune(std::floating_point auto, auto) = delete;
+  void advance(std::floating_point auto) = delete;
 
   [[nodiscard]] std::uint64_t index() const { return index_; }
   /// In 2^-64 of a turn, rounded down.

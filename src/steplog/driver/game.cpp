@@ -36,7 +36,10 @@ Reply read_reply(const Game& game, const Exchange& exchange) {
 
 std::string place_of(const Progress& progress) {
   switch (progress.phase) {
-    case Phase::in_step: return cat("inside step ", progress.step);
+    case Phase::in_step:
+      return progress.steps_in_flight > 1 ? cat("inside one of steps ", progress.step, " to ",
+                                                progress.step + progress.steps_in_flight - 1)
+                                          : cat("inside step ", progress.step);
     case Phase::between_steps: return cat("before step ", progress.step);
     case Phase::finished: return "after its last step";
     default: return "before its first step";
@@ -52,6 +55,13 @@ void judge(const Game& game, const Progress& progress, Death death, GameRun& run
   if (run.reply.final) {
     // A game may return the verdict's exit code, or 0 whatever the verdict.
     const int own_code = exit_code(run.reply.record_error.empty() ? finding.verdict : Verdict::error);
+    // One that stopped early with another code has most likely said why.
+    if (finding.verdict == Verdict::exited_early && death.exit && !signalled && death.exit->code != 0 &&
+        death.exit->code != own_code) {
+      finding.message += cat(", and ended with ", death.exit->describe());
+      run.death = std::move(death);
+      return;
+    }
     if (!all_matched || (death.exit && !signalled && (death.exit->code == 0 || death.exit->code == own_code)))
       return;
   }
@@ -72,6 +82,9 @@ void judge(const Game& game, const Progress& progress, Death death, GameRun& run
 
   death.inside_step = progress.phase == Phase::in_step;
   if (death.inside_step || progress.phase == Phase::between_steps) death.step = progress.step;
+  // Any step in flight may be at fault, and a replay must reach the last of them to fail again.
+  const bool is_range = death.inside_step && progress.steps_in_flight > 1;
+  if (is_range) *death.step += progress.steps_in_flight - 1;
   run.death = std::move(death);
   if (!all_matched) return finding.warnings.push_back("later, " + what);
   finding.verdict = verdict;
@@ -79,6 +92,7 @@ void judge(const Game& game, const Progress& progress, Death death, GameRun& run
   finding.steps_checked = progress.steps_checked;
   finding.hashes_checked = progress.hashes_checked;
   finding.step = run.death->step;
+  if (is_range) finding.earliest_step = progress.step;
 }
 
 }  // namespace

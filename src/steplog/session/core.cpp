@@ -200,7 +200,7 @@ void SessionCore::mark(std::string_view name) {
 }
 
 std::optional<Error> SessionCore::save(const Path& path) {
-  return recording_ ? recording_->save(path) : Error(Errc::misuse, "save: this Session records nothing");
+  return recording_ ? recording_->save(path) : Error(Errc::misuse, "save_log: this Session records nothing");
 }
 
 const std::optional<Error>& SessionCore::error() const {

@@ -21,6 +21,7 @@ void SessionCore::publish(Progress::Phase phase) {
   volatile Progress& progress = claim_.link->progress();
   progress.step = next_index_;
   progress.phase = phase;
+  if (pipeline_) progress.steps_in_flight = clock_.index() - next_index_;
   if (playback_) {
     progress.steps_checked = playback_->checker().finding().steps_checked;
     progress.hashes_checked = playback_->checker().finding().hashes_checked;
@@ -41,6 +42,11 @@ void SessionCore::reply_error(const Error& error) {
   reply_.final = true;
   reply_.finding.verdict = verdict_for(error.code());
   reply_.finding.message = error.what();
+  if (error.code() == Errc::stalled) reply_.finding.step = next_index_;
+  if (playback_) {
+    reply_.finding.steps_checked = playback_->checker().finding().steps_checked;
+    reply_.finding.hashes_checked = playback_->checker().finding().hashes_checked;
+  }
   claim_.link->reply(reply_);
   claim_.link.reset();
 }
@@ -60,7 +66,11 @@ Result SessionCore::finish() {
     if (pipeline_) wait_for_stages(index());
   } catch (const Error& error) {
     conclude(false);
-    return result_ = {Verdict::error, result_.steps_checked, result_.hashes_checked, next_index_, {},
+    return result_ = {verdict_for(error.code()),
+                      result_.steps_checked,
+                      result_.hashes_checked,
+                      next_index_,
+                      {},
                       error.what()};
   }
   conclude(true);
@@ -86,6 +96,9 @@ void SessionCore::conclude(bool by_finish) {
 
   if (claim_.link) publish(Progress::Phase::finished);
   if (recording_) recording_->close(complete);
+  for (const std::string& path : recording_ ? recording_->never_seen() : std::vector<std::string>()) {
+    finding.warnings.push_back(cat("no step had the watched field '", path, "'"));
+  }
 
   if (claim_.link) {
     reply_.final = true;
@@ -101,7 +114,8 @@ void SessionCore::conclude(bool by_finish) {
     result_.message = cat(counted(finding.steps_checked, "step"), ", ",
                           counted(finding.hashes_checked, "hash", "hashes"), " compared");
   }
-  for (const std::string& warning : finding.warnings) result_.message += "; warning: " + warning;
+  for (const std::string& warning : finding.warnings)
+    result_.message += cat(result_.message.empty() ? "" : "; ", "warning: ", warning);
   if (error()) {
     result_.verdict = worse(result_.verdict, Verdict::error);
     result_.message += cat(result_.message.empty() ? "" : "; ", error()->what());

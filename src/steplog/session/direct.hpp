@@ -26,7 +26,7 @@ class Recorder : private Session {
   using Session::mark;
   using Session::recording;
   using Session::rewind;
-  using Session::save;
+  using Session::save_log;
   using Session::start;
 
  private:

@@ -82,8 +82,7 @@ std::optional<Finding> History::add_step(std::uint64_t index, Checkpoint now,
   }
   if (found) {
     found->step = index;
-    found->message = cat("step ", index,
-                         " was run again from the same state with the same input, and came out differently");
+    found->message = cat("step ", index, " was run again with the same input, and came out differently");
   }
   moments_.push_back({cause, std::move(now)});
   if (moments_.size() > max_steps + 1) {

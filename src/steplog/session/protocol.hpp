@@ -125,6 +125,8 @@ struct Progress {
   std::uint64_t hashes_checked = 0;
   /// Goes up whenever the game gets anywhere.
   std::uint64_t beats = 0;
+  /// With stages: how many have begun, from `step` on.
+  std::uint64_t steps_in_flight = 0;
 };
 
 /// The files of one run.

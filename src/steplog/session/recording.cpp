@@ -14,6 +14,7 @@ Recording::Recording(const Options& options, const Header& header, FileSystem& f
       keyframe_every_(header.keyframe_every),
       float_mode_(float_mode()),
       watched_(options.watch),
+      never_seen_(options.watch),
       is_flight_recorder_(options.keep_last_seconds != 0),
       fingerprinter_(detail_ == Detail::hash ? 0 : options.max_field_paths) {
   log_.emplace(options, header, files);
@@ -55,12 +56,14 @@ void Recording::note_float_mode(std::uint64_t index, std::uint32_t mode) {
 void Recording::note_watched(std::uint64_t index, Sample& state) {
   const Field root = shapes_.open(state.snapshot().value);
   for (const std::string& path : watched_) {
-    if (std::optional<Value> value = value_at(root, path))
-      log_->each(&LiveWriter::note, index, Note{NoteKind::watch, path, std::move(*value)});
+    std::optional<Value> value = value_at(root, path);
+    if (!value) continue;
+    log_->each(&LiveWriter::note, index, Note{NoteKind::watch, path, std::move(*value)});
+    std::erase(never_seen_, path);
   }
 }
 
-// The mark is on the step that is due, and is made again whenever a rewind has taken it away.
+// The mark is on the step that is due, and is made again whenever a rewind or a turnover takes it away.
 void Recording::note_mismatch(std::uint64_t index, std::optional<Finding> found) {
   if (!mismatch_ && found) {
     mismatch_ = std::move(found);
@@ -142,7 +145,10 @@ void Recording::done(std::uint64_t index, Sample& state, std::uint32_t mode, boo
     }
     log_->each(&LiveWriter::done, index, hash, prints);
     if (!in_flight_.empty()) in_flight_.erase(index);
-    if (turns_over) start_anew(log_->turn_over(), index + 1, state);
+    if (turns_over) {
+      start_anew(log_->turn_over(), index + 1, state);
+      mismatch_marked_at_.reset();
+    }
     log_->count_step();
   });
 }
@@ -179,7 +185,7 @@ void Recording::close(bool finished) {
 }
 
 std::optional<Error> Recording::save(const Path& path) {
-  if (!log_) return error_.value_or(Error(Errc::misuse, "save: the recording is closed"));
+  if (!log_) return error_.value_or(Error(Errc::misuse, "save_log: the recording is closed"));
   try {
     log_->save_as(path);
     return std::nullopt;

@@ -32,6 +32,8 @@ class Recording {
 
   [[nodiscard]] bool active() const { return log_.has_value(); }
   [[nodiscard]] const std::optional<Error>& error() const { return error_; }
+  /// The watched paths that no step has had.
+  [[nodiscard]] const std::vector<std::string>& never_seen() const { return never_seen_; }
   /// The first time that going back gave another state.
   [[nodiscard]] const std::optional<Finding>& mismatch() const { return mismatch_; }
 
@@ -51,6 +53,7 @@ class Recording {
   std::uint32_t keyframe_every_;
   std::uint32_t float_mode_;
   std::vector<std::string> watched_;
+  std::vector<std::string> never_seen_;
   bool has_stages_ = false;
   /// A flight recorder's next file needs the inputs and notes of the steps in flight too.
   bool is_flight_recorder_;

@@ -34,7 +34,9 @@ Step Session::begin_step_erased(const detail::InputRef& input, detail::LastCall&
 
 void Session::end_step_erased(const detail::StateRef& state) { Locked(core())->end_step(state); }
 Result Session::finish() { return Locked(core())->finish(); }
-std::optional<Error> Session::save(const std::filesystem::path& path) { return Locked(core())->save(path); }
+std::optional<Error> Session::save_log(const std::filesystem::path& path) {
+  return Locked(core())->save(path);
+}
 void Session::seek_erased(std::uint64_t index, const detail::StateRef& state) {
   Locked(core())->seek(index, state);
 }

@@ -109,7 +109,7 @@ class Session : public Context {
 
   /// Writes the steps so far, or a flight recorder's last ones, as a complete log at another path, and goes
   /// on recording. It takes as long as closing would. Gives the error, if there is one.
-  std::optional<Error> save(const std::filesystem::path& path);
+  std::optional<Error> save_log(const std::filesystem::path& path);
 
   /// In a replay, makes step `index` the next, or goes to the end if that comes first. It restores the
   /// nearest keyframe into `state`, and then calls `run_step`, which does one whole step, as often as needed.
@@ -131,7 +131,7 @@ class Session : public Context {
 
   // A pipeline adds its stages, calls `start_stages` in place of `start`, and never `end_step`. Then
   // `begin_step` waits while `Options::max_lead` steps are in flight, and `finish` waits for them all. A wait
-  // throws `Errc::stalled`, naming the stage, and `finish` gives `error`. docs/time.md has an example.
+  // throws `Errc::stalled`, naming the stage, and `finish` gives `timed_out`. docs/time.md has an example.
 
   /// `state` must outlive the stage, and is loaded by a stop, a restore and a replay that starts mid-game.
   /// These two throw `Errc::misuse` while steps are in flight.
@@ -152,8 +152,9 @@ class Session : public Context {
   void stop_stages(const std::function<void()>& join_threads);
   /// Of the last complete step. Any thread may call it, while the stages run.
   [[nodiscard]] Snapshot snapshot() const;
-  /// Loads the stages, with no step in flight. Before the start, the run begins there, unless it replays a
-  /// log; after it, this is a `rewind`. Throws `Errc::layout_changed` unless the stages are the snapshot's.
+  /// Loads the stages, before their threads start or after `stop_stages`. Before the start, the run begins
+  /// there, unless it replays a log; after it, this is a `rewind`. Throws `Errc::layout_changed` unless the
+  /// stages are the snapshot's.
   void restore(const Snapshot& snapshot);
 
   /// Lets the command line have the game drawn, between steps and with no window.

@@ -63,8 +63,9 @@ int main(int argc, char** argv) {
 
   World world = {.dice = (uint32_t)steplog_seed(session)};
   Input input;
-  const steplog_value state = {.size = sizeof state, .data = &world, .fields = world_fields, .loadable = 1};
-  const steplog_value hands = {.size = sizeof hands, .data = &input, .fields = input_fields};
+  const steplog_value state = {
+      .struct_size = sizeof state, .data = &world, .fields = world_fields, .loadable = 1};
+  const steplog_value hands = {.struct_size = sizeof hands, .data = &input, .fields = input_fields};
   check(steplog_start(session, &state));
   for (int played = 0; steplog_running(session) && (steplog_replaying(session) || played++ < 600);) {
     input = (Input){world.drops[0].x < world.bucket, world.bucket < world.drops[0].x};
@@ -75,7 +76,7 @@ int main(int argc, char** argv) {
     check(steplog_end_step(session, &state));
   }
 
-  steplog_result result = {.size = sizeof result};
+  steplog_result result = {.struct_size = sizeof result};
   check(steplog_finish(session, &result));
   steplog_session_destroy(session);
   return result.exit_code;

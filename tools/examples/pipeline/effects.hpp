@@ -48,7 +48,8 @@ inline void paint_source(steplog::Image& frame, double wave, const Knobs& /*knob
 
 inline void paint_warp(steplog::Image& frame, double wave, const Knobs& knobs) {
   for (int y = 0; y < frame_height; ++y) {
-    const int lean = static_cast<int>(wave * (knobs.warp % 16) * (y - frame_height / 2)) / 16;
+    const int below_middle = y - frame_height / 2;
+    const int lean = static_cast<int>(wave * (knobs.warp % 16) * below_middle) / 16;
     steplog::Color* row = &frame.at(0, y);
     std::rotate(row, row + (lean + frame_width) % frame_width, row + frame_width);
   }

@@ -25,18 +25,18 @@ class Step(c.Structure):
 
 
 class Field(c.Structure):
-    _fields_ = members(("size", c.c_size_t), ("name", c.c_char_p), ("type flags", c.c_uint32), ("members", c.c_void_p),
-                       ("offset bytes count length_offset length_bytes", c.c_size_t))
+    _fields_ = members(("struct_size", c.c_size_t), ("name", c.c_char_p), ("type flags", c.c_uint32), ("members", c.c_void_p),
+                       ("offset bytes count length_offset length_bytes owner_bytes", c.c_size_t))
 
 
 class Value(c.Structure):
-    _fields_ = members(("size", c.c_size_t), ("data fields", c.c_void_p), ("bytes", c.c_size_t), ("checksum", c.c_void_p),
+    _fields_ = members(("struct_size", c.c_size_t), ("data fields", c.c_void_p), ("bytes", c.c_size_t), ("checksum", c.c_void_p),
                        ("loadable", c.c_uint32), ("save load", c.c_void_p))
 
 
 class Options(c.Structure):
     _fields_ = members(
-        ("size", c.c_size_t), ("game game_version record replay", c.c_char_p), ("tags content watch", c.c_void_p),
+        ("struct_size", c.c_size_t), ("game game_version record replay", c.c_char_p), ("tags content watch", c.c_void_p),
         ("seed first_index max_snapshot_bytes", c.c_uint64),
         ("steps_per_second source_frames_per_second max_catch_up_steps use_environment overwrite detail", c.c_uint32),
         ("hash_every keyframe_every keep_last_seconds max_field_paths sync_every max_lead stall_ms", c.c_uint32),
@@ -44,7 +44,7 @@ class Options(c.Structure):
 
 
 class Result(c.Structure):
-    _fields_ = members(("size", c.c_size_t), ("verdict message", c.c_char_p), ("fields", c.c_void_p),
+    _fields_ = members(("struct_size", c.c_size_t), ("verdict message", c.c_char_p), ("fields", c.c_void_p),
                        ("steps_checked hashes_checked step", c.c_uint64), ("has_step", c.c_uint32), ("exit_code", c.c_int32))
 
 
