@@ -45,7 +45,7 @@ void define_plot(Command& command) {
     if (csv) {
       scope.write_csv(write);
     } else if (file) {
-      write(plots_svg(scope.plots()));
+      write(plots_svg(scope.plots(), true));
     } else {
       for (const Plot& plot : scope.plots()) write(plot_text(plot, output_columns(), output_style()));
     }

@@ -109,7 +109,7 @@ std::string over_time(const Json& result) {
   for (const std::string& line : time_summaries(result)) html += tag("p", escape_markup(line));
   std::vector<Plot> plots;
   for (const Json& plot : result.value("plots", Json::array())) plots.push_back(plot_from_json(plot));
-  return plots.empty() ? html : html + plots_svg(plots);
+  return plots.empty() ? html : html + plots_svg(plots, false);
 }
 
 std::string input_rows(const Json& result) {

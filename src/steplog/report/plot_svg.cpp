@@ -91,11 +91,11 @@ std::string panel(const Plot& plot) {
 
 }  // namespace
 
-std::string plots_svg(std::span<const Plot> plots) {
+std::string plots_svg(std::span<const Plot> plots, bool is_file) {
   std::string svg = fmt::format(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"
+      R"(<svg{2} width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"
       R"(font-family="sans-serif" font-size="12" fill="#626a80"><rect width="{0}" height="{1}" fill="#fff"/>)",
-      svg_width, panel_height * plots.size());
+      svg_width, panel_height * plots.size(), is_file ? R"( xmlns="http://www.w3.org/2000/svg")" : "");
   for (std::size_t i = 0; i < plots.size(); ++i)
     svg += cat("\n<g transform=\"translate(0 ", panel_height * i, ")\">", panel(plots[i]), "</g>");
   return svg + "\n</svg>\n";

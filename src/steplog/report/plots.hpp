@@ -6,8 +6,8 @@
 // Plots as pictures, as text, and as part of a JSON report.
 namespace steplog::detail {
 
-/// One above the other. It is a file of its own, and can stand in a page as it is.
-std::string plots_svg(std::span<const Plot> plots);
+/// One above the other, as an element of a page or as a file of its own.
+std::string plots_svg(std::span<const Plot> plots, bool is_file);
 /// In Braille dots; or in letters, where there is no color to tell two runs apart by.
 std::string plot_text(const Plot& plot, std::size_t columns, Style style);
 
