@@ -92,7 +92,9 @@ TEST_CASE("stages that are stopped at any instant give the hashes of one structu
   engine.session.start_stages();
   while (engine.session.clock().index() < 400) {
     engine.start_threads();
-    engine.begin_until(std::min<std::uint64_t>(engine.session.clock().index() + random.below(40), 400));
+    const std::uint64_t first = engine.session.clock().index();
+    engine.begin_until(std::min<std::uint64_t>(first + random.below(40), 400));
+    engine.session.wait_for_stages(first + random.below(2));
     engine.session.stop_stages([&] { engine.join(); });
     REQUIRE(engine.state.physics.steps == engine.session.clock().index());
     REQUIRE(engine.state.audio.steps == engine.session.clock().index());
