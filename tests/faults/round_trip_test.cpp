@@ -29,6 +29,16 @@ struct Stick {
   }
 };
 
+template <bool swapped>
+struct TwoAxes {
+  float x = 1, y = 2;
+
+  template <class Archive>
+  void serialize(Archive& ar) {
+    swapped ? ar(CEREAL_NVP(y), CEREAL_NVP(x)) : ar(CEREAL_NVP(x), CEREAL_NVP(y));
+  }
+};
+
 // Each value is a step's input and its state.
 template <class T>
 void check_through_a_log(Random& random) {
@@ -76,6 +86,15 @@ TEST_CASE("the fast path for an input is taken, and leaves to the simple one wha
   value.data.data()[0] = 1;
   CHECK_HAS(error_of([&] { loader.load(value, InputRef::to(stick), false); }).what(),
             "notch: recorded, but the game has no such field");
+}
+
+TEST_CASE("an input whose fields were reordered is loaded by name on every step") {
+  InputLoader loader;
+  for (int step = 0; step < 3; ++step) {
+    TwoAxes<true> axes;
+    loader.load(encode(TwoAxes<false>{3, 4}), InputRef::to(axes), false);
+    CHECK((axes.x == 3 && axes.y == 4));
+  }
 }
 
 TEST_CASE("transposing in squares equals transposing by bytes") {
