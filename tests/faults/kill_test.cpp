@@ -25,6 +25,8 @@ struct Witness {
   std::atomic<std::size_t> done;
   std::atomic<bool> underway;
   std::atomic<Activity> activity;
+  /// How long each took the last time, in this victim or one before, so that kills fall all over it.
+  std::array<std::uint64_t, activities> took_ns;
 };
 
 // A timer sends the signal, so it comes at an instant that the process has no say in.
@@ -41,21 +43,24 @@ void kill_self_in(std::uint64_t ns) {
 [[noreturn]] void be_victim(Options options, Activity aim, Random random, Witness& witness) {
   constexpr std::uint64_t kept = 60;
   options.keyframe_every = 25;
-  options.keep_last_seconds = aim == turnover || random.chance(1, 3) ? 1 : 0;
+  options.keep_last_seconds = aim == turnover || aim == activities || random.chance(1, 3) ? 1 : 0;
   Session session(options);
   toy::World world(session.seed());
-  world.units.resize(1000);
+  world.units.resize(200);
   session.start(world);
   witness.moments[0] = {0, hash_state(world)};
 
-  std::uint64_t chances_left = aim == closing ? 1 : 1 + random.below(4);
+  std::uint64_t chances_left = aim == closing ? 1 : 2 + random.below(3);
   const auto witnessed = [&](Activity activity, std::uint64_t next_index, const auto& call) {
     witness.moments[1 - witness.done] = {next_index, hash_state(world)};
     if (activity == aim && --chances_left == 0)
-      kill_self_in(1 + random.below(activity == closing ? 3'000'000 : 150'000));
+      kill_self_in(1 + random.below(std::clamp<std::uint64_t>(witness.took_ns.at(activity), 1, 900'000'000)));
     witness.underway = true;
     witness.activity = activity;
+    const auto began = std::chrono::steady_clock::now();
     call();
+    witness.took_ns.at(activity) =
+        static_cast<std::uint64_t>((std::chrono::steady_clock::now() - began) / std::chrono::nanoseconds(1));
     witness.done = 1 - witness.done;
     witness.underway = false;
     witness.activity = stepping;
@@ -88,23 +93,28 @@ void kill_self_in(std::uint64_t ns) {
 // STEPLOG_TEST_KILLS sets how many.
 TEST_CASE("kill -9 at a random instant loses no finished step") {
   SEEDED_RANDOM(random);
-  const std::uint64_t kills = parse_decimal(get_environment("STEPLOG_TEST_KILLS").value_or("")).value_or(30);
+  const std::uint64_t kills = parse_decimal(get_environment("STEPLOG_TEST_KILLS").value_or("")).value_or(100);
   void* shared = mmap(nullptr, sizeof(Witness), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   REQUIRE(shared != MAP_FAILED);
+  Witness& witness = *new (shared) Witness{};
   std::array<int, activities> hits{};
-  for (std::uint64_t kill = 0; kill < kills; ++kill) {
+  // The first victim is not aimed at, and only takes the times.
+  for (std::uint64_t kill = 0; kill <= kills; ++kill) {
     INFO("kill " << kill);
     const TempFolder folder;
     Options options = toy_options();
     options.record = folder / "a.steplog";
-    Witness& witness = *new (shared) Witness{};
+    witness.done = 0;
+    witness.underway = false;
+    witness.activity = stepping;
     const Random own(random.next());
     const pid_t victim = fork();
-    if (victim == 0) be_victim(options, static_cast<Activity>(kill % activities), own, witness);
+    if (victim == 0)
+      be_victim(options, kill == 0 ? activities : static_cast<Activity>(kill % activities), own, witness);
     int status = 0;
     REQUIRE(waitpid(victim, &status, 0) == victim);
     REQUIRE((WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL));
-    ++hits.at(witness.activity);
+    hits.at(witness.activity) += kill != 0 ? 1 : 0;
 
     LogReader log(options.record);
     Witness::Moment last{log.start().index, log.start().hash.value()};
@@ -118,7 +128,7 @@ TEST_CASE("kill -9 at a random instant loses no finished step") {
 
     Session replay({.game = "toy", .clock = toy::clock, .replay = options.record});
     toy::World world(replay.seed());
-    world.units.resize(1000);
+    world.units.resize(200);
     replay.start(world, with_loading);
     play_toy(replay, world, toy::never);
     const Result result = replay.finish();
