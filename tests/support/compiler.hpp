@@ -22,7 +22,10 @@ inline std::string compiler(std::string_view program = STEPLOG_COMPILER) {
 inline std::string cmake_toolchain() {
   const std::string flags = shell_word(STEPLOG_CXX_FLAGS);
   return cat("-DCMAKE_CXX_COMPILER=", shell_word(STEPLOG_COMPILER), " -DCMAKE_CXX_FLAGS=", flags,
-             is_sanitized ? " -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS=" + flags : "");
+             is_sanitized ? " -DCMAKE_C_COMPILER=clang -DCMAKE_C_LINK_EXECUTABLE='clang++ <FLAGS> "
+                            "<LINK_FLAGS> <OBJECTS> -o <TARGET> <LINK_LIBRARIES>' -DCMAKE_C_FLAGS=" +
+                                flags
+                          : "");
 }
 
 }  // namespace steplog::test
