@@ -31,6 +31,9 @@ target_link_libraries(steplog_tests PRIVATE fuzz_targets steplog_analysis Catch2
 # Catch2's macros take minutes to optimize, and gain nothing by it.
 target_compile_options(steplog_tests PRIVATE -O0)
 target_precompile_headers(steplog_tests PRIVATE support/common.hpp)
+# RapidJSON, inside Cereal, adds to a null pointer.
+set_source_files_properties(state/cereal_forms_test.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow
+                            SKIP_PRECOMPILE_HEADERS ON)
 set_target_properties(steplog_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
 add_dependencies(steplog_tests steplog_cli arena)
 foreach(example pipeline rollback c_game box2d chipmunk libretro)

@@ -34,7 +34,7 @@ Function* Core::function(const char* name) const {
 }
 
 Core::Core(const std::string& library, const std::string& rom_path)
-    : library_(dlopen(std::filesystem::absolute(library).c_str(), RTLD_NOW), dlclose),
+    : library_(dlopen(std::filesystem::absolute(library).c_str(), RTLD_NOW | RTLD_NODELETE), dlclose),
       rom_(read_whole(rom_path)),
       folder_(std::filesystem::absolute(rom_path).parent_path()) {
   if (!library_) fail(dlerror());
