@@ -45,6 +45,7 @@ TEST_CASE_METHOD(OtherBuild, "N1, N9: a fused multiply-add, and the sign of char
 }
 
 TEST_CASE_METHOD(OtherBuild, "N6: two draws in one call are swapped between GCC and Clang") {
+  if (is_sanitized) return;  // One compiler cannot link what the other has instrumented.
 #ifdef __clang__
   build(compiler("g++"));
 #else
@@ -68,7 +69,7 @@ TEST_CASE("N2: a sine that is one ULP off for one argument fails at its first us
       return x == 37 ? nextafter(right, 2) : right;
     }
   )");
-  shell.must(compiler() + " -shared -fPIC -fno-builtin sine.cpp -o sine.so");
+  shell.must(shell_word(STEPLOG_COMPILER) + " -shared -fPIC -fno-builtin sine.cpp -o sine.so");
   shell.must("LD_PRELOAD=$PWD/sine.so steplog record --game 'bugs compass' --steps 100 -o a.steplog");
   const Json result = shell.verdict("check --game 'bugs compass' a.steplog", "diverged");
   CHECK(result.at("step") == 37);

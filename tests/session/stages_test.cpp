@@ -180,6 +180,21 @@ TEST_CASE("a flight recorder turns over with steps in flight, and stages outlive
   CHECK((result.verdict == Verdict::incomplete && result.steps_checked >= 60));
 }
 
+TEST_CASE("a stop with nothing in flight keeps what was captured for the next step") {
+  const Shell shell;
+  for (const auto role : {&Options::record, &Options::replay}) {
+    Options options = staged_options();
+    options.*role = shell / "a.steplog";
+    Engine engine(options);
+    engine.session.start_stages();
+    CHECK(engine.session.capture("die", [&] { return engine.session.replaying() ? 0 : 4; }) == 4);
+    engine.session.stop_stages([] {});
+    engine.start_threads();
+    engine.begin_until(3);
+    CHECK(engine.finish().verdict == Verdict::match);
+  }
+}
+
 TEST_CASE("a divergence names the stage, at any detail") {
   const Shell shell;
   Options options = staged_options();

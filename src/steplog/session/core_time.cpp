@@ -88,7 +88,8 @@ void SessionCore::discard_flights() {
   std::deque<Flight> flights = pipeline_->discard();
   clock_.set_index(pipeline_->next_complete());
   step_is_extra_ = false;
-  if (index() != next_index_) return;  // The run is over, and has gone on with steps that do not count.
+  // If the indexes differ, the run is over and has gone on with steps that do not count.
+  if (flights.empty() || index() != next_index_) return;
   if (recording_) recording_->discard(index());
   if (playback_ && request_.source == Source::log) return playback_->move_to(index());
   // So that a script gives the same log however many steps were in flight.
