@@ -61,7 +61,7 @@ void record_cereal(benchmark::State& loop) {
   per_step(loop, [path = fresh("speck.cereal")] { record_speck_with_cereal(path); });
 }
 void record_steplog(benchmark::State& loop) {
-  per_step(loop, [path = fresh("speck")] { record_speck(path, speck_steps); });
+  per_step(loop, [path = fresh("speck.steplog")] { record_speck(path, speck_steps); });
 }
 
 // The least that any log must do to survive a kill: a live log's bytes for each step, stored in a mapped
@@ -107,9 +107,9 @@ void verify_cereal(benchmark::State& loop) {
 }
 
 void verify_steplog(benchmark::State& loop) {
-  record_speck(scratch("speck"), speck_steps);
+  record_speck(scratch("speck.steplog"), speck_steps);
   per_step(loop, [] {
-    Replayer replayer(scratch("speck"), speck_options());
+    Replayer replayer(scratch("speck.steplog"), speck_options());
     speck::Game game(0);
     replayer.start(game);
     for (speck::Input input; replayer.running(); replayer.end_step(game))

@@ -60,7 +60,9 @@ void fill_limits(const WordRows& rows, std::size_t tile, std::int32_t* limits) {
     const bool is_half = ((rows.double_halves >> i) & 1U) != 0;
     limits[i] = is_float ? float_infinity : is_half ? largest_double_half : magnitude;
   }
-  for (std::size_t i = rows.words; i < tile; ++i) limits[i] = limits[i - rows.words];
+  for (std::size_t done = rows.words; done < tile; done *= 2) {
+    std::memcpy(limits + done, limits, sizeof *limits * (done < tile - done ? done : tile - done));
+  }
 }
 
 bool may_hold_nan(const WordRows& rows) {
@@ -72,6 +74,7 @@ bool may_hold_nan(const WordRows& rows) {
   for (std::size_t first = 0; first < total; first += tile) {
     const std::uint8_t* data = rows.data + 4 * first;
     const std::size_t length = total - first < tile ? total - first : tile;
+#pragma GCC unroll 4
     for (std::size_t i = 0; i < length; ++i) {
       signs |= limits[i] - (static_cast<std::int32_t>(word_at<std::uint32_t>(data + 4 * i)) & magnitude);
     }

@@ -31,7 +31,8 @@ LiveWriter::~LiveWriter() {
 }
 
 void LiveWriter::map_more(std::size_t needed) {
-  constexpr std::size_t window_bytes = 128 * kibibyte;
+  // The step that maps a window pays for all its pages, so it is small.
+  constexpr std::size_t window_bytes = 64 * kibibyte;
   // On a disk that is filling up, smaller windows get the last steps in.
   for (std::size_t size = std::max(needed, window_bytes);; size = std::max(needed, size / 8)) {
     try {

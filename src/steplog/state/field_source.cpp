@@ -95,7 +95,7 @@ std::optional<Field> FieldSource::take(const char* name) {
     if (!member.taken && is_exactly(member.field.node().name, name)) {
       member.taken = true;
       ++frame.next;
-      return member.field;
+      return Field(member.field.node(), member.field.data());
     }
   }
   if (frame.items && name == nullptr) {

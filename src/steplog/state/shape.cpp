@@ -156,7 +156,8 @@ void check_data(const Node& node, ByteReader& in) {
   } else if (is_sequence(node.tag)) {
     check_runs(node, in);
   } else {
-    for (const Node& child : node.children) check_data(child, in);
+    for (const Node& child : node.children)
+      child.fixed_size != 0 ? void(in.take(child.fixed_size)) : check_data(child, in);
   }
 }
 
