@@ -7,7 +7,8 @@
 
 #include "steplog/driver/process.hpp"
 
-// Each benchmark's figure is the median of its repetitions, which are shuffled among those of the others.
+// Each benchmark's figure is the least of its repetitions, since whatever else the machine does only adds to
+// it. They are shuffled among those of the others.
 // Its time is one figure, and each of its counters is another, called BENCHMARK/COUNTER.
 namespace bench {
 

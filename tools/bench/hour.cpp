@@ -120,8 +120,8 @@ void seek_in_hour(benchmark::State& loop) {
 }
 
 const std::array hour{slow("hour/record", worst_step, 1),
-                      slow("hour/verify/cereal", replay_with_cereal<true>, 3),
-                      slow("hour/update", replay_with_cereal<false>, 3), slow("hour/verify", replay_hour, 3),
+                      slow("hour/verify/cereal", replay_with_cereal<true>),
+                      slow("hour/update", replay_with_cereal<false>, 3), slow("hour/verify", replay_hour),
                       quick("hour/seek", seek_in_hour)};
 
 }  // namespace

@@ -25,9 +25,8 @@ class Figures : public benchmark::BenchmarkReporter {
 
   /// NaN for one that was not run.
   double operator[](const std::string& name) {
-    std::vector<double>& all = samples_[name];
-    std::sort(all.begin(), all.end());
-    return all.empty() ? NAN : all[all.size() / 2];
+    const std::vector<double>& all = samples_[name];
+    return all.empty() ? NAN : *std::min_element(all.begin(), all.end());
   }
 
  private:
