@@ -19,7 +19,7 @@ function(steplog_test_game name)
 endfunction()
 
 steplog_find_library_dependencies()
-steplog_sources(sources support base clock state input image log session hosts capi cli examples faults compile)
+steplog_sources(sources support base clock state input image log protocol session hosts capi cli examples faults compile)
 if(NOT TARGET steplog::sdl)
   message(WARNING "Without SDL2, the tests of the window are left out.")
   list(FILTER sources EXCLUDE REGEX "window_test")
@@ -62,6 +62,14 @@ target_compile_definitions(stage_tests PRIVATE STEPLOG_BINARY_DIR="${PROJECT_BIN
 target_compile_options(stage_tests PRIVATE -O0)
 add_dependencies(stage_tests steplog_cli example_pipeline)
 set_target_properties(fuzzer stage_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
+
+# For tools/compat. It runs the programs that compat/programs builds.
+add_executable(compat_tests EXCLUDE_FROM_ALL compat/released_test.cpp support/common.cpp support/shell.cpp support/docs.cpp)
+steplog_own_target(compat_tests)
+target_link_libraries(compat_tests PRIVATE fuzz_targets Catch2::Catch2WithMain)
+target_compile_definitions(compat_tests PRIVATE STEPLOG_BINARY_DIR="${PROJECT_BINARY_DIR}")
+target_compile_options(compat_tests PRIVATE -O0)
+set_target_properties(compat_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
 
 steplog_test_game(toy games/toy.cpp)
 steplog_test_game(toy_other_build games/toy.cpp)

@@ -1,37 +1,10 @@
 #include <regex>
 
 #include "support/compiler.hpp"
+#include "support/docs.hpp"
 
 namespace steplog::test {
 namespace {
-
-struct Block {
-  std::string language;
-  int first_line;
-  Strings lines;
-};
-
-std::vector<Block> blocks_of(const Path& page) {
-  std::vector<Block> blocks;
-  bool inside = false;
-  for (int number = 1; const std::string& line : lines_of(read_text(page))) {
-    ++number;
-    if (!line.starts_with("```")) {
-      if (inside) blocks.back().lines.push_back(line);
-    } else if ((inside = !inside)) {
-      blocks.push_back({line.substr(3), number, {}});
-    }
-  }
-  return blocks;
-}
-
-std::vector<Path> manual_pages() {
-  std::vector<Path> pages{source_path("README.md")};
-  for (const auto& entry : std::filesystem::directory_iterator(source_path("docs"))) {
-    if (entry.path().extension() == ".md") pages.push_back(entry.path());
-  }
-  return pages;
-}
 
 // Its first line is "--- FILE", and "@@" parts its changes.
 void apply_diff(const Shell& shell, const Strings& lines) {
@@ -68,31 +41,15 @@ void follow_transcript(const Shell& shell, const std::string& setup, const Strin
 
 }  // namespace
 
-// The blocks of one page are one file, so a later block may use what an earlier one defines.
 TEST_CASE("the C++ and the C in the docs compile") {
-  const Shell shell;
-  int compiled = 0;
-  for (const Path& page : manual_pages()) {
-    std::map<std::string, std::string> code;
-    for (const Block& block : blocks_of(page)) {
-      code[block.language] += cat("#line ", block.first_line, " \"", page.filename().string(), "\"\n");
-      for (const std::string& line : block.lines) code[block.language] += line + '\n';
-    }
-    for (const std::string language : {"cpp", "c"}) {
-      if (!code.contains(language)) continue;
-      write_text(shell / ("page." + language), code[language]);
-      shell.must(
-          cat(language == "c" ? "cc -std=c99 -I" + shell_word(source_path("src").string()) : compiler(),
-              " -Wall -Werror -fsyntax-only page.", language));
-      ++compiled;
-    }
-  }
+  const std::string include = " -I" + shell_word(source_path("src").string());
+  const int compiled = compile_manual(source_path(""), "cc -std=c99" + include, compiler());
   CHECK(compiled >= 6);
 }
 
 TEST_CASE("every link in the docs leads to a file, and to a heading in it") {
   const std::regex link(R"(\]\(([^):#]*)#?([^):]*)\))");
-  for (const Path& page : manual_pages()) {
+  for (const Path& page : manual_pages(source_path(""))) {
     const std::string text = read_text(page);
     for (std::sregex_iterator found(text.begin(), text.end(), link), end; found != end; ++found) {
       INFO(page << ' ' << found->str());

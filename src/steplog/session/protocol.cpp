@@ -3,92 +3,146 @@
 #include "steplog/base/text.hpp"
 #include "steplog/state/archives.hpp"
 
-// The names in this file are the protocol: one may be added, and none changed.
-#define STEPLOG_FIELD(name) cereal::make_nvp(#name, it.name)
+// The quoted names in this file are the protocol, which released games speak. A name may be added, but none
+// may be changed. The C++ members beside them can be renamed freely.
 
 namespace steplog {
 
+using cereal::make_nvp;
+
 template <class Archive>
 void serialize(Archive& ar, ClockConfig& it) {
-  ar(STEPLOG_FIELD(steps_per_second), STEPLOG_FIELD(source_frames_per_second),
-     STEPLOG_FIELD(max_catch_up_steps));
+  ar(make_nvp("steps_per_second", it.steps_per_second));
+  ar(make_nvp("source_frames_per_second", it.source_frames_per_second));
+  ar(make_nvp("max_catch_up_steps", it.max_catch_up_steps));
 }
 
 template <class Archive>
 void serialize(Archive& ar, View& it) {
-  ar(STEPLOG_FIELD(blend), STEPLOG_FIELD(viewpoint));
+  ar(make_nvp("blend", it.blend));
+  ar(make_nvp("viewpoint", it.viewpoint));
 }
 
 namespace detail {
 
 template <class Archive>
 void save(Archive& ar, const Value& it) {
-  ar(cereal::make_nvp("shape", text_of(it.shape)), cereal::make_nvp("data", text_of(it.data)));
+  ar(make_nvp("shape", text_of(it.shape)), make_nvp("data", text_of(it.data)));
 }
 
 template <class Archive>
 void load(Archive& ar, Value& it) {
   std::string shape;
   std::string data;
-  ar(CEREAL_NVP(shape), CEREAL_NVP(data));
+  ar(make_nvp("shape", shape), make_nvp("data", data));
   it = {Buffer(bytes_of(shape)), Buffer(bytes_of(data))};
   if (!it.empty()) Shape(it.shape).check(it.data);
 }
 
 template <class Archive>
 void serialize(Archive& ar, Difference& it) {
-  ar(STEPLOG_FIELD(change), STEPLOG_FIELD(path), STEPLOG_FIELD(expected), STEPLOG_FIELD(actual));
+  ar(make_nvp("change", it.change));
+  ar(make_nvp("path", it.path));
+  ar(make_nvp("expected", it.expected));
+  ar(make_nvp("actual", it.actual));
 }
 
 template <class Archive>
 void serialize(Archive& ar, EarlyDifference& it) {
-  ar(STEPLOG_FIELD(step), STEPLOG_FIELD(difference));
+  ar(make_nvp("step", it.step));
+  ar(make_nvp("difference", it.difference));
 }
 
 template <class Archive>
 void serialize(Archive& ar, Finding& it) {
-  ar(STEPLOG_FIELD(verdict), STEPLOG_FIELD(message), STEPLOG_FIELD(steps_checked),
-     STEPLOG_FIELD(hashes_checked), STEPLOG_FIELD(step), STEPLOG_FIELD(earliest_step),
-     STEPLOG_FIELD(expected_hash), STEPLOG_FIELD(actual_hash), STEPLOG_FIELD(fields),
-     STEPLOG_FIELD(unlisted_fields), STEPLOG_FIELD(unhashed), STEPLOG_FIELD(layout), STEPLOG_FIELD(stages),
-     STEPLOG_FIELD(warnings));
+  ar(make_nvp("verdict", it.verdict));
+  ar(make_nvp("message", it.message));
+  ar(make_nvp("steps_checked", it.steps_checked));
+  ar(make_nvp("hashes_checked", it.hashes_checked));
+  ar(make_nvp("step", it.step));
+  ar(make_nvp("earliest_step", it.earliest_step));
+  ar(make_nvp("expected_hash", it.expected_hash));
+  ar(make_nvp("actual_hash", it.actual_hash));
+  ar(make_nvp("fields", it.fields));
+  ar(make_nvp("unlisted_fields", it.unlisted_fields));
+  ar(make_nvp("unhashed", it.unhashed));
+  ar(make_nvp("layout", it.layout));
+  ar(make_nvp("stages", it.stages));
+  ar(make_nvp("warnings", it.warnings));
 }
 
 template <class Archive>
 void serialize(Archive& ar, Header& it) {
-  ar(STEPLOG_FIELD(game), STEPLOG_FIELD(game_version), STEPLOG_FIELD(clock), STEPLOG_FIELD(seed),
-     STEPLOG_FIELD(content), STEPLOG_FIELD(build));
+  ar(make_nvp("game", it.game));
+  ar(make_nvp("game_version", it.game_version));
+  ar(make_nvp("clock", it.clock));
+  ar(make_nvp("seed", it.seed));
+  ar(make_nvp("content", it.content));
+  ar(make_nvp("build", it.build));
 }
 
 template <class Archive>
 void serialize(Archive& ar, Request& it) {
-  ar(STEPLOG_FIELD(source), STEPLOG_FIELD(replay), STEPLOG_FIELD(record), STEPLOG_FIELD(stop_before),
-     STEPLOG_FIELD(keep_going), STEPLOG_FIELD(want_state), STEPLOG_FIELD(start_from), STEPLOG_FIELD(channel),
-     STEPLOG_FIELD(lenient), STEPLOG_FIELD(draws), STEPLOG_FIELD(steps_per_offer),
-     STEPLOG_FIELD(watch_between_steps), STEPLOG_FIELD(break_before), STEPLOG_FIELD(watch_paths),
-     STEPLOG_FIELD(seed), STEPLOG_FIELD(detail), STEPLOG_FIELD(hash_every), STEPLOG_FIELD(keyframe_every),
-     STEPLOG_FIELD(max_snapshot_bytes), STEPLOG_FIELD(watch), STEPLOG_FIELD(tags));
+  ar(make_nvp("source", it.source));
+  ar(make_nvp("replay", it.replay));
+  ar(make_nvp("record", it.record));
+  ar(make_nvp("stop_before", it.stop_before));
+  ar(make_nvp("keep_going", it.keep_going));
+  ar(make_nvp("want_state", it.want_state));
+  ar(make_nvp("start_from", it.start_from));
+  ar(make_nvp("channel", it.channel));
+  ar(make_nvp("lenient", it.lenient));
+  ar(make_nvp("draws", it.draws));
+  ar(make_nvp("steps_per_offer", it.steps_per_offer));
+  ar(make_nvp("watch_between_steps", it.watch_between_steps));
+  ar(make_nvp("break_before", it.break_before));
+  ar(make_nvp("watch_paths", it.watch_paths));
+  ar(make_nvp("seed", it.seed));
+  ar(make_nvp("detail", it.detail));
+  ar(make_nvp("hash_every", it.hash_every));
+  ar(make_nvp("keyframe_every", it.keyframe_every));
+  ar(make_nvp("max_snapshot_bytes", it.max_snapshot_bytes));
+  ar(make_nvp("watch", it.watch));
+  ar(make_nvp("tags", it.tags));
 }
 
 template <class Archive>
 void serialize(Archive& ar, Reply& it) {
-  ar(STEPLOG_FIELD(final), STEPLOG_FIELD(finding), STEPLOG_FIELD(header), STEPLOG_FIELD(can_load),
-     STEPLOG_FIELD(can_draw), STEPLOG_FIELD(owns_loop), STEPLOG_FIELD(offers_time),
-     STEPLOG_FIELD(state_lasts), STEPLOG_FIELD(state_is_global), STEPLOG_FIELD(outside_change),
-     STEPLOG_FIELD(next_index), STEPLOG_FIELD(default_input), STEPLOG_FIELD(state), STEPLOG_FIELD(state_hash),
-     STEPLOG_FIELD(record_error));
+  ar(make_nvp("final", it.final));
+  ar(make_nvp("finding", it.finding));
+  ar(make_nvp("header", it.header));
+  ar(make_nvp("can_load", it.can_load));
+  ar(make_nvp("can_draw", it.can_draw));
+  ar(make_nvp("owns_loop", it.owns_loop));
+  ar(make_nvp("offers_time", it.offers_time));
+  ar(make_nvp("state_lasts", it.state_lasts));
+  ar(make_nvp("state_is_global", it.state_is_global));
+  ar(make_nvp("outside_change", it.outside_change));
+  ar(make_nvp("next_index", it.next_index));
+  ar(make_nvp("default_input", it.default_input));
+  ar(make_nvp("state", it.state));
+  ar(make_nvp("state_hash", it.state_hash));
+  ar(make_nvp("record_error", it.record_error));
 }
 
 template <class Archive>
 void serialize(Archive& ar, Order& it) {
-  ar(STEPLOG_FIELD(kind), STEPLOG_FIELD(count), STEPLOG_FIELD(input), STEPLOG_FIELD(width),
-     STEPLOG_FIELD(height), STEPLOG_FIELD(view));
+  ar(make_nvp("kind", it.kind));
+  ar(make_nvp("count", it.count));
+  ar(make_nvp("input", it.input));
+  ar(make_nvp("width", it.width));
+  ar(make_nvp("height", it.height));
+  ar(make_nvp("view", it.view));
 }
 
 template <class Archive>
 void serialize(Archive& ar, Answer& it) {
-  ar(STEPLOG_FIELD(error), STEPLOG_FIELD(next_index), STEPLOG_FIELD(hash), STEPLOG_FIELD(finding),
-     STEPLOG_FIELD(state), STEPLOG_FIELD(pixels));
+  ar(make_nvp("error", it.error));
+  ar(make_nvp("next_index", it.next_index));
+  ar(make_nvp("hash", it.hash));
+  ar(make_nvp("finding", it.finding));
+  ar(make_nvp("state", it.state));
+  ar(make_nvp("pixels", it.pixels));
 }
 
 template <class Message>

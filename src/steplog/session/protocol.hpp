@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+
 #include <optional>
 #include <string>
 
@@ -128,6 +130,12 @@ struct Progress {
   /// With stages: how many have begun, from `step` on.
   std::uint64_t steps_in_flight = 0;
 };
+
+// Released games store these bytes directly, so a member may only be added at the end.
+static_assert(std::is_trivially_copyable_v<Progress> && sizeof(Progress) == 48);
+static_assert(offsetof(Progress, phase) == 0 && offsetof(Progress, step) == 8 &&
+              offsetof(Progress, steps_checked) == 16 && offsetof(Progress, hashes_checked) == 24 &&
+              offsetof(Progress, beats) == 32 && offsetof(Progress, steps_in_flight) == 40);
 
 /// The files of one run.
 struct Exchange {
