@@ -6,6 +6,7 @@ option(STEPLOG_BUILD_CLI "Build the steplog command" ON)
 option(STEPLOG_WITH_SDL "Build steplog::sdl if SDL2 is found" ON)
 option(STEPLOG_BUILD_SAMPLES "Build arena and the examples" ${steplog_is_top_level})
 option(STEPLOG_INSTALL "Add the install rules" ${steplog_is_top_level})
+option(STEPLOG_UNITY_BUILD "Compile groups of folders as one unit each" ON)
 option(STEPLOG_WERROR "Treat warnings as errors" OFF)
 
 if(steplog_is_top_level)

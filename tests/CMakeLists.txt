@@ -19,20 +19,22 @@ function(steplog_test_game name)
 endfunction()
 
 steplog_find_library_dependencies()
-steplog_sources(sources support base clock state input image log protocol session hosts capi cli examples faults compile)
+steplog_sources(sources support base clock image input value archive log compare protocol session session/record
+                session/replay session/stages host capi cli/system cli/json cli/logs cli/diff cli/corpus cli/check
+                cli/console cli/commands examples compile)
 if(NOT TARGET steplog::sdl)
   message(WARNING "Without SDL2, the tests of the window are left out.")
   list(FILTER sources EXCLUDE REGEX "window_test")
 endif()
-add_executable(steplog_tests ${sources})
+add_executable(steplog_tests ${sources} fuzz/fuzz_test.cpp)
 steplog_own_target(steplog_tests)
 target_include_directories(steplog_tests PRIVATE .)
-target_link_libraries(steplog_tests PRIVATE fuzz_targets steplog_analysis Catch2::Catch2WithMain)
+target_link_libraries(steplog_tests PRIVATE fuzz_targets steplog_cli_parts Catch2::Catch2WithMain)
 # Catch2's macros take minutes to optimize, and gain nothing by it.
 target_compile_options(steplog_tests PRIVATE -O0)
 target_precompile_headers(steplog_tests PRIVATE support/common.hpp)
 # RapidJSON, inside Cereal, adds to a null pointer.
-set_source_files_properties(state/cereal_forms_test.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow
+set_source_files_properties(archive/cereal_functions_test.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow
                             SKIP_PRECOMPILE_HEADERS ON)
 set_target_properties(steplog_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
 add_dependencies(steplog_tests steplog_cli arena)
@@ -51,12 +53,12 @@ steplog_own_target(fuzz_targets)
 target_include_directories(fuzz_targets PUBLIC .)
 target_compile_definitions(fuzz_targets PUBLIC STEPLOG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(fuzz_targets PRIVATE -O0)
-target_link_libraries(fuzz_targets PUBLIC steplog_analysis)
+target_link_libraries(fuzz_targets PUBLIC steplog_cli_parts)
 
 # For tools/fuzz, and for tools/sanitize to build no more than the tests of threads.
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/libfuzzer.cpp)
 target_link_libraries(fuzzer PRIVATE fuzz_targets -fsanitize=fuzzer)
-add_executable(stage_tests EXCLUDE_FROM_ALL session/stages_test.cpp support/common.cpp support/shell.cpp support/toy_runs.cpp)
+add_executable(stage_tests EXCLUDE_FROM_ALL session/stages/stages_test.cpp support/common.cpp support/shell.cpp support/toy_runs.cpp)
 target_link_libraries(stage_tests PRIVATE fuzz_targets Catch2::Catch2WithMain)
 target_compile_definitions(stage_tests PRIVATE STEPLOG_BINARY_DIR="${PROJECT_BINARY_DIR}")
 target_compile_options(stage_tests PRIVATE -O0)
@@ -70,6 +72,12 @@ target_link_libraries(compat_tests PRIVATE fuzz_targets Catch2::Catch2WithMain)
 target_compile_definitions(compat_tests PRIVATE STEPLOG_BINARY_DIR="${PROJECT_BINARY_DIR}")
 target_compile_options(compat_tests PRIVATE -O0)
 set_target_properties(compat_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
+
+# This fails to compile if a public name of release 1 is lost. tools/compat shows that it did compile then.
+add_library(release1_names OBJECT compat/programs/release1_names.cpp)
+steplog_own_target(release1_names)
+target_compile_options(release1_names PRIVATE -O0)
+target_link_libraries(release1_names PRIVATE steplog::steplog)
 
 steplog_test_game(toy games/toy.cpp)
 steplog_test_game(toy_other_build games/toy.cpp)

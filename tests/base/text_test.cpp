@@ -1,4 +1,3 @@
-#include "steplog/driver/command.hpp"
 #include "support/common.hpp"
 
 namespace steplog::test {
@@ -16,13 +15,6 @@ TEST_CASE("numbers are read in decimal only") {
   CHECK(parse_decimal("18446744073709551615") == ~std::uint64_t{0});
   for (const char* bad : {"", "-1", "+1", "1e3", "0x10", " 1", "18446744073709551616"})
     CHECK(!parse_decimal(bad));
-}
-
-TEST_CASE("a game's command is split with no shell") {
-  CHECK(split_command("qemu  'my game' \"it's\" $HOME ''") ==
-        Strings{"qemu", "my game", "it's", "$HOME", ""});
-  CHECK(error_of([] { split_command("game 'open"); }).code() == Errc::invalid_argument);
-  CHECK(error_of([] { split_command("  "); }).code() == Errc::invalid_argument);
 }
 
 }  // namespace steplog::test

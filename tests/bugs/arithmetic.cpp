@@ -50,7 +50,7 @@ struct LibmOrbit : Summed {
 };
 ADD_GAME(libm_orbit, LibmOrbit);
 
-// N10: workers add their parts as they finish.
+// Workers add their parts as they finish.
 struct SumAsFinished : Summed {
   using Summed::Summed;
 

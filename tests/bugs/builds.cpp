@@ -18,14 +18,13 @@ struct Ship : SmallGame {
   std::int32_t tile = 0;
 };
 
-// N1
 struct FusedStep : Ship {
   using Ship::Ship;
   void update(const Step& /*step*/, const Pad& /*pad*/) { x = random.unit() * 0.7F + x; }
 };
 ADD_GAME(fused_step, FusedStep);
 
-// N2: the test preloads a sine that is wrong for one argument.
+// The test preloads a sine that is wrong for one argument.
 struct Compass : Ship {
   using Ship::Ship;
   void update(const Step& step, const Pad& /*pad*/) {
@@ -34,7 +33,6 @@ struct Compass : Ship {
 };
 ADD_GAME(compass, Compass);
 
-// N6
 struct TwoDrawsOneCall : Ship {
   using Ship::Ship;
   void place(float new_x, float new_y) {
@@ -47,7 +45,6 @@ struct TwoDrawsOneCall : Ship {
 };
 ADD_GAME(two_draws_one_call, TwoDrawsOneCall);
 
-// N9
 struct PlainChar : Ship {
   using Ship::Ship;
   void update(const Step& step, const Pad& /*pad*/) {

@@ -2,8 +2,8 @@
 
 #include <steplog/steplog.hpp>
 
-// What the small games in this folder share. Each has one planted bug, or is clean; tests/cli/check_test.cpp
-// says what must be found in it.
+// What the small games in this folder share. Each has one planted bug, or is clean;
+// tests/cli/commands/check_test.cpp says what must be found in it.
 
 struct Pad {
   bool fire = false;

@@ -4,7 +4,7 @@
 
 namespace {
 
-// N3: a fuse burns for 200 steps, and is not saved.
+// A fuse burns for 200 steps, and is not saved.
 struct UnsavedFuse : SmallGame {
   using SmallGame::SmallGame;
 
@@ -22,7 +22,7 @@ struct UnsavedFuse : SmallGame {
 };
 ADD_GAME(unsaved_fuse, UnsavedFuse);
 
-// N4: a cache is refreshed now and then in play, and at once by a load.
+// A cache is refreshed now and then in play, and at once by a load.
 struct RecomputedCache : SmallGame {
   using SmallGame::SmallGame;
 
@@ -43,7 +43,7 @@ struct RecomputedCache : SmallGame {
 };
 ADD_GAME(recomputed_cache, RecomputedCache);
 
-// N5: draws are handed out in the order of a hash map, which depends on its history.
+// Draws are handed out in the order of a hash map, which depends on its history.
 struct HashMapWalk : SmallGame {
   explicit HashMapWalk(std::uint64_t seed) : SmallGame(seed) {
     for (const char* town : {"vale", "ash", "moor", "cliff", "reed", "ford", "birch"}) prices[town] = 10;
@@ -94,7 +94,7 @@ struct GlobalFlag : SmallGame {
 };
 ADD_GAME(global_flag, GlobalFlag);
 
-// N8: sparks take their places from the simulation's generator.
+// Sparks take their places from the simulation's generator.
 struct SparksInDraw : SmallGame {
   using SmallGame::SmallGame;
 

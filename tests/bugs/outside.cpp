@@ -53,7 +53,6 @@ struct WeekendBonus : Scored {
 };
 ADD_GAME(weekend_bonus, WeekendBonus);
 
-// N7
 struct LibcRand : Scored {
   explicit LibcRand(std::uint64_t seed) : Scored(seed) { std::srand(static_cast<unsigned>(seed)); }
 
@@ -63,7 +62,7 @@ struct LibcRand : Scored {
 };
 ADD_GAME(libc_rand, LibcRand);
 
-// N7: a helper seeds an engine of its own.
+// A helper seeds an engine of its own.
 struct DeviceSeed : Scored {
   using Scored::Scored;
 
@@ -91,7 +90,7 @@ struct MatchId : Scored {
 };
 ADD_GAME(match_id, MatchId);
 
-// N11: a tuning value is parsed in the player's locale.
+// A tuning value is parsed in the player's locale.
 struct ParsedTuning : SmallGame {
   explicit ParsedTuning(std::uint64_t seed) : SmallGame(seed) {
     std::setlocale(LC_ALL, "");

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "state/round_trip.hpp"
+#include "archive/round_trip.hpp"
 #include "support/compiler.hpp"
 
 namespace steplog::test {

@@ -1,7 +1,7 @@
 // What tools/compat checks for one release. In a test's folder, old/ has the games that were built with the
 // release's library, new/ has the same sources built with today's, and source/ is the release's tree.
 
-#include "steplog/base/system.hpp"
+#include "os/system.hpp"
 #include "support/docs.hpp"
 
 namespace steplog::test {

@@ -1,4 +1,4 @@
-#include "hosts/playhouse.hpp"
+#include "host/playhouse.hpp"
 #include "support/compiler.hpp"
 
 namespace steplog::test {

@@ -63,7 +63,7 @@ def width_is_named(writer: Platform, reader: Platform) -> None:
     record(writer, ["unportable", "width"], log, "--steps", "20")
     fields = verify(reader, ["unportable", "width"], log, code=1)[0]["fields"]
     holds = [field["path"] for field in fields] == ["count"] and "its width differs" in fields[0]["summary"]
-    expect(holds, f"R10: {reader.name} names the field whose width differs in a log from {writer.name}", fields)
+    expect(holds, f"{reader.name} names the field whose width differs in a log from {writer.name}", fields)
 
 
 def cast_is_named() -> None:
@@ -71,7 +71,7 @@ def cast_is_named() -> None:
     result = verify(BY_NAME["aarch64"], ["unportable", "cast"], "cast.steplog", code=1)[0]
     differing = [difference["key"] for difference in result["builds"]["differences"]]
     holds = (result["step"], [field["path"] for field in result["fields"]]) == (12, ["cell"]) and "cpu" in differing
-    expect(holds, "N12: an out-of-range cast gives its field, and the CPU that differs", result)
+    expect(holds, "an out-of-range cast gives its field, and the CPU that differs", result)
 
 
 def main() -> None:

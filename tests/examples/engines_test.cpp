@@ -1,5 +1,5 @@
-#include "hosts/in_window.hpp"
-#include "steplog/analysis/png.hpp"
+#include "cli/frames/png.hpp"
+#include "host/in_window.hpp"
 #include "support/compiler.hpp"
 
 namespace steplog::test {

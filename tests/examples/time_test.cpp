@@ -1,4 +1,4 @@
-#include "steplog/analysis/png.hpp"
+#include "cli/frames/png.hpp"
 #include "support/shell.hpp"
 
 namespace steplog::test {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "fuzz/targets.hpp"
-#include "steplog/base/error.hpp"
-#include "steplog/base/file.hpp"
-#include "steplog/base/text.hpp"
+#include "os/file.hpp"
+#include "steplog/error.hpp"
 
 namespace {
 const steplog::test::FuzzTarget* chosen_target = nullptr;

@@ -2,14 +2,14 @@
 // says whether blocks are still to be packed and what is done with the log, and each record is a kind, a
 // 16-bit length and a payload.
 
+#include "cli/diff/drifts.hpp"
+#include "cli/diff/log_diff.hpp"
+#include "cli/diff/slips.hpp"
+#include "cli/logs/script.hpp"
+#include "cli/report/difference_json.hpp"
 #include "fuzz/targets.hpp"
 #include "games/toy_world.hpp"
-#include "steplog/analysis/script.hpp"
-#include "steplog/diff/diff.hpp"
-#include "steplog/diff/drifts.hpp"
-#include "steplog/diff/slips.hpp"
-#include "steplog/report/difference_json.hpp"
-#include "steplog/session/core.hpp"
+#include "session/session_impl.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -17,6 +17,7 @@ namespace steplog::test {
 namespace {
 
 using namespace detail;
+using namespace cli;
 
 constexpr unsigned log_jobs = 5;
 
@@ -79,9 +80,8 @@ Buffer to_log(ByteSpan loose) {
 Path fixtures() { return Path(STEPLOG_SOURCE_DIR) / "recordings/format/v1"; }
 
 void replay(OneFile& files) {
-  Request request;
-  request.keep_going = true;
-  SessionCore session({.game = "toy", .clock = toy::clock, .replay = "fuzzed"}, probe_build, request, files);
+  SessionImpl session({.game = "toy", .clock = toy::clock, .replay = "fuzzed"}, inspect_build,
+                      {.keep_going = true}, files);
   toy::World world(session.options().seed);
   session.start(StateRef::loadable(world));
   for (int step = 0; step < 40 && session.running(); ++step) {
@@ -111,8 +111,8 @@ bool run_log(ByteSpan bytes) {
   LogReader log("fuzzed", options);
   if (job == 3) {
     LogReader other(good);
-    find_slips(other, log, 3, {"units[].x", "score"});
-    find_drifts(other, log, 3, {"score"}, [] {});
+    find_slips(other, log, 3, {FieldPath("units[].x"), FieldPath("score")});
+    find_drifts(other, log, 3, {FieldPath("score")}, [] {});
   }
   ShapeCache shapes;
   std::string line;

@@ -2,19 +2,24 @@
 
 #include <nlohmann/json.hpp>
 
-#include "faults/zoo.hpp"
-#include "steplog/analysis/manifest.hpp"
-#include "steplog/analysis/script.hpp"
-#include "steplog/report/markup.hpp"
-#include "steplog/report/result_json.hpp"
-#include "steplog/report/text.hpp"
-#include "steplog/session/core.hpp"
-#include "steplog/state/compare.hpp"
+#include "archive/zoo.hpp"
+#include "cli/frames/manifest.hpp"
+#include "cli/logs/script.hpp"
+#include "cli/report/markup.hpp"
+#include "cli/report/result_json.hpp"
+#include "cli/report/text.hpp"
+#include "cli/system/temp_folder.hpp"
+#include "compare/values.hpp"
+#include "protocol/messages.hpp"
+#include "session/restore_state.hpp"
+#include "session/session_impl.hpp"
+#include "value/envelope.hpp"
 
 namespace steplog::test {
 namespace {
 
 using namespace detail;
+using namespace cli;
 
 // The length of the shape in 16 bits, the shape, and the data.
 Value split_value(ByteSpan bytes) {
@@ -74,7 +79,7 @@ std::vector<Buffer> script_seeds() {
   std::string script =
       R"({"input": {"keys": {"down": ["a"]}, "gamepads": [{"left_x": "-inf"}], "events": [{"type": "text"}]}, "repeat": 3})";
   script += "\r\n{\"captures\": [{\"name\": \"now\", \"value\": 1}], \"input\": ";
-  append_json(script, Tree(some_zoo(2)).root());
+  script += json_text(to_json(Tree(some_zoo(2)).root()));
   using namespace std::string_view_literals;
   return {Buffer(bytes_of(script + "}\n")), Buffer(bytes_of("\xff\xfe{\0}\0\n\0"sv))};
 }
@@ -86,20 +91,16 @@ std::vector<Buffer> manifest_seeds() {
 }
 
 bool run_result(ByteSpan bytes) {
-  const Value value = split_value(bytes);
-  Buffer message;
-  message.put(protocol_version);
-  message.put_sized(value.shape);
-  message.put_sized(value.data);
-  message.put(xxh3(message.data(), message.size()));
+  const Buffer message =
+      seal_envelope(bytes_at(&protocol_version, sizeof protocol_version), split_value(bytes));
   const auto reply = decode_message<Reply>(message);
   Outcome outcome;
   outcome.finding = reply.finding;
-  outcome.expected = Header();
+  outcome.log.emplace();
   outcome.actual = reply.header;
   const Json report = report_json(Json::array({result_json(outcome)}));
   result_text(report.at("results")[0], {});
-  serialize(report);
+  json_document(report);
   html_report(report);
   junit_report(report, false);
   github_annotations(report, false);
@@ -110,14 +111,12 @@ std::vector<Buffer> result_seeds() {
   Reply reply;
   reply.finding.verdict = Verdict::diverged;
   reply.finding.step = 4;
-  reply.finding.fields = {{Change::value, "a[1].b", encode(1.5F), encode(2.5F)},
-                          {Change::inserted, "c", {}, some_zoo(1)}};
-  reply.finding.layout = {{Change::type, "d", encode(1), encode(1.0)}};
+  reply.finding.fields = {{Change::value, FieldPath("a[1].b"), encode(1.5F), encode(2.5F)},
+                          {Change::inserted, FieldPath("c"), {}, some_zoo(1)}};
+  reply.finding.layout = {{Change::type, FieldPath("d"), encode(1), encode(1.0)}};
   reply.finding.unhashed = {{2, reply.finding.fields[0]}};
   reply.header.build = {{"compiler", "gcc"}};
-  const Buffer message = encode_message(reply);
-  ByteReader in(message.span().subspan(sizeof protocol_version));
-  return {joined({Buffer(in.get_sized()), Buffer(in.get_sized())})};
+  return {joined(open_envelope(encode_message(reply), sizeof protocol_version)->value)};
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "steplog/base/bytes.hpp"
+#include "steplog/detail/base/bytes.hpp"
 
 namespace steplog::test {
 

@@ -1,5 +1,5 @@
-#include "steplog/diff/diff.hpp"
-#include "steplog/log/live_writer.hpp"
+#include "cli/diff/log_diff.hpp"
+#include "log/live_writer.hpp"
 #include "support/toy_runs.hpp"
 
 namespace steplog::test {
@@ -11,10 +11,10 @@ void copy_as_live(const Path& from, const Path& to) {
   LiveWriter writer(to, log.header(), Existing::replace);
   for (const Note& note : log.start().notes) writer.note(0, note);
   writer.paths(log.paths());
-  writer.start(0, log.start().hash, log.start().prints);
+  writer.start(0, log.start().hash, log.start().fingerprints);
   for (Entry entry; log.next(entry);) {
     writer.input(entry.step.index, entry.input);
-    writer.done(entry.step.index, entry.hash, entry.prints);
+    writer.done(entry.step.index, entry.hash, entry.fingerprints);
   }
   writer.end(true);
 }
@@ -62,7 +62,7 @@ std::string record_of(int kind, std::string_view payload) {
 
 }  // namespace
 
-TEST_CASE("R2: a log cut at any byte, or with any byte changed, keeps whole steps and never matches") {
+TEST_CASE("a log cut at any byte, or with any byte changed, keeps whole steps and never matches") {
   SEEDED_RANDOM(random);
   const TempFolder folder;
   record_toy(folder / "compact", 12);
@@ -94,7 +94,7 @@ TEST_CASE("R2: a log cut at any byte, or with any byte changed, keeps whole step
   CHECK(kept == 12);
 }
 
-TEST_CASE("R4: a small file that claims a huge record is refused, with the offset") {
+TEST_CASE("a small file that claims a huge record is refused, with the offset") {
   const TempFolder folder;
   const auto length = GENERATE(0xfffffff0U, 0x10000000U);
   std::string head = record_of(static_cast<int>(RecordKind::header), "");

@@ -1,4 +1,4 @@
-#include "steplog/log/live_writer.hpp"
+#include "log/live_writer.hpp"
 #include "support/toy_runs.hpp"
 
 namespace steplog::test {
@@ -44,12 +44,12 @@ class Scribbler {
     if (random_.chance(9, 10)) {
       entry.hash = random_.next();
       for (std::uint64_t i = random_.below(4); i > 0; --i)
-        entry.prints.push_back(random_.between<std::uint16_t>(0, 2));
+        entry.fingerprints.push_back(random_.between<std::uint16_t>(0, 2));
       if (random_.chance(1, 900)) entry.notes.push_back({NoteKind::state, "", encode(entry.step.index)});
     }
     if (random_.chance(1, 20)) entry.notes.push_back({NoteKind::capture, "dice", encode(random_.next())});
     for (const Note& note : entry.notes) writer.note(entry.step.index, note);
-    writer.done(entry.step.index, entry.hash, entry.prints);
+    writer.done(entry.step.index, entry.hash, entry.fingerprints);
   }
 
   Random& random_;

@@ -1,5 +1,7 @@
+#include "protocol/exchange.hpp"
 #include "protocol/samples.hpp"
 #include "support/common.hpp"
+#include "value/envelope.hpp"
 
 namespace steplog::test {
 namespace {
@@ -9,8 +11,7 @@ Buffer golden(std::string_view name) {
 }
 
 Tree contents_of(ByteSpan message) {
-  ByteReader in(message.subspan(sizeof protocol_version));
-  return Tree({Buffer(in.get_sized()), Buffer(in.get_sized())});
+  return Tree(open_envelope(message, sizeof protocol_version).value().value);
 }
 
 // A later release may add members, but must keep the name, the type and the value of each released one.
@@ -59,12 +60,17 @@ TEST_CASE("each kind of message is written and read as release 1 did") {
   check_against_golden("reply", sample_reply());
   check_against_golden("drive-command", sample_drive_command());
   check_against_golden("drive-response", sample_drive_response());
+
+  const std::vector<Warning> warnings = decode_message<Reply>(golden("reply")).finding.warnings;
+  CHECK(warnings.at(0).kind == Warning::Kind::skipped_steps);
+  CHECK(warnings.at(1).kind == Warning::Kind::other);
 }
 
 TEST_CASE("the numbers and names that released games rely on stay as they are") {
   CHECK(count_from_zero({Source::game, Source::log, Source::script, Source::defaults, Source::random}));
   CHECK(count_from_zero({Detail::hash, Detail::fields, Detail::full}));
-  CHECK(count_from_zero({Order::Kind::look, Order::Kind::step, Order::Kind::state, Order::Kind::frame}));
+  CHECK(count_from_zero({DriveCommand::Kind::look, DriveCommand::Kind::step, DriveCommand::Kind::state,
+                         DriveCommand::Kind::frame}));
   CHECK(count_from_zero({Change::value, Change::fingerprint, Change::size, Change::inserted, Change::removed,
                          Change::capture, Change::type, Change::field_added, Change::field_removed}));
   CHECK(count_from_zero({Verdict::match, Verdict::diverged, Verdict::start_differs, Verdict::inputs_differ,

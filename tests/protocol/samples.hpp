@@ -1,7 +1,7 @@
 #pragma once
 
-#include "steplog/session/protocol.hpp"
-#include "steplog/state/encoder.hpp"
+#include "protocol/messages.hpp"
+#include "steplog/detail/archive/encoder.hpp"
 
 // The messages that recordings/protocol/v1 holds. No member has its default value, and members of one type
 // have different values, so a member that is lost or swapped changes the bytes.
@@ -10,6 +10,7 @@ namespace steplog::test {
 inline detail::Finding sample_finding() {
   using detail::Change;
   using detail::encode;
+  using detail::FieldPath;
   detail::Finding finding;
   finding.verdict = Verdict::diverged;
   finding.message = "first observed difference in steps 40 to 41";
@@ -19,12 +20,12 @@ inline detail::Finding sample_finding() {
   finding.earliest_step = 40;
   finding.expected_hash = 0x1111;
   finding.actual_hash = 0x2222;
-  finding.fields = {{Change::value, "units[17].hp", encode(40), encode(39)}};
+  finding.fields = {{Change::value, FieldPath("units[17].hp"), encode(40), encode(39)}};
   finding.unlisted_fields = 5;
-  finding.unhashed = {{7, {Change::value, "timer", encode(1.5F), encode(2.5F)}}};
-  finding.layout = {{Change::field_added, "lives", {}, encode(3)}};
+  finding.unhashed = {{7, {Change::value, FieldPath("timer"), encode(1.5F), encode(2.5F)}}};
+  finding.layout = {{Change::field_added, FieldPath("lives"), {}, encode(3)}};
   finding.stages = {"audio"};
-  finding.warnings = {"seeking skipped 12 steps unchecked", "no step had the watched field 'x'"};
+  finding.warnings = {detail::skipped_steps_warning(12), {"no step had the watched field 'x'"}};
   return finding;
 }
 
@@ -79,11 +80,11 @@ inline detail::Reply sample_reply() {
   return reply;
 }
 
-inline detail::Order sample_drive_command() {
-  return {detail::Order::Kind::frame, 30, detail::encode(true), 320, 240, {0.25, "above"}};
+inline detail::DriveCommand sample_drive_command() {
+  return {detail::DriveCommand::Kind::frame, 30, detail::encode(true), 320, 240, {0.25, "above"}};
 }
 
-inline detail::Answer sample_drive_response() {
+inline detail::DriveResponse sample_drive_response() {
   return {"the game cannot be drawn", 31, 0x4444, sample_finding(), detail::encode(2.0), "RGBA"};
 }
 

@@ -2,7 +2,7 @@
 
 namespace steplog::test {
 
-TEST_CASE("R5: a state that is wrong at just one step fails there, and stays failed") {
+TEST_CASE("a state that is wrong at just one step fails there, and stays failed") {
   const TempFolder folder;
   constexpr std::uint64_t steps = 70;
   Options options = toy_options();
@@ -34,7 +34,7 @@ TEST_CASE("R5: a state that is wrong at just one step fails there, and stays fai
   }
 }
 
-TEST_CASE("R6: a log with no steps is no pass") {
+TEST_CASE("a log with no steps is no pass") {
   const TempFolder folder;
   record_toy(folder / "a", 0);
   CHECK(replay_toy(folder / "a").verdict == Verdict::error);

@@ -1,6 +1,6 @@
 #include "support/common.hpp"
 
-#include "steplog/base/system.hpp"
+#include "os/system.hpp"
 
 namespace steplog::test {
 

@@ -10,13 +10,15 @@
 #include <nlohmann/json.hpp>
 #include <steplog/steplog.hpp>
 
-#include "steplog/analysis/json_value.hpp"
-#include "steplog/base/text.hpp"
-#include "steplog/driver/process.hpp"
+#include "base/text.hpp"
+#include "cli/json/value.hpp"
+#include "cli/system/process.hpp"
+#include "cli/system/temp_folder.hpp"
 
 namespace steplog::test {
 
 using namespace detail;
+using namespace cli;
 using Strings = std::vector<std::string>;
 
 /// The Error that `action` throws. The test fails if it throws none.

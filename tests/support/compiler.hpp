@@ -1,6 +1,6 @@
 #pragma once
 
-#include "steplog/driver/command.hpp"
+#include "cli/system/shell_words.hpp"
 #include "support/shell.hpp"
 
 namespace steplog::test {
@@ -15,7 +15,7 @@ inline std::string plain_compiler(std::string_view program = STEPLOG_COMPILER) {
 
 /// The start of a command that compiles a file against the headers in the source tree.
 inline std::string compiler(std::string_view program = STEPLOG_COMPILER) {
-  return cat(plain_compiler(program), " -std=c++20 -I", shell_word(source_path("src").string()));
+  return cat(plain_compiler(program), " -std=c++20 -I", shell_word(source_path("src/include").string()));
 }
 
 /// The same choice, as arguments for CMake.

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "steplog/base/file.hpp"
-#include "steplog/base/limits.hpp"
-#include "steplog/base/system.hpp"
+#include "os/file.hpp"
+#include "os/system.hpp"
+#include "steplog/detail/base/limits.hpp"
 
 namespace steplog::test {
 

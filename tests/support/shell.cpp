@@ -2,7 +2,7 @@
 
 #include <sys/wait.h>
 
-#include "steplog/driver/command.hpp"
+#include "cli/system/shell_words.hpp"
 
 namespace steplog::test {
 

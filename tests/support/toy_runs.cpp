@@ -51,7 +51,7 @@ bool same_entry(const Entry& a, const Entry& b) {
     return x.kind == y.kind && x.name == y.name && x.value == y.value;
   };
   return a.step == b.step && a.input == b.input && a.finished == b.finished && a.hash == b.hash &&
-         a.prints == b.prints &&
+         a.fingerprints == b.fingerprints &&
          std::equal(a.notes.begin(), a.notes.end(), b.notes.begin(), b.notes.end(), same_note);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "games/toy_world.hpp"
-#include "steplog/log/reader.hpp"
+#include "log/reader.hpp"
 #include "support/common.hpp"
 
 // The toy, run inside the test's own process.

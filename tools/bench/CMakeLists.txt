@@ -8,7 +8,7 @@ if(steplog_has_benchmark)
   add_executable(bench EXCLUDE_FROM_ALL main.cpp harness.cpp hashing.cpp steps.cpp hour.cpp scale.cpp)
   steplog_own_target(bench)
   target_include_directories(bench PRIVATE "${PROJECT_SOURCE_DIR}/tests")
-  target_link_libraries(bench PRIVATE steplog_analysis arena_game steplog::dependency_benchmark)
+  target_link_libraries(bench PRIVATE steplog_cli_parts arena_game steplog::dependency_benchmark)
   target_compile_definitions(bench PRIVATE STEPLOG_SOURCE_DIR="${PROJECT_SOURCE_DIR}" STEPLOG_BINARY_DIR="${PROJECT_BINARY_DIR}"
                                            STEPLOG_COMPILER="${CMAKE_CXX_COMPILER}")
   add_dependencies(bench steplog_cli speck)

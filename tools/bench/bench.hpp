@@ -5,7 +5,7 @@
 #include <chrono>
 #include <steplog/steplog.hpp>
 
-#include "steplog/driver/process.hpp"
+#include "cli/system/temp_folder.hpp"
 
 // Each benchmark's figure is the least of its repetitions, since whatever else the machine does only adds to
 // it. They are shuffled among those of the others.
@@ -14,6 +14,7 @@ namespace bench {
 
 using namespace steplog;
 using namespace steplog::detail;
+using namespace steplog::cli;
 using Time = std::chrono::steady_clock;
 
 using Body = void (*)(benchmark::State&);

@@ -2,9 +2,9 @@
 
 #include <fstream>
 
+#include "base/text.hpp"
 #include "bench.hpp"
-#include "steplog/base/text.hpp"
-#include "steplog/driver/command.hpp"
+#include "cli/system/shell_words.hpp"
 
 namespace bench {
 

@@ -1,5 +1,5 @@
 #include "baseline.hpp"
-#include "steplog/session/sample.hpp"
+#include "session/current_state.hpp"
 
 namespace bench {
 namespace {
@@ -116,9 +116,9 @@ template <auto make>
 void with_fingerprints(benchmark::State& loop) {
   const auto state = make();
   Fingerprinter fingerprinter(Options().max_field_paths);
-  for (Sample sample; loop.KeepRunning();) {
+  for (CurrentState sample; loop.KeepRunning();) {
     sample.reset(StateRef::to(state));
-    benchmark::DoNotOptimize(sample.prints(fingerprinter).data());
+    benchmark::DoNotOptimize(sample.fingerprints(fingerprinter).data());
     benchmark::DoNotOptimize(sample.hash());
   }
 }

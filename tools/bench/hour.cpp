@@ -4,7 +4,7 @@
 
 #include "arena.hpp"
 #include "baseline.hpp"
-#include "steplog/session/input_loader.hpp"
+#include "session/input/generated_input.hpp"
 
 namespace bench {
 namespace {
@@ -26,7 +26,7 @@ std::vector<double> record_hour(std::ostream* plain_log = nullptr) {
   std::optional<cereal::PortableBinaryOutputArchive> plain;
   if (plain_log != nullptr) plain.emplace(*plain_log);
   CerealHasher hash;
-  RandomInput hands(hour_seed);
+  InputRandomizer hands(hour_seed);
   std::vector<double> times(hour_steps);
   for (Input input; double& ns : times) {
     hands.next(InputRef::to(input));

@@ -1,7 +1,7 @@
 // Long logs and large states, to show that nothing grows faster than the job.
 
+#include "base/text.hpp"
 #include "bench.hpp"
-#include "steplog/base/text.hpp"
 
 namespace bench {
 namespace {
@@ -93,8 +93,8 @@ void many_entities(benchmark::State& loop) {
 void compile(benchmark::State& loop, std::string_view code) {
   write_file(scratch("unit.cpp"), bytes_of(code));
   while (loop.KeepRunning())
-    run_command(STEPLOG_COMPILER " -std=c++20 -O2 -c -I'" STEPLOG_SOURCE_DIR "/src' -I'" STEPLOG_SOURCE_DIR
-                                 "/tests' unit.cpp");
+    run_command(STEPLOG_COMPILER " -std=c++20 -O2 -c -I'" STEPLOG_SOURCE_DIR
+                                 "/src/include' -I'" STEPLOG_SOURCE_DIR "/tests' unit.cpp");
 }
 
 const std::array scale{

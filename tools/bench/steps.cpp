@@ -7,7 +7,7 @@
 
 #include "baseline.hpp"
 #include "games/speck.hpp"
-#include "steplog/log/record.hpp"
+#include "log/v1/record.hpp"
 #include "support/freedoom.hpp"
 
 namespace bench {

@@ -1,7 +1,26 @@
+find_package(Threads REQUIRED)
 steplog_find(cli11 PACKAGE CLI11 TARGETS CLI11::CLI11 PKG_CONFIG CLI11 DEBIAN libcli11-dev)
-steplog_sources(sources .)
-add_executable(steplog_cli ${sources})
+steplog_find(json PACKAGE nlohmann_json TARGETS nlohmann_json::nlohmann_json PKG_CONFIG nlohmann_json DEBIAN nlohmann-json3-dev)
+steplog_find(fmt PACKAGE fmt TARGETS fmt::fmt PKG_CONFIG fmt DEBIAN libfmt-dev)
+steplog_find(png PACKAGE PNG TARGETS PNG::PNG PKG_CONFIG libpng DEBIAN libpng-dev)
+
+# All of the command but its verbs and its console. The tests link this too. It is not installed.
+add_library(steplog_cli_parts STATIC)
+steplog_unity_group(steplog_cli_parts text json logs report)
+steplog_unity_group(steplog_cli_parts games system symbols diff game plot frames corpus verify check minimize)
+file(GLOB web_files CONFIGURE_DEPENDS report/web/*)
+steplog_embed(steplog_cli_parts steplog::cli::web cli/report/web_files.hpp ${web_files})
+steplog_own_target(steplog_cli_parts)
+target_include_directories(steplog_cli_parts PUBLIC .. "${PROJECT_SOURCE_DIR}/src")
+target_compile_definitions(steplog_cli_parts PRIVATE _FILE_OFFSET_BITS=64)
+target_link_libraries(steplog_cli_parts PUBLIC steplog steplog::dependency_json steplog::dependency_fmt Threads::Threads
+                                        PRIVATE steplog::dependency_png)
+
+add_executable(steplog_cli)
 add_executable(steplog::cli ALIAS steplog_cli)
+steplog_unity_group(steplog_cli commands . commands console)
+# CLI11 takes long to optimize, and runs once.
+set_source_files_properties(console/command.cpp PROPERTIES COMPILE_OPTIONS -O0)
 steplog_own_target(steplog_cli)
 set_target_properties(steplog_cli PROPERTIES OUTPUT_NAME steplog EXPORT_NAME cli)
-target_link_libraries(steplog_cli PRIVATE steplog_analysis steplog::dependency_cli11)
+target_link_libraries(steplog_cli PRIVATE steplog_cli_parts steplog::dependency_cli11)

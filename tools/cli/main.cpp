@@ -1,9 +1,10 @@
 #include <algorithm>
 #include <array>
 
-#include "reporter.hpp"
-#include "steplog/base/system.hpp"
-#include "verbs.hpp"
+#include "cli/commands/verbs.hpp"
+#include "cli/console/reporter.hpp"
+#include "cli/system/interrupt.hpp"
+#include "os/system.hpp"
 
 namespace steplog::cli {
 namespace {

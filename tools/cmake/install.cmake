@@ -8,9 +8,7 @@ foreach(optional steplog_sdl steplog_c)
 endforeach()
 set_property(TARGET ${libraries} APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
 install(TARGETS ${libraries} steplog_strict_float steplog_terminal EXPORT steplog)
-# Those that the public headers include are not public, but must be there.
-install(DIRECTORY src/steplog DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}" FILES_MATCHING PATTERN "*.hpp" PATTERN "*.h"
-        REGEX "/steplog/(capi|diff|driver|analysis|report)$" EXCLUDE)
+install(DIRECTORY src/include/steplog DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 
 if(STEPLOG_BUILD_CLI)
   file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")

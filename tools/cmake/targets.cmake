@@ -23,3 +23,32 @@ function(steplog_sources result)
   endif()
   set(${result} ${all} PARENT_SCOPE)
 endfunction()
+
+# Compiles the sources in some folders of a target as one unit, named GROUP. Most of the time of a build goes to the
+# templates that its units share, so this is several times faster. Names in unnamed namespaces must then be unique
+# within the group. Files for Windows stay apart, because windows.h defines macros such as `near` and `small`.
+function(steplog_unity_group target group)
+  steplog_sources(sources ${ARGN})
+  target_sources(${target} PRIVATE ${sources})
+  list(FILTER sources EXCLUDE REGEX "_windows\\.cpp$")
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${STEPLOG_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+endfunction()
+
+# Builds files into a target. The file web/report.css becomes the std::string_view NAMESPACE::report_css, which HEADER
+# must declare.
+function(steplog_embed target namespace header)
+  set(code "#include \"${header}\"\n\nnamespace ${namespace} {\n")
+  foreach(file IN LISTS ARGN)
+    get_filename_component(name "${file}" NAME)
+    string(MAKE_C_IDENTIFIER "${name}" name)
+    file(READ "${file}" digits HEX)
+    string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${digits}")
+    string(APPEND code "constexpr char ${name}_bytes[] = {${bytes}};\n"
+                       "const std::string_view ${name}(${name}_bytes, sizeof ${name}_bytes);\n")
+  endforeach()
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/${target}_embedded.cpp")
+  file(CONFIGURE OUTPUT "${source}" CONTENT "${code}}\n" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  target_sources(${target} PRIVATE "${source}")
+endfunction()

@@ -1,0 +1,55 @@
+#include "steplog/detail/archive/hasher.hpp"
+
+#include <cereal/details/util.hpp>
+
+#include "base/text.hpp"
+#include "steplog/error.hpp"
+
+namespace steplog::detail {
+
+void throw_unregistered(const std::type_info& type) {
+  throw Error(Errc::misuse, cat("the polymorphic type ", cereal::util::demangle(type.name()),
+                                " is not registered: write CEREAL_REGISTER_TYPE for it, after including "
+                                "<steplog/steplog.hpp>"));
+}
+
+void Hasher::feed(const void* bytes, std::size_t size) {
+  constexpr std::size_t worth_copying = 1024;
+  if (size == 0) return;
+  if (size <= worth_copying) {
+    std::memcpy(room_for(size), bytes, size);
+  } else {
+    flush();
+    take(bytes, size);
+  }
+}
+
+bool Hasher::feed_unless_nan(const void* rows, std::size_t count, const RowLayout& layout) {
+  constexpr std::size_t worth_scanning = 512;
+  const std::size_t size = count * layout.bytes;
+  if (size < worth_scanning || !layout.scannable) return false;
+  if (layout.bytes % 4 != 0 || layout.bytes > 4 * max_row_words) return false;
+  const WordRows words{static_cast<const std::uint8_t*>(rows), count, layout.bytes / 4, layout.floats,
+                       layout.double_halves};
+  if (kernels().may_hold_nan(words)) return false;
+  feed(rows, size);
+  return true;
+}
+
+void Hasher::take(const void* bytes, std::size_t size) {
+  if (sink_ != nullptr) return sink_->append(bytes_at(bytes, size));
+  if (!std::exchange(streaming_, true)) kernels().hash_begin(stream_);
+  kernels().hash_more(stream_, bytes, size);
+}
+
+void Hasher::flush() {
+  if (used_ != 0) take(chunk_.data(), std::exchange(used_, 0));
+}
+
+std::uint64_t Hasher::digest() {
+  if (!streaming_ && sink_ == nullptr) return xxh3(chunk_.data(), used_);
+  flush();
+  return streaming_ ? kernels().hash_end(stream_) : 0;
+}
+
+}  // namespace steplog::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/text.hpp"
+#include "steplog/error.hpp"
+
+namespace steplog::detail {
+
+/// An Error about one file. Its message is "FILE: CAUSE", and it keeps the two parts apart, so that a caller
+/// can report the cause under another name.
+class FileError : public Error {
+ public:
+  FileError(Errc code, std::string_view file, std::string_view cause)
+      : Error(code, cat(file, ": ", cause)), file_bytes_(file.size()) {}
+
+  [[nodiscard]] std::string_view file() const { return {what(), file_bytes_}; }
+  [[nodiscard]] std::string_view cause() const { return what() + file_bytes_ + 2; }
+
+ private:
+  std::size_t file_bytes_;
+};
+
+}  // namespace steplog::detail

@@ -1,0 +1,135 @@
+// The bodies of the kernels, included once for each instruction set. They are plain loops for the
+// compiler to vectorize, and use no library template, whose code the linker would share between the sets.
+
+#include <cstring>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "steplog/detail/base/kernels.hpp"
+
+// NOLINTBEGIN(modernize-avoid-c-arrays)
+namespace steplog::detail {
+namespace {
+
+static_assert(sizeof(XXH3_state_t) <= sizeof(HashState));
+static_assert(alignof(XXH3_state_t) <= 64);
+
+// Several rows are handled as one long row, so that the inner loop fills whole vectors at any width.
+constexpr std::size_t max_tile_words = 8 * max_row_words;
+constexpr std::int32_t magnitude = 0x7fffffff;
+constexpr std::int32_t float_infinity = 0x7f800000;
+constexpr std::int32_t largest_double_half = 0x7fefffff;
+
+std::uint64_t hash(const void* data, std::size_t size) { return XXH3_64bits(data, size); }
+
+void hash_begin(HashState& state) {
+  auto* xxh = reinterpret_cast<XXH3_state_t*>(state.opaque);
+  XXH3_INITSTATE(xxh);
+  XXH3_64bits_reset(xxh);
+}
+
+void hash_more(HashState& state, const void* data, std::size_t size) {
+  XXH3_64bits_update(reinterpret_cast<XXH3_state_t*>(state.opaque), data, size);
+}
+
+std::uint64_t hash_end(const HashState& state) {
+  return XXH3_64bits_digest(reinterpret_cast<const XXH3_state_t*>(state.opaque));
+}
+
+template <class Word>
+std::uint32_t word_at(const std::uint8_t* data) {
+  Word word = 0;
+  std::memcpy(&word, data, sizeof word);
+  return word;
+}
+
+bool is_above(std::uint32_t word, std::int32_t limit) {
+  return (static_cast<std::int32_t>(word) & magnitude) > limit;
+}
+
+std::size_t tile_rows_of(const WordRows& rows) {
+  const std::size_t wanted = rows.words >= 16 ? 8 : rows.words >= 4 ? 16 : 64;
+  return rows.count < wanted ? rows.count : wanted;
+}
+
+// For each word of a tile, the magnitude above which it is a NaN.
+void fill_limits(const WordRows& rows, std::size_t tile, std::int32_t* limits) {
+  for (std::size_t i = 0; i < rows.words; ++i) {
+    const bool is_float = ((rows.floats >> i) & 1U) != 0;
+    const bool is_half = ((rows.double_halves >> i) & 1U) != 0;
+    limits[i] = is_float ? float_infinity : is_half ? largest_double_half : magnitude;
+  }
+  for (std::size_t done = rows.words; done < tile; done *= 2) {
+    std::memcpy(limits + done, limits, sizeof *limits * (done < tile - done ? done : tile - done));
+  }
+}
+
+bool may_hold_nan(const WordRows& rows) {
+  const std::size_t tile = tile_rows_of(rows) * rows.words;
+  std::int32_t limits[max_tile_words];
+  fill_limits(rows, tile, limits);
+  std::int32_t signs = 0;
+  const std::size_t total = rows.count * rows.words;
+  for (std::size_t first = 0; first < total; first += tile) {
+    const std::uint8_t* data = rows.data + 4 * first;
+    const std::size_t length = total - first < tile ? total - first : tile;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < length; ++i) {
+      signs |= limits[i] - (static_cast<std::int32_t>(word_at<std::uint32_t>(data + 4 * i)) & magnitude);
+    }
+  }
+  return signs < 0;
+}
+
+void fingerprint_rows(const WordRows& rows, const std::uint32_t* keys, std::uint32_t* sums) {
+  const std::size_t tile_rows = tile_rows_of(rows);
+  const std::size_t tile = tile_rows * rows.words;
+  std::int32_t limits[max_tile_words];
+  std::uint32_t tile_keys[max_tile_words];
+  std::uint32_t tile_sums[max_tile_words];
+  fill_limits(rows, tile, limits);
+  for (std::size_t i = 0; i < tile; ++i) {
+    tile_keys[i] = i < rows.words ? keys[i] : tile_keys[i - rows.words] + key_stride;
+    tile_sums[i] = 0;
+  }
+  const std::size_t total = rows.count * rows.words;
+  std::uint32_t advance = 0;
+  for (std::size_t first = 0; first < total; first += tile) {
+    const std::uint8_t* data = rows.data + 4 * first;
+    const std::size_t length = total - first < tile ? total - first : tile;
+    for (std::size_t i = 0; i < length; ++i) {
+      const std::uint32_t word = word_at<std::uint32_t>(data + 4 * i);
+      tile_sums[i] += mix32((is_above(word, limits[i]) ? canonical_nan32 : word) ^ (tile_keys[i] + advance));
+    }
+    advance += static_cast<std::uint32_t>(tile_rows) * key_stride;
+  }
+  for (std::size_t first = 0; first < tile; first += rows.words) {
+    for (std::size_t i = 0; i < rows.words; ++i) sums[i] += tile_sums[first + i];
+  }
+}
+
+template <class Word>
+std::uint32_t fingerprint_words(const Column& column, std::uint32_t key) {
+  const std::int32_t limit = column.is_float ? float_infinity : magnitude;
+  std::uint32_t sum = 0;
+  for (std::size_t row = 0; row < column.count; ++row, key += key_stride) {
+    const std::uint32_t word = word_at<Word>(column.data + row * column.stride);
+    sum += mix32((is_above(word, limit) ? canonical_nan32 : word) ^ key);
+  }
+  return sum;
+}
+
+std::uint32_t fingerprint_column(const Column& column, std::uint32_t key) {
+  if (column.width == 1) return fingerprint_words<std::uint8_t>(column, key);
+  if (column.width == 2) return fingerprint_words<std::uint16_t>(column, key);
+  return fingerprint_words<std::uint32_t>(column, key);
+}
+
+constexpr Kernels make_kernels(const char* name) {
+  return {name, hash, hash_begin, hash_more, hash_end, may_hold_nan, fingerprint_rows, fingerprint_column};
+}
+
+}  // namespace
+}  // namespace steplog::detail
+// NOLINTEND(modernize-avoid-c-arrays)

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <list>
+
+#include "capi/described.hpp"
+#include "session/session_impl.hpp"
+
+struct steplog_stage {
+  steplog::detail::Described state;
+  steplog::detail::StageScheduler* scheduler = nullptr;
+  std::shared_ptr<steplog::detail::StageWorker> worker{};
+};
+
+struct steplog_session {
+  steplog_session(steplog::Options options, steplog::detail::InspectBuild inspect)
+      : impl(std::move(options), inspect) {}
+
+  /// Returns the texts as a list for C, which lasts until the next call.
+  const char* const* lend(std::vector<std::string> texts) {
+    lent_texts = std::move(texts);
+    lent_list.assign(lent_texts.size() + 1, nullptr);
+    for (std::size_t i = 0; i < lent_texts.size(); ++i) lent_list[i] = lent_texts[i].c_str();
+    return lent_list.data();
+  }
+
+  std::list<steplog_stage> stages;
+  steplog::detail::SessionImpl impl;
+  std::vector<std::string> lent_texts;
+  std::vector<const char*> lent_list;
+};
+
+namespace steplog::detail {
+
+inline SessionImpl& impl_of(steplog_session* session) { return given(session, "the session")->impl; }
+
+}  // namespace steplog::detail

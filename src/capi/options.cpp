@@ -1,0 +1,95 @@
+// From a steplog_options to a session.
+
+#include "capi/handles.hpp"
+
+using namespace steplog;
+using namespace steplog::detail;
+
+namespace {
+
+std::string text_or_empty(const char* text) { return text != nullptr ? text : ""; }
+
+std::vector<std::string> texts_of(const char* const* list) {
+  std::vector<std::string> texts;
+  while (list != nullptr && *list != nullptr) texts.emplace_back(*list++);
+  return texts;
+}
+
+Pairs pairs_of(const char* const* list) {
+  const std::vector<std::string> texts = texts_of(list);
+  if (texts.size() % 2 != 0)
+    throw Error(Errc::invalid_argument, cat("the key '", texts.back(), "' has no value"));
+  Pairs pairs;
+  for (std::size_t i = 0; i < texts.size(); i += 2) pairs[texts[i]] = texts[i + 1];
+  return pairs;
+}
+
+Options options_of(const steplog_options& c) {
+  return {.game = given(c.game, "the game's name"),
+          .clock = from_c(c.clock),
+          .game_version = text_or_empty(c.game_version),
+          .seed = c.seed,
+          .first_index = c.first_index,
+          .record = from_utf8(text_or_empty(c.record)),
+          .replay = from_utf8(text_or_empty(c.replay)),
+          .overwrite = c.overwrite != 0,
+          .use_environment = c.use_environment != 0,
+          .detail = static_cast<Detail>(std::min<std::uint32_t>(c.detail, 255)),
+          .hash_every = c.hash_every,
+          .keyframe_every = c.keyframe_every,
+          .keep_last_seconds = c.keep_last_seconds,
+          .max_field_paths = c.max_field_paths,
+          .max_snapshot_bytes = c.max_snapshot_bytes,
+          .sync_every = c.sync_every,
+          .watch = texts_of(c.watch),
+          .max_lead = c.max_lead,
+          .stall_ms = c.stall_ms,
+          .tags = pairs_of(c.tags),
+          .content = pairs_of(c.content)};
+}
+
+// An InspectBuild has no argument for these. It is called only while the session is being made.
+thread_local const steplog_options* being_inspected = nullptr;
+
+void inspect_c_build(BuildFacts& facts) {
+  inspect_build(facts);
+  const steplog_options& c = *being_inspected;
+  facts.compiler = c.compiler != nullptr ? c.compiler : "unknown";
+  facts.standard_library = "C API";
+  facts.standard_library_version = 1;
+  facts.optimized = c.optimized != 0;
+  facts.fast_math = c.fast_math != 0;
+  facts.char_is_signed = c.char_is_signed != 0;
+  facts.fuses = c.fuses != 0;
+}
+
+}  // namespace
+
+steplog_status steplog_default_options(steplog_options* options) {
+  return guarded([&] {
+    require_size(options, "steplog_options");
+    const std::size_t size = options->struct_size;
+    std::memset(options, 0, size);
+    const Options usual;
+    options->struct_size = size;
+    options->max_snapshot_bytes = usual.max_snapshot_bytes;
+    options->clock.max_catch_up_steps = usual.clock.max_catch_up_steps;
+    options->detail = static_cast<std::uint32_t>(usual.detail);
+    options->hash_every = usual.hash_every;
+    options->keyframe_every = usual.keyframe_every;
+    options->max_field_paths = usual.max_field_paths;
+    options->max_lead = usual.max_lead;
+    options->stall_ms = usual.stall_ms;
+    options->char_is_signed = std::is_signed_v<char> ? 1 : 0;
+  });
+}
+
+steplog_status steplog_session_create(const steplog_options* options, steplog_session** session) {
+  return guarded([&] {
+    *given(session, "the place for the session") = nullptr;
+    being_inspected = &sized(options, "steplog_options");
+    *session = new steplog_session(options_of(*options), inspect_c_build);
+  });
+}
+
+void steplog_session_destroy(steplog_session* session) { delete session; }

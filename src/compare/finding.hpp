@@ -1,0 +1,91 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/text.hpp"
+#include "base/verdict.hpp"
+#include "steplog/detail/base/bytes.hpp"
+#include "value/field_path.hpp"
+
+namespace steplog::detail {
+
+using Pairs = std::map<std::string, std::string>;
+
+/// What kind of difference it is. The numbers are part of the protocol.
+enum class Change : std::uint8_t {
+  value,
+  fingerprint,  ///< Something under the path differs; the values are not known.
+  size,
+  inserted,  ///< An element that only the actual side has.
+  removed,
+  capture,  ///< The path is the name of a capture that is missing or out of order.
+  type,     ///< The rest are changes of layout.
+  field_added,
+  field_removed,
+};
+
+/// One way in which two values differ. A side that is absent or unknown is empty.
+struct Difference {
+  Change change = Change::value;
+  FieldPath path;
+  Value expected;
+  Value actual;
+};
+
+/// A saved but unhashed field that differed before the hashes did.
+struct EarlyDifference {
+  std::optional<std::uint64_t> step;  ///< Nothing if it differed from the start.
+  Difference difference;
+};
+
+/// Something that weakens a verdict without changing it.
+struct Warning {
+  /// Only the kinds that some code has to tell apart are listed.
+  enum class Kind { other, skipped_steps };
+
+  std::string text;
+  Kind kind = Kind::other;
+};
+
+inline constexpr std::string_view constant_hash_warning =
+    "the hash never changes in this recording, so the game's state may not be covered by it";
+
+/// The protocol carries only the text of a warning, so this beginning is part of the protocol.
+inline constexpr std::string_view skipped_steps_prefix = "seeking skipped ";
+
+inline Warning skipped_steps_warning(std::uint64_t steps) {
+  return {cat(skipped_steps_prefix, counted(steps, "step"), " unchecked"), Warning::Kind::skipped_steps};
+}
+
+inline std::string unchecked_tail_warning(std::uint64_t steps) {
+  return cat("the last ", counted(steps, "step"), " had no hash to compare, and went unchecked");
+}
+
+/// What came of comparing a log with a run, or with another log.
+struct Finding {
+  Verdict verdict = Verdict::match;
+  std::string message;
+  std::uint64_t steps_checked = 0;
+  std::uint64_t hashes_checked = 0;
+  /// The first step that was seen not to match.
+  std::optional<std::uint64_t> step;
+  /// Where not every step has a hash: the first that may be at fault.
+  std::optional<std::uint64_t> earliest_step;
+  std::optional<std::uint64_t> expected_hash;
+  std::optional<std::uint64_t> actual_hash;
+  std::vector<Difference> fields;
+  std::uint64_t unlisted_fields = 0;
+  std::vector<EarlyDifference> unhashed;
+  /// Fields that one side lacks, or has with another type.
+  std::vector<Difference> layout;
+  /// In a game with stages, those that hold the fields.
+  std::vector<std::string> stages;
+  std::vector<Warning> warnings;
+
+  void warn(std::string text) { warnings.push_back({std::move(text)}); }
+};
+
+}  // namespace steplog::detail

@@ -1,0 +1,106 @@
+#include "host/host.hpp"
+
+#include <cstdio>
+
+#include "host/viewer.hpp"
+#include "run/arguments.hpp"
+#include "steplog/pacer.hpp"
+
+namespace steplog::detail {
+namespace {
+
+constexpr std::string_view host_usage =
+    "  --terminal      play or watch in the terminal\n"
+    "  --headless      with --replay: only check the log\n"
+    "  --stamp PATH    with --replay: write a field on the picture; PATH@X,Y says where\n"
+    "With --replay it is a viewer, and --record names the log for taking over.\n";
+
+void play(const HostedType& type, Runner& runner, Host& host, HostOptions options) {
+  const auto wants_quit = [&] {
+    type.configure(runner.game().state().object, options);
+    return options.quit;
+  };
+  Pacer pacer(0);
+  while (!wants_quit()) {
+    pacer.set_rate(host.apply(options));
+    const Plan plan = runner.session().offer_elapsed(pacer.wait());
+    host.poll();
+    const Input& waiting = host.input().peek();
+    if (host.interrupted() || (options.exit_key && waiting.keys.was_pressed(*options.exit_key))) return;
+    if (waiting.window.close_requested && !options.handles_close) return;
+
+    for (std::uint32_t i = 0; i < plan.steps; ++i) {
+      type.read_input(host.input().take(), runner.game().input().object);
+      runner.step();
+      if (wants_quit()) return;
+    }
+    std::vector<std::string> lines;
+    if (const std::optional<Error> error = runner.session().error())
+      lines.push_back(printable(error->what()));
+    runner.game().draw(host.begin_frame(lines.size()), {runner.session().clock().blend(), ""});
+    host.present(lines);
+  }
+}
+
+HostOptions first_options(const HostedType& type, Runner& runner) {
+  HostOptions options;
+  options.title = runner.session().options().game;
+  type.configure(runner.game().state().object, options);
+  return options;
+}
+
+int watch(const HostedType& type, OpenHost open, Options options, const std::vector<Stamp>& stamps) {
+  const Path takeover = std::exchange(options.record, {});
+  BackgroundVerifier verifier(type.game, options);
+  Runner runner(type.game, options, {.keep_going = true});
+  const HostOptions host_options = first_options(type, runner);
+  std::unique_ptr<Host> host = open(host_options);
+  Viewer viewer(runner, verifier, *host, host_options, takeover, stamps);
+  const bool taken_over = viewer.run();
+  if (taken_over) play(type, runner, *host, host_options);
+  host.reset();
+  if (!taken_over) return viewer.report();
+  std::fprintf(stderr, "steplog: recorded to %s\n",
+               printable(to_utf8(runner.session().options().record)).c_str());
+  return runner.finish();
+}
+
+int play_live(const HostedType& type, OpenHost open, Arguments arguments) {
+  Runner runner(type.game, std::move(arguments.options), arguments.mode);
+  const HostOptions options = first_options(type, runner);
+  std::unique_ptr<Host> host;
+  try {
+    host = open(options);
+  } catch (const Error&) {
+    // An empty log would be in the way of the next try.
+    runner.session().finish();
+    std::error_code ignored;
+    std::filesystem::remove(runner.session().options().record, ignored);
+    throw;
+  }
+  play(type, runner, *host, options);
+  host.reset();
+  return runner.finish();
+}
+
+}  // namespace
+
+int run_hosted(const HostedType& type, OpenHost window, OpenHost terminal, int argc, char** argv) {
+  try {
+    Arguments arguments = parse_arguments(type.game.options(), argc, argv);
+    const auto given = [&others = arguments.others](std::string_view flag) {
+      return std::find(others.begin(), others.end(), flag) != others.end();
+    };
+    if (arguments.help)
+      return std::fputs(cat(usage(arguments.options.game), host_usage).c_str(), stdout) < 0 ? 2 : 0;
+    if (arguments.unattended() || given("--headless")) return run_headless(type.game, argc, argv);
+    const OpenHost open = window == nullptr || given("--terminal") ? terminal : window;
+    if (arguments.options.replay.empty()) return play_live(type, open, std::move(arguments));
+    arguments.options.use_environment = false;
+    return watch(type, open, std::move(arguments.options), arguments.stamps);
+  } catch (const Error& error) {
+    return print_error(error);
+  }
+}
+
+}  // namespace steplog::detail

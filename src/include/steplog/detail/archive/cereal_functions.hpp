@@ -1,0 +1,141 @@
+#pragma once
+
+#include <cereal/cereal.hpp>
+#include <cstdint>
+
+namespace cereal {
+/// A base of steplog's archives, so that argument-dependent lookup finds functions in this namespace.
+struct SteplogArchive {};
+}  // namespace cereal
+
+// Finds the one Cereal function that a type has for an archive, by Cereal's own rules.
+namespace steplog::detail {
+
+enum class FunctionKind { none, serialize, split, minimal };
+
+struct CerealFunction {
+  FunctionKind function = FunctionKind::none;
+  bool member = false;
+  bool versioned = false;
+};
+
+#define STEPLOG_TRY_FUNCTION(place, name, function, is_member)                                         \
+  if constexpr (!traits::is_specialized<T, Archive>::value ||                                          \
+                traits::is_specialized_##place##_##name<T, Archive>::value ||                          \
+                traits::is_specialized_##place##_versioned_##name<T, Archive>::value) {                \
+    if (traits::has_##place##_##name<T, Archive>::value) return {function, is_member, false};          \
+    if (traits::has_##place##_versioned_##name<T, Archive>::value) return {function, is_member, true}; \
+  }
+
+template <class T, class Archive>
+constexpr CerealFunction save_function() {
+  namespace traits = cereal::traits;
+  if constexpr (traits::is_output_serializable<T, Archive>::value) {
+    STEPLOG_TRY_FUNCTION(member, serialize, FunctionKind::serialize, true)
+    STEPLOG_TRY_FUNCTION(non_member, serialize, FunctionKind::serialize, false)
+    STEPLOG_TRY_FUNCTION(member, save, FunctionKind::split, true)
+    STEPLOG_TRY_FUNCTION(non_member, save, FunctionKind::split, false)
+    STEPLOG_TRY_FUNCTION(member, save_minimal, FunctionKind::minimal, true)
+    STEPLOG_TRY_FUNCTION(non_member, save_minimal, FunctionKind::minimal, false)
+  }
+  return {};
+}
+
+template <class T, class Archive>
+constexpr CerealFunction load_function() {
+  namespace traits = cereal::traits;
+  if constexpr (traits::is_input_serializable<T, Archive>::value) {
+    STEPLOG_TRY_FUNCTION(member, serialize, FunctionKind::serialize, true)
+    STEPLOG_TRY_FUNCTION(non_member, serialize, FunctionKind::serialize, false)
+    STEPLOG_TRY_FUNCTION(member, load, FunctionKind::split, true)
+    STEPLOG_TRY_FUNCTION(non_member, load, FunctionKind::split, false)
+    STEPLOG_TRY_FUNCTION(member, load_minimal, FunctionKind::minimal, true)
+    STEPLOG_TRY_FUNCTION(non_member, load_minimal, FunctionKind::minimal, false)
+  }
+  return {};
+}
+
+#undef STEPLOG_TRY_FUNCTION
+
+template <class T>
+std::uint32_t class_version() {
+  return cereal::detail::Version<T>::version;
+}
+
+// In each of these, `version` is one argument or none.
+
+template <bool member, class Archive, class T, class... Version>
+void call_serialize(Archive& ar, T& value, Version... version) {
+  if constexpr (member) {
+    cereal::access::member_serialize(ar, value, version...);
+  } else {
+    CEREAL_SERIALIZE_FUNCTION_NAME(ar, value, version...);
+  }
+}
+
+template <bool member, class Archive, class T, class... Version>
+void call_save(Archive& ar, const T& value, Version... version) {
+  if constexpr (member) {
+    cereal::access::member_save(ar, value, version...);
+  } else {
+    CEREAL_SAVE_FUNCTION_NAME(ar, value, version...);
+  }
+}
+
+template <bool member, class Archive, class T, class... Version>
+void call_load(Archive& ar, T& value, Version... version) {
+  if constexpr (member) {
+    cereal::access::member_load(ar, value, version...);
+  } else {
+    CEREAL_LOAD_FUNCTION_NAME(ar, value, version...);
+  }
+}
+
+template <bool member, class Archive, class T, class... Version>
+auto call_save_minimal(const Archive& ar, const T& value, Version... version) {
+  if constexpr (member) {
+    return cereal::access::member_save_minimal(ar, value, version...);
+  } else {
+    return CEREAL_SAVE_MINIMAL_FUNCTION_NAME(ar, value, version...);
+  }
+}
+
+template <bool member, class Archive, class T, class Minimal, class... Version>
+void call_load_minimal(const Archive& ar, T& value, const Minimal& minimal, Version... version) {
+  if constexpr (member) {
+    cereal::access::member_load_minimal(ar, value, minimal, version...);
+  } else {
+    CEREAL_LOAD_MINIMAL_FUNCTION_NAME(ar, value, minimal, version...);
+  }
+}
+
+/// Gives an archive the calls that Cereal code makes on one. `Derived::member` does the work.
+template <class Derived, bool saving>
+class ArchiveCalls
+    : public std::conditional_t<saving, cereal::detail::OutputArchiveBase, cereal::detail::InputArchiveBase>,
+      public cereal::SteplogArchive {
+ public:
+  using is_saving = std::bool_constant<saving>;
+  using is_loading = std::bool_constant<!saving>;
+
+  template <class... Members>
+  Derived& operator()(Members&&... members) {
+    (self().member(members), ...);
+    return self();
+  }
+  template <class T>
+  Derived& operator&(T&& member) {
+    return (*this)(member);
+  }
+  template <class T>
+  requires saving Derived& operator<<(T&& member) { return (*this)(member); }
+  template <class T>
+  requires(!saving) Derived& operator>>(T&& member) { return (*this)(member); }
+  /// Deferred members are walked where they stand, so nothing is left to do.
+  void serializeDeferments() {}
+
+ protected:
+  Derived& self() { return static_cast<Derived&>(*this); }
+};
+
+}  // namespace steplog::detail

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <limits>
+
+#include "steplog/detail/value/field.hpp"
+#include "steplog/error.hpp"
+
+namespace steplog::detail {
+
+/// How closely a value must fit the type that it is loaded into.
+enum class Fit {
+  exact,        ///< The same fields by name.
+  by_position,  ///< The same fields in order, whatever they are called now.
+  recorded,     ///< A new field keeps its default; a field that is gone must have been zero.
+  script,       ///< A field left out keeps its default; an unknown field is an error.
+  tolerant,     ///< Between versions of steplog: fields may be missing or unknown.
+};
+
+/// Hands out the fields of an untrusted value to the code that loads it, converting and checking them.
+/// This is the half of Loader that does not depend on the game's types.
+class FieldSource {
+ public:
+  /// `budget_bytes` bounds the memory that containers and pointers may take.
+  void begin(const Field& root, Fit fit, std::uint64_t budget_bytes);
+
+  /// Throws an Error that gives the path of `field`.
+  [[noreturn]] void fail(const Field& field, std::string_view problem) const;
+  [[noreturn]] void fail_not_loadable(const Field& field, const std::type_info& type) const;
+  void charge(const Field& field, std::uint64_t count, std::size_t bytes_each);
+
+  void enter(const Field& structure);
+  void leave();
+  /// The next member called `name`, or the next unnamed one for null. Nothing if it keeps its default.
+  std::optional<Field> take(const char* name);
+  /// The size of a container that has Cereal code of its own; `take` then goes through its items.
+  std::uint64_t take_size();
+  std::uint32_t take_version(std::uint32_t current);
+  [[nodiscard]] std::uint32_t minimal_version(const Field& field, std::uint32_t current) const;
+
+  template <Number T>
+  [[nodiscard]] T number(const Field& field) const {
+    if constexpr (std::is_same_v<T, bool>) {
+      return unsigned_number(field, 1) == 1;
+    } else {
+      if (field.tag() == tag_of<T>()) return load_bytes<T>(field.data());
+      if constexpr (std::is_same_v<T, char>) {
+        return static_cast<char>(signed_number(field, -128, 255));
+      } else if constexpr (std::is_signed_v<T> && std::is_integral_v<T>) {
+        return static_cast<T>(
+            signed_number(field, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
+      } else {
+        return static_cast<T>(unsigned_number(field, std::numeric_limits<T>::max()));
+      }
+    }
+  }
+  /// Floats never pass through a register here, where an x87 would change a signalling NaN.
+  void load_float(const Field& field, Tag tag, void* into) const;
+  [[nodiscard]] std::string text(const Field& field) const;
+  [[nodiscard]] Children elements(const Field& field) const;
+  [[nodiscard]] Children elements(const Field& field, std::size_t count) const;
+
+  struct Choice {
+    std::string label;
+    Field held;
+  };
+  /// JSON spells a choice `{"type": ..., "value": ...}`, and a second pointer `{"same_as": n}`.
+  [[nodiscard]] std::optional<Choice> choice(const Field& field) const;
+  [[nodiscard]] std::optional<std::uint64_t> same_as(const Field& field) const;
+  /// Which of `count` alternatives a variant holds.
+  [[nodiscard]] std::pair<std::size_t, Field> alternative(const Field& field, std::size_t count) const;
+
+ private:
+  struct Member {
+    Field field;
+    bool taken;
+  };
+  struct Frame {
+    Field structure;
+    std::size_t first;
+    std::size_t next;
+    std::size_t unnamed = 0;
+    std::size_t versions = 0;
+    std::optional<Children> items;
+  };
+
+  [[nodiscard]] std::uint64_t unsigned_number(const Field& field, std::uint64_t max) const;
+  [[nodiscard]] std::int64_t signed_number(const Field& field, std::int64_t min, std::int64_t max) const;
+  [[noreturn]] void fail_expected(const Field& field, std::string_view wanted) const;
+  void close_items(Frame& frame) const;
+
+  Field root_;
+  Fit fit_ = Fit::exact;
+  std::uint64_t budget_bytes_ = 0;
+  std::vector<Member> members_;
+  std::vector<Frame> frames_;
+};
+
+}  // namespace steplog::detail

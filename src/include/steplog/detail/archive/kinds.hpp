@@ -1,0 +1,189 @@
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <cereal/cereal.hpp>
+#include <deque>
+#include <forward_list>
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <unordered_map>
+#include <unordered_set>
+#include <variant>
+#include <vector>
+
+#include "steplog/detail/archive/unhashed.hpp"
+#include "steplog/detail/value/tag.hpp"
+
+namespace steplog::detail {
+
+/// How a type is walked. steplog walks the standard library's types itself: Cereal's code for them leaks
+/// its own names into field paths, and visits hash maps in an order that changes.
+enum class Kind {
+  user,  ///< Has Cereal functions of its own.
+  unsafe,
+  number,
+  text,
+  fixed_array,
+  contiguous,
+  sequence,
+  ordered_map,
+  unordered_set,
+  unordered_map,
+  adaptor,
+  pair,
+  tuple,
+  optional,
+  variant,
+  unique,
+  shared,
+  weak,
+  bits,
+  duration,
+  time_point,
+  atomic,
+  mersenne,
+  monostate,
+  binary,
+};
+
+template <class T, template <class...> class Template>
+inline constexpr bool is_instance = false;
+template <template <class...> class Template, class... Args>
+inline constexpr bool is_instance<Template<Args...>, Template> = true;
+
+template <class T, template <class...> class... Templates>
+inline constexpr bool is_one_of = (is_instance<T, Templates> || ...);
+
+template <class T>
+inline constexpr Kind sized_kind = Kind::user;
+template <class T, std::size_t N>
+inline constexpr Kind sized_kind<std::array<T, N>> = Kind::fixed_array;
+template <class T, std::size_t N>
+inline constexpr Kind sized_kind<std::span<T, N>> = Kind::contiguous;
+template <std::size_t N>
+inline constexpr Kind sized_kind<std::bitset<N>> = Kind::bits;
+
+// Types from the heavier standard headers are known by their members, which spares every game the
+// time to compile those headers.
+template <class T, class Archive>
+constexpr Kind kind_by_members() {
+  namespace traits = cereal::traits;
+  if constexpr (traits::has_member_serialize<T, Archive>::value ||
+                traits::has_member_versioned_serialize<T, Archive>::value) {
+    return Kind::user;
+  } else if constexpr (requires { T::state_size + T::tempering_u; }) {
+    return Kind::mersenne;
+  } else if constexpr (requires(T t) { T::period::num + t.count(); }) {
+    return Kind::duration;
+  } else if constexpr (requires(T t) { T::period::num + t.time_since_epoch().count(); }) {
+    return Kind::time_point;
+  } else if constexpr (requires { T::is_always_lock_free; }) {
+    return Kind::atomic;
+  } else if constexpr (requires(T t) { t.cshift(1).sum(); }) {
+    return Kind::contiguous;  // std::valarray
+  } else if constexpr (requires(T t) {
+                         typename T::container_type;
+                         t.pop();
+                         t.swap(t);
+                         requires sizeof(T) >= sizeof(typename T::container_type);
+                       }) {
+    return Kind::adaptor;
+  } else {
+    return Kind::user;
+  }
+}
+
+template <class T>
+constexpr Kind container_kind() {
+  if constexpr (is_one_of<T, std::basic_string, std::basic_string_view>) {
+    return std::is_same_v<typename T::value_type, char> ? Kind::text : Kind::contiguous;
+  } else if constexpr (is_one_of<T, std::vector>) {
+    return std::is_same_v<typename T::value_type, bool> ? Kind::sequence : Kind::contiguous;
+  } else if constexpr (is_one_of<T, std::deque, std::list, std::forward_list, std::set, std::multiset>) {
+    return Kind::sequence;
+  } else if constexpr (is_one_of<T, std::map, std::multimap>) {
+    return Kind::ordered_map;
+  } else if constexpr (is_one_of<T, std::unordered_set, std::unordered_multiset>) {
+    return Kind::unordered_set;
+  } else if constexpr (is_one_of<T, std::unordered_map, std::unordered_multimap>) {
+    return Kind::unordered_map;
+  } else {
+    return std::is_array_v<T> ? Kind::fixed_array : sized_kind<T>;
+  }
+}
+
+template <class T>
+inline constexpr Kind wrapper_kind = is_one_of<T, std::pair>             ? Kind::pair
+                                     : is_one_of<T, std::tuple>          ? Kind::tuple
+                                     : is_one_of<T, std::optional>       ? Kind::optional
+                                     : is_one_of<T, std::variant>        ? Kind::variant
+                                     : is_one_of<T, std::unique_ptr>     ? Kind::unique
+                                     : is_one_of<T, std::shared_ptr>     ? Kind::shared
+                                     : is_one_of<T, std::weak_ptr>       ? Kind::weak
+                                     : is_one_of<T, cereal::BinaryData>  ? Kind::binary
+                                     : std::is_same_v<T, std::monostate> ? Kind::monostate
+                                                                         : Kind::user;
+
+template <class T, class Archive>
+constexpr Kind kind_of() {
+  if constexpr (Number<T>) {
+    return Kind::number;
+  } else if constexpr (std::is_arithmetic_v<T> || std::is_pointer_v<T> || std::is_member_pointer_v<T>) {
+    return Kind::unsafe;
+  } else if constexpr (container_kind<T>() != Kind::user) {
+    return container_kind<T>();
+  } else if constexpr (wrapper_kind<T> != Kind::user || !std::is_class_v<T>) {
+    return wrapper_kind<T>;
+  } else {
+    return kind_by_members<T, Archive>();
+  }
+}
+
+/// An empty one of these inside another would read as the outer one being empty.
+template <class T>
+concept Nullable =
+    is_one_of<std::remove_cv_t<T>, std::optional, std::unique_ptr, std::shared_ptr, std::weak_ptr>;
+
+template <class T>
+concept BaseClass = is_one_of<T, cereal::base_class, cereal::virtual_base_class>;
+
+/// It refers to memory that it does not own.
+template <class T>
+concept Borrowed = sized_kind<T>
+== Kind::contiguous || is_one_of<T, std::basic_string_view>;
+
+/// `make_nvp("x", unhashed(x))`, which means the same as `unhashed(make_nvp("x", x))`.
+template <class T>
+inline constexpr bool is_named_unhashed = false;
+template <class T>
+inline constexpr bool is_named_unhashed<cereal::NameValuePair<Unhashed<T>>> = true;
+
+/// The container inside a stack or a queue. A priority queue keeps its exact heap, so ties pop as before.
+template <class Adaptor>
+auto& container_of(Adaptor& adaptor) {
+  struct Opener : std::remove_const_t<Adaptor> {
+    static auto& open(Adaptor& closed) { return closed.*(&Opener::c); }
+  };
+  return Opener::open(adaptor);
+}
+
+/// The type whose values a `cereal::binary_data` holds: a number where that is known, and else a byte.
+template <class Binary>
+struct BinaryElement;
+template <class Pointer>
+struct BinaryElement<cereal::BinaryData<Pointer>> {
+  using Pointee = std::remove_cv_t<std::remove_all_extents_t<std::remove_pointer_t<std::decay_t<Pointer>>>>;
+  static_assert(!std::is_pointer_v<Pointee> && !std::is_same_v<Pointee, long double>,
+                "steplog: binary_data of pointers or of long double differs from run to run");
+  using Type = std::conditional_t<std::is_arithmetic_v<Pointee>, Pointee, std::uint8_t>;
+};
+
+}  // namespace steplog::detail

@@ -1,0 +1,239 @@
+#pragma once
+
+#include <cereal/types/polymorphic.hpp>
+
+#include "steplog/detail/archive/encoder.hpp"
+#include "steplog/detail/archive/field_source.hpp"
+
+namespace steplog::detail {
+
+class Loader;
+
+/// What `CEREAL_REGISTER_TYPE` has made known for loading. Both give a pointer to the `base` part.
+struct DerivedLoader {
+  void* (*load_unique)(Loader& ar, const Field& field, const std::type_info& base);
+  std::shared_ptr<void> (*load_shared)(Loader& ar, const Field& field, const std::type_info& base);
+
+  static std::map<std::string, DerivedLoader, std::less<>>& registry() {
+    static std::map<std::string, DerivedLoader, std::less<>> loaders;
+    return loaders;
+  }
+};
+
+/// The archive that restores a value. Unlike Cereal's own input archives it trusts nothing: every size,
+/// number and pointer is checked, and memory is bounded. It mirrors Saver.
+///
+/// A type that can only be saved still compiles, and throws `Errc::not_loadable`, because most games
+/// record for a long time before they ever load.
+class Loader : public ArchiveCalls<Loader, false> {
+ public:
+  template <class T>
+  void load(const Field& root, T& item, Fit fit, std::uint64_t budget_bytes = default_max_snapshot_bytes) {
+    source_.begin(root, fit, budget_bytes);
+    shared_.clear();
+    virtual_bases_.forget_since(0);
+    try {
+      value(root, item);
+    } catch (const cereal::Exception& error) {
+      source_.fail(root, error.what());
+    }
+    shared_.clear();
+  }
+
+  /// One argument of `ar(...)`.
+  template <class T>
+  void member(T& item) {
+    using Plain = std::remove_const_t<T>;
+    if constexpr (is_named_unhashed<Plain>) {
+      named(item.name, item.value.field);
+    } else if constexpr (is_one_of<Plain, cereal::NameValuePair>) {
+      named(item.name, item.value);
+    } else if constexpr (is_one_of<Plain, Unhashed>) {
+      if constexpr (BaseClass<std::remove_cvref_t<decltype(item.field)>>) {
+        named(nullptr, item.field);
+      } else {
+        member(item.field);
+      }
+    } else if constexpr (is_one_of<Plain, cereal::DeferredData>) {
+      member(item.value);
+    } else if constexpr (is_one_of<Plain, cereal::SizeTag>) {
+      item.size = static_cast<std::remove_reference_t<decltype(item.size)>>(source_.take_size());
+    } else if constexpr (BaseClass<Plain>) {
+      base(item);
+    } else {
+      named(nullptr, item);
+    }
+  }
+
+  template <class T>
+  void value(const Field& field, T& item) {
+    using Plain = std::remove_const_t<T>;
+    if constexpr (BaseClass<Plain> || is_one_of<Plain, cereal::NameValuePair, Unhashed, cereal::SizeTag>) {
+      structure(field, [&] { member(item); });
+    } else if constexpr (is_one_of<Plain, cereal::DeferredData>) {
+      value(field, item.value);
+    } else if constexpr (std::is_const_v<T> && !is_one_of<Plain, cereal::BinaryData>) {
+      source_.fail_not_loadable(field, typeid(T));
+    } else {
+      walk<kind_of<Plain, Loader>()>(field, item);
+    }
+  }
+
+  /// Cereal calls this for a versioned `load_and_construct`.
+  template <class T>
+  std::uint32_t loadClassVersion() {
+    return source_.take_version(class_version<T>());
+  }
+
+  // Defined in load_pointers.hpp.
+  template <class T>
+  std::unique_ptr<T> make_unique(const Field& field);
+  template <class T>
+  std::shared_ptr<T> make_shared(const Field& field);
+
+ private:
+  struct SharedObject {
+    std::shared_ptr<void> object;
+    const std::type_info* type = nullptr;
+    std::shared_ptr<void> (*as_base)(const std::shared_ptr<void>&, const std::type_info&) = nullptr;
+  };
+
+  template <class T>
+  void named(const char* name, T& item) {
+    if (const std::optional<Field> field = source_.take(name)) value(*field, item);
+  }
+
+  template <class Walk>
+  void structure(const Field& field, const Walk& walk) {
+    source_.enter(field);
+    walk();
+    source_.leave();
+  }
+
+  template <Kind kind, class T>
+  void walk(const Field& field, T& item) {
+    if constexpr (kind == Kind::number && std::is_floating_point_v<T>) {
+      source_.load_float(field, tag_of<T>(), &item);
+    } else if constexpr (kind == Kind::number) {
+      item = source_.number<T>(field);
+    } else if constexpr (kind == Kind::user || kind == Kind::unsafe) {
+      user(field, item);
+    } else if constexpr (kind == Kind::pair) {
+      structure(field, [&] {
+        (*this)(cereal::make_nvp("first", item.first), cereal::make_nvp("second", item.second));
+      });
+    } else if constexpr (kind == Kind::tuple) {
+      structure(field, [&] { std::apply(*this, item); });
+    } else if constexpr (kind == Kind::monostate) {
+      structure(field, [] {});
+    } else if constexpr (kind == Kind::duration) {
+      item = T(made<typename T::rep>(field));
+    } else if constexpr (kind == Kind::time_point) {
+      item = T(made<typename T::duration>(field));
+    } else if constexpr (kind == Kind::atomic) {
+      item.store(made<typename T::value_type>(field));
+    } else if constexpr (kind == Kind::mersenne) {
+      restore_mersenne(item, made<MersenneWords<T>>(field));
+    } else if constexpr (kind >= Kind::optional && kind <= Kind::weak) {
+      holder<kind>(field, item);
+    } else {
+      container<kind>(field, item);
+    }
+  }
+
+  template <class T>
+  static constexpr bool can_make = cereal::traits::is_default_constructible<T>::value;
+
+  template <class T>
+  T made(const Field& field) {
+    T item{};
+    value(field, item);
+    return item;
+  }
+
+  template <class T>
+  void user(const Field& field, T& item) {
+    constexpr CerealFunction found = load_function<T, Loader>();
+    if constexpr (found.function == FunctionKind::none) {
+      source_.fail_not_loadable(field, typeid(T));
+    } else if constexpr (found.function != FunctionKind::minimal) {
+      const std::size_t mark = virtual_bases_.mark();
+      structure(field, [&] { members_of(item); });
+      virtual_bases_.forget_since(mark);
+    } else if constexpr (found.versioned) {
+      using Minimal = decltype(call_save_minimal<found.member>(std::declval<Encoder&>(), item, 0U));
+      const std::uint32_t version = source_.minimal_version(field, class_version<T>());
+      call_load_minimal<found.member>(*this, item, made<Minimal>(field), version);
+    } else {
+      using Minimal = decltype(call_save_minimal<found.member>(std::declval<Encoder&>(), item));
+      const auto minimal = made<Minimal>(field);
+      try {
+        call_load_minimal<found.member>(*this, item, minimal);
+      } catch (const Error& error) {
+        source_.fail(field, error.what());  // Such as an unknown key name, which gains its path here.
+      }
+    }
+  }
+
+  template <class T>
+  void members_of(T& item) {
+    constexpr CerealFunction found = load_function<T, Loader>();
+    const auto call = [&](auto... version) {
+      if constexpr (found.function == FunctionKind::serialize) {
+        call_serialize<found.member>(*this, item, version...);
+      } else {
+        call_load<found.member>(*this, item, version...);
+      }
+    };
+    if constexpr (found.versioned) {
+      call(loadClassVersion<T>());
+    } else {
+      call();
+    }
+  }
+
+  template <class Wrapper>
+  void base(const Wrapper& wrapper) {
+    using Base = std::remove_cvref_t<decltype(*wrapper.base_ptr)>;
+    if constexpr (is_one_of<Wrapper, cereal::virtual_base_class>) {
+      if (!virtual_bases_.meet(wrapper.base_ptr, typeid(Base))) return;
+    }
+    constexpr FunctionKind function = load_function<Base, Loader>().function;
+    if constexpr (kind_of<Base, Loader>() == Kind::user &&
+                  (function == FunctionKind::serialize || function == FunctionKind::split)) {
+      members_of(*wrapper.base_ptr);
+    } else {
+      member(*wrapper.base_ptr);
+    }
+  }
+
+  // Defined in load_containers.hpp.
+  template <Kind kind, class T>
+  void container(const Field& field, T& items);
+  template <class T>
+  void in_place(const Field& field, T* items, std::size_t count);
+  template <class T>
+  void resized(const Field& field, T& items);
+  template <class T>
+  void inserted(const Field& field, T& items);
+
+  // Defined in load_pointers.hpp.
+  template <Kind kind, class T>
+  void holder(const Field& field, T& item);
+  template <class T>
+  void present(const Field& field, T& item);
+  template <class T, std::size_t... indexes>
+  void variant(const Field& field, T& item, std::index_sequence<indexes...> all);
+  template <class T>
+  std::shared_ptr<T> shared(const Field& field);
+  template <class T>
+  const DerivedLoader* derived_loader(Field& field);
+
+  FieldSource source_;
+  VirtualBases virtual_bases_;
+  std::vector<SharedObject> shared_;
+};
+
+}  // namespace steplog::detail
+
+CEREAL_SETUP_ARCHIVE_TRAITS(steplog::detail::Loader, steplog::detail::Encoder)

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "steplog/detail/base/bytes.hpp"
+#include "steplog/detail/value/tag.hpp"
+
+namespace steplog::detail {
+
+/// The type of one field.
+struct Node {
+  Tag tag = Tag::null;
+  bool named = false;
+  bool unhashed = false;
+  bool enumeration = false;
+  /// For an array.
+  std::uint32_t length = 0;
+  std::uint32_t minimal_version = 0;
+  /// The bytes of data that every value of this type takes, or 0 if that varies.
+  std::uint64_t fixed_size = 0;
+  /// As a member: unique within its structure. An unnamed one is `value0`, and a second `x` is `x#2`.
+  std::string name;
+  /// For a choice: a variant's index, or a polymorphic type's name.
+  std::string_view label;
+  /// The tokens that make this node, without its name.
+  ByteSpan tokens;
+  /// The members of a structure, the forms of a list's elements, or the one node in an array or a choice.
+  std::vector<Node> children;
+  std::vector<std::uint32_t> versions;
+};
+
+/// A parsed shape. Throws `Errc::damaged`, or `Errc::limit` if it is too deep or too large.
+class Shape {
+ public:
+  explicit Shape(ByteSpan tokens);
+  Shape(const Shape&) = delete;
+  Shape& operator=(const Shape&) = delete;
+
+  [[nodiscard]] const Node& root() const { return root_; }
+  [[nodiscard]] ByteSpan tokens() const { return tokens_; }
+
+  /// Throws `Errc::damaged` unless `data` is exactly one value of this shape.
+  void check(ByteSpan data) const;
+
+ private:
+  Buffer tokens_;
+  Node root_;
+};
+
+/// "float32", "list".
+std::string_view type_name(Tag tag);
+
+}  // namespace steplog::detail

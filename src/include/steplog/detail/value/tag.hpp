@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "steplog/detail/base/kernels.hpp"
+
+namespace steplog::detail {
+
+/// The tokens of a shape. docs/format.md gives the grammar; the numbers are frozen with it.
+enum class Tag : std::uint8_t {
+  end = 0,
+  boolean = 1,
+  character,
+  u8,
+  i8,
+  u16,
+  i16,
+  u32,
+  i32,
+  u64,
+  i64,
+  f32,
+  f64,
+  text = 16,
+  structure,
+  array,
+  list,
+  map,
+  choice,
+  null,
+  same_as,
+  // These say something about the node that follows.
+  name = 32,
+  unhashed,
+  enumeration,
+  minimal_version,
+  // This stands among the members of a structure.
+  version,
+};
+
+constexpr bool is_scalar(Tag tag) { return tag >= Tag::boolean && tag <= Tag::f64; }
+constexpr bool is_float(Tag tag) { return tag == Tag::f32 || tag == Tag::f64; }
+constexpr bool is_integer(Tag tag) { return tag >= Tag::character && tag <= Tag::i64; }
+constexpr bool is_signed_integer(Tag tag) {
+  return tag == Tag::i8 || tag == Tag::i16 || tag == Tag::i32 || tag == Tag::i64;
+}
+constexpr bool is_sequence(Tag tag) { return tag == Tag::array || tag == Tag::list || tag == Tag::map; }
+
+/// The bytes that a scalar takes.
+constexpr std::size_t width_of(Tag tag) {
+  if (tag <= Tag::i8) return 1;
+  if (tag <= Tag::i16) return 2;
+  return tag <= Tag::i32 || tag == Tag::f32 ? 4 : 8;
+}
+
+/// All NaNs are one value to the hash, since CPUs disagree on their sign and payload. These look at the
+/// bits of a float or a double, because -ffast-math makes `std::isnan` false.
+constexpr std::uint32_t fold_nan(std::uint32_t bits) {
+  return (bits << 1U) > 0xff000000U ? canonical_nan32 : bits;
+}
+constexpr std::uint64_t fold_nan(std::uint64_t bits) {
+  return (bits << 1U) > 0xffe0000000000000U ? canonical_nan64 : bits;
+}
+
+/// The arithmetic types whose bytes mean the same everywhere.
+template <class T>
+concept Number = std::is_arithmetic_v<T> && sizeof(T) <= 8 &&
+                 !std::is_same_v<std::remove_cv_t<T>, long double>;
+
+template <Number T>
+constexpr Tag tag_of() {
+  if constexpr (std::is_same_v<T, bool>) {
+    return Tag::boolean;
+  } else if constexpr (std::is_same_v<T, char>) {
+    return Tag::character;  // Its sign is the compiler's choice, so it is kept as a byte.
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return sizeof(T) == 4 ? Tag::f32 : Tag::f64;
+  } else if constexpr (std::is_signed_v<T>) {
+    return sizeof(T) == 1 ? Tag::i8 : sizeof(T) == 2 ? Tag::i16 : sizeof(T) == 4 ? Tag::i32 : Tag::i64;
+  } else {
+    return sizeof(T) == 1 ? Tag::u8 : sizeof(T) == 2 ? Tag::u16 : sizeof(T) == 4 ? Tag::u32 : Tag::u64;
+  }
+}
+
+}  // namespace steplog::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "steplog/keys.hpp"
+
+namespace steplog {
+
+/// What limits the frame rate: `HostOptions::frame_cap`, the display, or nothing. The step rate is not
+/// affected.
+enum class Pacing { capped, vsync, uncapped };
+/// How the mouse cursor behaves. A locked cursor is hidden and cannot leave the window.
+enum class Cursor { visible, hidden, locked };
+
+/// What a game wants of its window or terminal. To set these, give the game a member `void
+/// configure_host(HostOptions&) const`. It is called before the host opens and again on every frame, so all
+/// but the size can change during play.
+struct HostOptions {
+  /// The title of the window. It starts as the game's name.
+  std::string title;
+  /// The window's first size, in logical pixels.
+  int width = 640;
+  int height = 480;
+  /// A terminal ignores this, and is always capped.
+  Pacing pacing = Pacing::capped;
+  /// The frames a second under `Pacing::capped`.
+  std::uint32_t frame_cap = 60;
+  Cursor cursor = Cursor::visible;
+  /// The key that ends the game. The game never sees it. Set it to `std::nullopt` to have no such key.
+  std::optional<Key> exit_key = Key::escape;
+  /// If set, closing the window does not end the game. The game sees `window.close_requested` in its input,
+  /// and must set `quit` itself.
+  bool handles_close = false;
+  /// Set this to end the game and close its log.
+  bool quit = false;
+};
+
+}  // namespace steplog

@@ -1,0 +1,343 @@
+/* steplog for C, for engines that are built without exceptions, and for bindings. docs/c-api.md is the guide.
+ *
+ * Each call does what the C++ call of the same name does, and the C++ headers give the details. A call that
+ * can fail returns a status, and steplog_message() then says why. No exception comes out of any call. A
+ * pointer must not be NULL, and is used only during the call, unless its comment says otherwise. Text is
+ * UTF-8. A struct that begins with `struct_size` may gain members in later releases, so always set that to
+ * its sizeof. */
+#ifndef STEPLOG_STEPLOG_H
+#define STEPLOG_STEPLOG_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* What a call returns. The positive values are those of steplog::Errc. The numbers never change, but new
+ * ones may be added. */
+typedef int32_t steplog_status;
+enum {
+  STEPLOG_OK = 0,
+  STEPLOG_INVALID_RATE = 1,
+  STEPLOG_NON_INTEGRAL_CADENCE = 2,
+  STEPLOG_MISUSE = 3,
+  STEPLOG_INVALID_ARGUMENT = 4,
+  STEPLOG_IO = 5,
+  STEPLOG_EXISTS = 6,
+  STEPLOG_BUSY = 7,
+  STEPLOG_DAMAGED = 8,
+  STEPLOG_INCOMPLETE = 9,
+  STEPLOG_UNSUPPORTED_FORMAT = 10,
+  STEPLOG_WRONG_GAME = 11,
+  STEPLOG_LAYOUT_CHANGED = 12,
+  STEPLOG_NOT_LOADABLE = 13,
+  STEPLOG_LIMIT = 14,
+  STEPLOG_STALLED = 15,
+  /* A stage is given no more steps, as when the stages are being stopped. */
+  STEPLOG_STOPPED = -1,
+  /* Memory ran out, or a callback threw. */
+  STEPLOG_FAILED = -2
+};
+
+/* Returns the message of this thread's last failure. The text lasts until the thread's next failure. */
+const char* steplog_message(void);
+/* Returns the version of the library, such as "1.0.0". The text is never freed. */
+const char* steplog_version(void);
+
+/* ---- The clock. These three structs never change. */
+
+typedef struct steplog_clock_config {
+  uint32_t steps_per_second, source_frames_per_second, max_catch_up_steps;
+} steplog_clock_config;
+
+typedef struct steplog_step {
+  uint64_t index, source_frame;
+  uint32_t phase, dt_numerator, dt_denominator;
+} steplog_step;
+
+typedef struct steplog_plan {
+  uint32_t steps;
+  uint64_t dropped_steps;
+} steplog_plan;
+
+typedef struct steplog_clock steplog_clock;
+
+/* Makes a clock, which the caller must destroy. Fails with STEPLOG_INVALID_RATE or
+ * STEPLOG_NON_INTEGRAL_CADENCE. */
+steplog_status steplog_clock_create(const steplog_clock_config* config, uint64_t first_index,
+                                    steplog_clock** clock);
+/* Frees a clock. It accepts NULL. */
+void steplog_clock_destroy(steplog_clock* clock);
+/* Adds elapsed time, and plans the steps that are due. Fails with STEPLOG_MISUSE if some planned steps were
+ * not taken. */
+steplog_status steplog_clock_offer_elapsed(steplog_clock* clock, uint64_t elapsed_ns, steplog_plan* plan);
+/* Takes one planned step. Fails with STEPLOG_MISUSE if none is planned. */
+steplog_status steplog_clock_next(steplog_clock* clock, steplog_step* step);
+/* Takes a step without waiting for time to pass. Fails with STEPLOG_MISUSE if some planned steps were not
+ * taken. */
+steplog_status steplog_clock_command_step(steplog_clock* clock, steplog_step* step);
+/* Returns the index of the next step. */
+uint64_t steplog_clock_index(const steplog_clock* clock);
+/* Returns the leftover time as a fraction of a step, in [0, 1). */
+double steplog_clock_blend(const steplog_clock* clock);
+
+/* ---- Describing an input or a state. */
+
+enum {
+  STEPLOG_BOOL = 1,
+  STEPLOG_U8 = 3,
+  STEPLOG_I8 = 4,
+  STEPLOG_U16 = 5,
+  STEPLOG_I16 = 6,
+  STEPLOG_U32 = 7,
+  STEPLOG_I32 = 8,
+  STEPLOG_U64 = 9,
+  STEPLOG_I64 = 10,
+  STEPLOG_F32 = 11,
+  STEPLOG_F64 = 12,
+  /* An array of char, up to its first zero. It cannot be a pointer. */
+  STEPLOG_TEXT = 16,
+  STEPLOG_STRUCT = 17
+};
+
+enum {
+  /* Saved and loaded, and left out of the hash. */
+  STEPLOG_UNHASHED = 1,
+  /* The member points to the elements. */
+  STEPLOG_POINTER = 2
+};
+
+/* One member of a struct. A table of them ends with one whose `struct_size` is 0. */
+typedef struct steplog_field {
+  size_t struct_size;
+  const char* name;
+  uint32_t type, flags;
+  /* For STEPLOG_STRUCT, the table of that struct's members. */
+  const struct steplog_field* members;
+  /* The member's offset in its struct, and the size of the member or of one of its elements. */
+  size_t offset, bytes;
+  /* How many elements there is room for, or 0 if the member is a single value. */
+  size_t count;
+  /* For a list, the offset and size of the integer member that says how many elements are in use. Otherwise
+   * both are 0. */
+  size_t length_offset, length_bytes;
+  /* The size of the struct that the member is in. The member is checked against it unless it is 0. */
+  size_t owner_bytes;
+} steplog_field;
+
+/* `members` is NULL unless `type` is STEPLOG_STRUCT. */
+/* clang-format off */
+#define STEPLOG_MEMBER(Struct, name, type, members, flags) \
+  {sizeof(steplog_field), #name, type, flags, members, offsetof(Struct, name), sizeof(((Struct*)0)->name), 0, 0, 0, \
+   sizeof(Struct)}
+#define STEPLOG_ARRAY(Struct, name, type, members, flags) \
+  {sizeof(steplog_field), #name, type, flags, members, offsetof(Struct, name), sizeof(((Struct*)0)->name[0]), \
+   sizeof(((Struct*)0)->name) / sizeof(((Struct*)0)->name[0]), 0, 0, sizeof(Struct)}
+#define STEPLOG_LIST(Struct, name, type, members, flags, length, room) \
+  {sizeof(steplog_field), #name, type, flags, members, offsetof(Struct, name), sizeof(((Struct*)0)->name[0]), \
+   room, offsetof(Struct, length), sizeof(((Struct*)0)->length), sizeof(Struct)}
+#define STEPLOG_END {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}
+/* clang-format on */
+
+typedef struct steplog_writer steplog_writer;
+/* Appends bytes to a saved state. A `save` callback may call it any number of times, with the writer that it
+ * was given. */
+steplog_status steplog_write(steplog_writer* writer, const void* bytes, size_t count);
+
+/* An input, a captured value or a state. Every callback is given `data`, and must not call the session. */
+typedef struct steplog_value {
+  size_t struct_size;
+  void* data;
+  /* Set one of these three: the table of its fields, its size as plain bytes, or for a state, a checksum. */
+  const steplog_field* fields;
+  size_t bytes;
+  uint64_t (*checksum)(void* data);
+  /* For a state: if this is not 0, steplog may write to its fields or bytes, to seek or to start mid-game.
+   * */
+  uint32_t loadable;
+  /* Instead, the game can save and load the state in a format of its own, which is not hashed. Both return 0
+   * for success. The bytes that `load` is given come from a recording, so it must check them. */
+  int (*save)(void* data, steplog_writer* writer);
+  int (*load)(void* data, const void* bytes, size_t count);
+} steplog_value;
+
+/* Stores the hash that a log would hold for `state`. Like every call that takes a steplog_value, it fails
+ * with STEPLOG_INVALID_ARGUMENT if the description makes no sense. */
+steplog_status steplog_hash_state(const steplog_value* state, uint64_t* hash);
+
+/* ---- The session. */
+
+enum { STEPLOG_DETAIL_HASH = 0, STEPLOG_DETAIL_FIELDS = 1, STEPLOG_DETAIL_FULL = 2 };
+
+/* Each member means what the one of the same name in steplog::Options does. Text and lists may be NULL,
+ * except for `game`, and are copied. */
+typedef struct steplog_options {
+  size_t struct_size;
+  const char* game;
+  const char* game_version;
+  const char* record;
+  const char* replay;
+  /* Lists that end with NULL. `tags` and `content` hold keys and values in turn. */
+  const char* const* tags;
+  const char* const* content;
+  const char* const* watch;
+  uint64_t seed, first_index, max_snapshot_bytes;
+  steplog_clock_config clock;
+  uint32_t use_environment, overwrite, detail, hash_every, keyframe_every, keep_last_seconds, max_field_paths;
+  uint32_t sync_every, max_lead, stall_ms;
+  /* What steplog_options_from_environment finds out about the game's build. */
+  uint32_t optimized, fast_math, char_is_signed, fuses;
+  const char* compiler;
+} steplog_options;
+
+/* Fills in the default options. Set `struct_size` first. */
+steplog_status steplog_default_options(steplog_options* options);
+
+/* Returns options that let the environment, and so the steplog command, choose whether to record or to
+ * replay. `game` must last until the session is created. This function is inline so that it is compiled with
+ * the game's own flags, and can report on them. */
+static inline steplog_options steplog_options_from_environment(const char* game, uint32_t steps_per_second,
+                                                               uint32_t source_frames_per_second) {
+  const volatile float near_one = 1.000244140625F;
+  const volatile float minus_square = -1.00048828125F;
+  steplog_options options;
+  options.struct_size = sizeof options;
+  steplog_default_options(&options);
+  options.game = game;
+  options.clock.steps_per_second = steps_per_second;
+  options.clock.source_frames_per_second = source_frames_per_second;
+  options.use_environment = 1;
+  options.char_is_signed = (char)-1 < 0;
+  options.fuses = near_one * near_one + minus_square != 0;
+#if defined(__clang__)
+  options.compiler = "clang " __clang_version__;
+#elif defined(__GNUC__)
+  options.compiler = "gcc " __VERSION__;
+#endif
+#ifdef __OPTIMIZE__
+  options.optimized = 1;
+#endif
+#ifdef __FAST_MATH__
+  options.fast_math = 1;
+#endif
+  return options;
+}
+
+/* How a session came out. Set `struct_size` before passing it. Its text belongs to the session, and lasts
+ * until the session gives another result or list, or is destroyed. */
+typedef struct steplog_result {
+  size_t struct_size;
+  /* The verdict as the command prints it, such as "match" or "diverged". */
+  const char* verdict;
+  const char* message;
+  /* The paths that differ. The list ends with NULL. */
+  const char* const* fields;
+  uint64_t steps_checked, hashes_checked, step;
+  /* 0 if no step is at fault, and `step` then means nothing. */
+  uint32_t has_step;
+  int32_t exit_code;
+} steplog_result;
+
+typedef struct steplog_session steplog_session;
+
+/* Makes a session and opens its logs. The caller must destroy it. On failure, `*session` is NULL. */
+steplog_status steplog_session_create(const steplog_options* options, steplog_session** session);
+/* Frees a session and its stages. It accepts NULL. Without steplog_finish, the log says that it was cut
+ * short. */
+void steplog_session_destroy(steplog_session* session);
+
+/* Returns the number to seed the game with. This call and the next four return 0 for a NULL session. */
+uint64_t steplog_seed(const steplog_session* session);
+/* Returns whether the game should run another step. */
+int steplog_running(steplog_session* session);
+/* Returns whether the inputs come from a log, a script or the steplog command. */
+int steplog_replaying(const steplog_session* session);
+/* Returns whether a log is being written. */
+int steplog_recording(steplog_session* session);
+/* Returns the session's clock, which lasts as long as the session. */
+const steplog_clock* steplog_session_clock(const steplog_session* session);
+
+/* Logs or checks the state before the first step. A replay that starts mid-game loads the state first. */
+steplog_status steplog_start(steplog_session* session, const steplog_value* state);
+/* Takes the nanoseconds since the last call, and says in `plan` how many steps to run now. */
+steplog_status steplog_offer_elapsed(steplog_session* session, uint64_t elapsed_ns, steplog_plan* plan);
+/* Begins a step, and logs the input. A replay overwrites the input instead; its default is all zeros. `step`
+ * may be NULL. */
+steplog_status steplog_begin_step(steplog_session* session, const steplog_value* input, steplog_step* step);
+/* Ends the step, and logs or checks the hash of the state. */
+steplog_status steplog_end_step(steplog_session* session, const steplog_value* state);
+/* Ends the log, and fills in the verdict. A divergence shows in `result`; the call still returns STEPLOG_OK.
+ * */
+steplog_status steplog_finish(steplog_session* session, steplog_result* result);
+/* Fills in the first failure so far, or "match" if there is none. */
+steplog_status steplog_divergence(steplog_session* session, steplog_result* result);
+/* Returns why the recording stopped, or STEPLOG_OK if it has not. */
+steplog_status steplog_recording_error(steplog_session* session);
+
+/* Lets a value from outside into the simulation. It calls `read` with the value's `data` and logs the
+ * result, or in a replay loads the logged value instead. */
+steplog_status steplog_capture(steplog_session* session, const char* name, const steplog_value* value,
+                               void (*read)(void* data));
+/* Gives this moment a name in the log. */
+steplog_status steplog_mark(steplog_session* session, const char* name);
+/* Writes the steps so far as a complete log at `path`, and goes on recording. Fails with STEPLOG_EXISTS if
+ * that file is not empty. */
+steplog_status steplog_save_log(steplog_session* session, const char* path);
+/* Takes back step `index` and all after it. The game must already have restored the state to what it was
+ * before that step. */
+steplog_status steplog_rewind(steplog_session* session, uint64_t index, const steplog_value* state);
+/* In a replay, loads the nearest saved state up to step `index`. The game must then run steps while the
+ * clock's index is below `index`. */
+steplog_status steplog_seek(steplog_session* session, uint64_t index, const steplog_value* state);
+
+/* Draws the game on `rgba`, which has four bytes a pixel and its top row first. The pointers last only for
+ * the call. */
+typedef void (*steplog_draw)(void* user, uint8_t* rgba, int32_t width, int32_t height, double blend,
+                             const char* viewpoint);
+/* Lets the steplog command draw the game. `draw` is called from inside steplog_begin_step, so `user` must
+ * last until the last step has begun. */
+steplog_status steplog_on_draw(steplog_session* session, steplog_draw draw, void* user);
+
+/* ---- Stages. A stage belongs to its session, and lasts as long. */
+
+typedef struct steplog_stage steplog_stage;
+
+/* Adds a stage. The description in `state` is copied, but its data and its tables must last as long as the
+ * stage is in use. Stopping the stages and restoring a snapshot write to that data. */
+steplog_status steplog_add_stage(steplog_session* session, const char* name, const steplog_value* state,
+                                 steplog_stage** stage);
+/* Removes a stage. Fails with STEPLOG_MISUSE while steps are in flight. */
+steplog_status steplog_remove_stage(steplog_session* session, const char* name);
+/* Lists the stages that a replay needs if it starts mid-game. The list ends with NULL, and lasts as long as
+ * a result's text does. */
+steplog_status steplog_stages_to_load(steplog_session* session, const char* const** names);
+/* Does what steplog_start does, for the states of all stages. */
+steplog_status steplog_start_stages(steplog_session* session);
+/* Returns whether the session is running and steplog_begin_step would not wait. */
+int steplog_can_begin_step(steplog_session* session);
+/* Waits until the steps before `index` are complete. UINT64_MAX waits for all that have begun. Fails with
+ * STEPLOG_STALLED if no stage moves. */
+steplog_status steplog_wait_for_stages(steplog_session* session, uint64_t index);
+/* Discards the steps in flight. It calls `join_threads`, which may be NULL, to wait until no thread uses a
+ * stage. */
+steplog_status steplog_stop_stages(steplog_session* session, void (*join_threads)(void* user), void* user);
+/* Waits until the session has begun step `index`, and copies that step's input. Returns STEPLOG_STOPPED if
+ * there will be no such step. `step` may be NULL. */
+steplog_status steplog_stage_begin_step(steplog_stage* stage, uint64_t index, const steplog_value* input,
+                                        steplog_step* step);
+/* Copies the stage's state as its result for step `index`. Fails with STEPLOG_MISUSE unless that is the
+ * stage's next step. */
+steplog_status steplog_stage_end_step(steplog_stage* stage, uint64_t index);
+/* Passes a snapshot of all stages to `take`. The bytes last only for that call. */
+steplog_status steplog_snapshot(steplog_session* session,
+                                void (*take)(void* user, const void* bytes, size_t count), void* user);
+/* Loads the bytes of a snapshot into the stages. Fails with STEPLOG_DAMAGED if they are not a whole
+ * snapshot. */
+steplog_status steplog_restore(steplog_session* session, const void* bytes, size_t count);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,105 @@
+// The ways in which LogReader gets around without reading every step.
+
+#include <algorithm>
+
+#include "log/reader.hpp"
+
+namespace steplog::detail {
+
+// Empty unless the log is compact and its index is whole. Without one, seeking reads from the start.
+const std::vector<LogReader::IndexRow>& LogReader::index() {
+  if (index_) return *index_;
+  index_.emplace();
+  constexpr std::uint64_t end_bytes = record_head_bytes + EndRecord::bytes;
+  if (layout_ != Layout::compact || body_offset_ == 0 || records_->file_size() < end_bytes) return *index_;
+  try {
+    RecordReader tail(*file_, options_.max_snapshot_bytes);
+    tail.set_offset(tail.file_size() - end_bytes);
+    std::optional<Record> record = tail.next();
+    if (!record || record->kind != RecordKind::end) return *index_;
+    const EndRecord end = EndRecord::decode(record->payload);
+    declared_end_ = end.next_index;
+    tail.set_offset(end.index_offset);
+    record = tail.next();
+    if (!record || record->kind != RecordKind::index) return *index_;
+    for (ByteReader in(record->payload); !in.empty();) {
+      index_->push_back({in.get<std::uint64_t>(), in.get<std::uint64_t>(), in.get<std::uint64_t>()});
+    }
+  } catch (const Error&) {
+    index_->clear();  // Reading in order comes upon the same damage, and reports it.
+  }
+  return *index_;
+}
+
+std::optional<std::uint64_t> LogReader::declared_end() {
+  index();
+  return declared_end_;
+}
+
+void LogReader::jump(const IndexRow& row) {
+  restart();
+  records_->set_offset(row.offset);
+  clock_->set_index(row.first_index);
+}
+
+void LogReader::seek(std::uint64_t target) {
+  const std::vector<IndexRow>& rows = index();
+  const auto row = std::find_if(rows.rbegin(), rows.rend(),
+                                [target](const IndexRow& r) { return r.first_index <= target; });
+  if (row != rows.rend() && (target < position() || row->first_index > position())) {
+    jump(*row);
+  } else if (target < position()) {
+    restart();
+  }
+  for (Entry skipped; position() < target && next(skipped);) {
+  }
+}
+
+Start LogReader::seek_keyframe(std::uint64_t target) {
+  const std::vector<IndexRow>& rows = index();
+  const auto row = std::find_if(rows.rbegin(), rows.rend(),
+                                [target](const IndexRow& r) { return r.first_keyframe < target; });
+  row == rows.rend() ? restart() : jump(*row);
+  // With an index, the keyframe is in that one block or nowhere.
+  std::uint64_t last = target;
+  if (!rows.empty() && row != rows.rbegin()) {
+    last = row == rows.rend() ? position() : std::min(target, (row - 1)->first_index);
+  }
+  Start found = start_;
+  for (Entry entry; position() < last && next(entry) && entry.finished;) {
+    if (entry.state() == nullptr || !entry.hash) continue;
+    std::erase_if(entry.notes, [](const Note& note) { return note.kind != NoteKind::state; });
+    found = {{entry.hash, entry.fingerprints, std::move(entry.notes)}, position()};
+  }
+  seek(found.index);
+  return found;
+}
+
+std::optional<BlockHead> LogReader::skip_equal_block(LogReader& a, LogReader& b) {
+  const auto is_between_blocks = [](const LogReader& reader) {
+    return reader.block_.empty() && reader.layout_ == Layout::compact && !reader.stopped_ &&
+           !reader.gave_unfinished_;
+  };
+  if (!is_between_blocks(a) || !is_between_blocks(b) || a.position() != b.position()) return std::nullopt;
+  const std::uint64_t offset_a = a.records_->offset();
+  const std::uint64_t offset_b = b.records_->offset();
+  try {
+    const std::optional<Record> x = a.records_->next();
+    const std::optional<Record> y = b.records_->next();
+    if (x && y && x->kind == RecordKind::block && y->kind == x->kind && same_bytes(x->payload, y->payload)) {
+      ByteReader in(x->payload);
+      const BlockHead head = BlockHead::decode(in);
+      if (head.hashed == head.steps && head.first == Clock(*a.clock_).command_step()) {
+        a.clock_->set_index(head.first.index + head.steps);
+        b.clock_->set_index(head.first.index + head.steps);
+        return head;
+      }
+    }
+  } catch (const Error&) {  // `next` comes upon the same trouble, and reports it.
+  }
+  a.records_->set_offset(offset_a);
+  b.records_->set_offset(offset_b);
+  return std::nullopt;
+}
+
+}  // namespace steplog::detail

@@ -1,0 +1,74 @@
+#include "os/file.hpp"
+
+#include <atomic>
+
+#include "base/file_error.hpp"
+#include "base/text.hpp"
+#include "os/system.hpp"
+
+namespace steplog::detail {
+
+std::string to_utf8(const Path& path) {
+  const std::u8string text = path.u8string();
+  return {text.begin(), text.end()};
+}
+
+Path from_utf8(std::string_view text) { return std::u8string(text.begin(), text.end()); }
+
+Path with_infix(Path path, std::string_view infix) {
+  const Path extension = path.extension();
+  return path.replace_extension().concat(cat('.', infix)).concat(extension.native());
+}
+
+Path draft_path(const Path& path) {
+  static std::atomic<unsigned> drafts = 0;
+  return path.parent_path() / cat(".steplog-", process_id(), '-', drafts++, ".tmp");
+}
+
+AtomicFile::AtomicFile(Path path, FileSystem& files)
+    : files_(files), path_(std::move(path)), draft_(draft_path(path_)) {
+  try {
+    file_ = files_.create(draft_, Existing::replace);
+  } catch (const FileError& error) {
+    throw FileError(error.code(), to_utf8(path_), error.cause());  // The user has never heard of the draft.
+  }
+}
+
+AtomicFile::~AtomicFile() {
+  file_.reset();
+  std::error_code ignored;
+  if (!draft_.empty()) std::filesystem::remove(draft_, ignored);
+}
+
+void AtomicFile::append(ByteSpan bytes) {
+  file_->write(size_, bytes);
+  size_ += bytes.size();
+}
+
+void AtomicFile::commit() {
+  // Without this, a power cut could leave the new name on a file whose contents never reached the disk.
+  file_->sync();
+  file_.reset();
+  files_.rename(draft_, path_);
+  draft_.clear();
+}
+
+Buffer read_file(const Path& path, std::uint64_t max_bytes) {
+  const std::unique_ptr<File> file = FileSystem::real().open(path);
+  const std::uint64_t size = file->size();
+  if (size > max_bytes) {
+    throw Error(Errc::limit, cat(to_utf8(path), ": ", size, " bytes, and the limit is ", max_bytes));
+  }
+  Buffer bytes;
+  const auto length = static_cast<std::size_t>(size);
+  bytes.truncate(file->read(0, {bytes.extend(length), length}));
+  return bytes;
+}
+
+void write_file(const Path& path, ByteSpan bytes) {
+  AtomicFile file(path);
+  file.append(bytes);
+  file.commit();
+}
+
+}  // namespace steplog::detail

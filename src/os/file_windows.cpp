@@ -1,0 +1,135 @@
+#include <algorithm>
+
+#include "os/windows.hpp"
+
+namespace steplog::detail {
+namespace {
+
+constexpr std::size_t largest_transfer = std::size_t{1} << 30U;
+
+OVERLAPPED at_offset(std::uint64_t offset) {
+  OVERLAPPED place{};
+  place.Offset = static_cast<DWORD>(offset);
+  place.OffsetHigh = static_cast<DWORD>(offset >> 32U);
+  return place;
+}
+
+class WindowsFile final : public File {
+ public:
+  // A writer shares reading only, which is its lock.
+  WindowsFile(const Path& path, bool writes) : name_(to_utf8(path)) {
+    handle_.reset(CreateFileW(path.c_str(), GENERIC_READ | (writes ? GENERIC_WRITE : 0),
+                              FILE_SHARE_READ | FILE_SHARE_DELETE | (writes ? 0 : FILE_SHARE_WRITE), nullptr,
+                              writes ? OPEN_ALWAYS : OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, nullptr));
+    if (handle_.get() != INVALID_HANDLE_VALUE) return;
+    if (writes && GetLastError() == ERROR_SHARING_VIOLATION)
+      throw FileError(Errc::busy, name_, "another recorder is writing this file");
+    fail_windows(name_, writes ? "create" : "open");
+  }
+  ~WindowsFile() override { unmap(); }
+
+  std::uint64_t size() override {
+    LARGE_INTEGER bytes{};
+    if (GetFileSizeEx(handle_.get(), &bytes) == 0) fail_windows(name_, "inspect");
+    return static_cast<std::uint64_t>(bytes.QuadPart);
+  }
+
+  std::size_t read(std::uint64_t offset, std::span<std::uint8_t> into) override {
+    std::size_t done = 0;
+    for (DWORD count = 1; done < into.size() && count != 0; done += count) {
+      OVERLAPPED place = at_offset(offset + done);
+      const auto wanted = static_cast<DWORD>(std::min(into.size() - done, largest_transfer));
+      if (ReadFile(handle_.get(), &into[done], wanted, &count, &place) != 0) continue;
+      if (GetLastError() != ERROR_HANDLE_EOF) fail_windows(name_, "read");
+      count = 0;
+    }
+    return done;
+  }
+
+  void write(std::uint64_t offset, ByteSpan bytes) override {
+    DWORD count = 0;
+    for (std::size_t done = 0; done < bytes.size(); done += count) {
+      OVERLAPPED place = at_offset(offset + done);
+      const auto wanted = static_cast<DWORD>(std::min(bytes.size() - done, largest_transfer));
+      if (WriteFile(handle_.get(), &bytes[done], wanted, &count, &place) == 0) fail_windows(name_, "write");
+    }
+  }
+
+  // A mapping that is larger than its file makes the file that large, or fails for lack of room.
+  std::uint8_t* map(std::uint64_t offset, std::size_t size) override {
+    constexpr std::uint64_t granularity = 65536;
+    const auto lead = static_cast<std::size_t>(offset % granularity);
+    const OVERLAPPED first = at_offset(offset - lead);
+    const OVERLAPPED end = at_offset(offset + size);
+    const OwnedHandle mapping(
+        CreateFileMappingW(handle_.get(), nullptr, PAGE_READWRITE, end.OffsetHigh, end.Offset, nullptr));
+    if (!mapping) fail_windows(name_, "write");
+    void* view = MapViewOfFile(mapping.get(), FILE_MAP_WRITE, first.OffsetHigh, first.Offset, lead + size);
+    if (view == nullptr) fail_windows(name_, "map");
+    unmap();
+    view_ = view;
+    return static_cast<std::uint8_t*>(view) + lead;
+  }
+
+  void truncate(std::uint64_t size) override {
+    unmap();
+    LARGE_INTEGER end{};
+    end.QuadPart = static_cast<LONGLONG>(size);
+    if (SetFilePointerEx(handle_.get(), end, nullptr, FILE_BEGIN) == 0 || SetEndOfFile(handle_.get()) == 0)
+      fail_windows(name_, "truncate");
+  }
+
+  void sync() override {
+    if ((view_ != nullptr && FlushViewOfFile(view_, 0) == 0) || FlushFileBuffers(handle_.get()) == 0)
+      fail_windows(name_, "sync");
+  }
+
+  bool opened_by_this_process() override { return true; }
+
+ private:
+  void unmap() {
+    if (view_ != nullptr) UnmapViewOfFile(std::exchange(view_, nullptr));
+  }
+
+  std::string name_;
+  OwnedHandle handle_;
+  void* view_ = nullptr;
+};
+
+class WindowsFileSystem final : public FileSystem {
+ public:
+  std::unique_ptr<File> open(const Path& path) override { return std::make_unique<WindowsFile>(path, false); }
+
+  std::unique_ptr<File> create(const Path& path, Existing existing) override {
+    auto file = std::make_unique<WindowsFile>(path, true);
+    if (file->size() > 0 && existing == Existing::refuse)
+      throw FileError(Errc::exists, to_utf8(path), "already exists");
+    file->truncate(0);
+    return file;
+  }
+
+  // A file that is open cannot be replaced, but it can be moved aside. A crash between the two moves leaves
+  // it whole, as NAME.old.
+  void rename(const Path& from, const Path& to) override {
+    if (MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING) != 0) return;
+    const DWORD cause = GetLastError();
+    const Path aside = Path(to).concat(".old");
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(to, ignored) || MoveFileW(to.c_str(), aside.c_str()) == 0)
+      fail_windows(to_utf8(to), "replace", cause);
+    if (MoveFileW(from.c_str(), to.c_str()) == 0) {
+      MoveFileW(aside.c_str(), to.c_str());
+      fail_windows(to_utf8(to), "replace", cause);
+    }
+    DeleteFileW(aside.c_str());
+  }
+};
+
+}  // namespace
+
+FileSystem& FileSystem::real() {
+  static auto* const files = new WindowsFileSystem;
+  return *files;
+}
+
+}  // namespace steplog::detail

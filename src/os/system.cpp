@@ -1,0 +1,48 @@
+#include "os/system.hpp"
+
+#include <array>
+#include <cfenv>
+
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
+
+namespace steplog::detail {
+namespace {
+
+constexpr std::uint32_t flush_to_zero = 4;
+constexpr std::uint32_t denormals_are_zero = 8;
+
+}  // namespace
+
+std::uint32_t float_mode() {
+#if defined(__SSE__)
+  const std::uint32_t control = _mm_getcsr();
+  return ((control >> 13U) & 3U) | ((control & 0x8000U) != 0 ? flush_to_zero : 0) |
+         ((control & 0x40U) != 0 ? denormals_are_zero : 0);
+#else
+  const int rounding = std::fegetround();
+  std::uint32_t mode = rounding == FE_DOWNWARD     ? 1
+                       : rounding == FE_UPWARD     ? 2
+                       : rounding == FE_TOWARDZERO ? 3
+                                                   : 0;
+#if defined(__aarch64__)
+  std::uint64_t control = 0;
+  asm volatile("mrs %0, fpcr" : "=r"(control));
+  if (((control >> 24U) & 1U) != 0) mode |= flush_to_zero | denormals_are_zero;
+#endif
+  return mode;
+#endif
+}
+
+std::string describe_float_mode(std::uint32_t mode) {
+  constexpr std::array<const char*, 4> roundings{"nearest", "downward", "upward", "toward zero"};
+  std::string text = roundings[mode & 3U];
+  if ((mode & flush_to_zero) != 0) text += ", flush to zero";
+  if ((mode & denormals_are_zero) != 0) text += ", denormals are zero";
+  return text;
+}
+
+const char* library_version() { return STEPLOG_VERSION; }
+
+}  // namespace steplog::detail

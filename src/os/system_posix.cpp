@@ -1,0 +1,33 @@
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "os/system.hpp"
+
+namespace steplog::detail {
+
+std::uint64_t process_id() { return static_cast<std::uint64_t>(::getpid()); }
+
+std::vector<std::string> program_arguments(int argc, char** argv) {
+  return {argv + (argc > 0 ? 1 : 0), argv + argc};
+}
+
+std::optional<std::string> get_environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr || *value == '\0' ? std::nullopt : std::optional<std::string>(value);
+}
+
+void* find_function(const char* name) { return ::dlsym(RTLD_DEFAULT, name); }
+
+bool has_static_storage(const void* object) {
+  Dl_info module{};
+  return ::dladdr(object, &module) != 0;
+}
+
+void break_into_debugger() { std::raise(SIGTRAP); }
+
+void unset_environment(const char* name) { ::unsetenv(name); }
+
+}  // namespace steplog::detail

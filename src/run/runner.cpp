@@ -1,0 +1,78 @@
+#include "run/runner.hpp"
+
+#include <cstdio>
+
+#include "session/results.hpp"
+
+namespace steplog::detail {
+namespace {
+
+RunMode handed_over(RunMode mode) {
+  mode.owns_loop = false;
+  return mode;
+}
+
+}  // namespace
+
+Runner::Runner(const GameType& type, Options options, RunMode mode)
+    : type_(type),
+      session_(std::make_unique<SessionImpl>(std::move(options), type.inspect, handed_over(mode))),
+      game_(type.create(session_->options().seed)) {
+  start();
+}
+
+void Runner::start() {
+  if (type_.can_draw) session_->on_draw([this](Image& image, const View& view) { game_->draw(image, view); });
+  session_->start(game_->state());
+}
+
+void Runner::step() {
+  Context context(*session_);
+  LastCall last_call = nullptr;
+  const Step step = session_->begin_step(game_->input(), last_call);
+  if (last_call != nullptr) last_call();
+  if (!session_->core().past_end()) game_->update(step, context);
+  session_->end_step(game_->state());
+}
+
+void Runner::seek(std::uint64_t target) {
+  try {
+    session_->seek(target, game_->state());
+  } catch (const Error& error) {
+    if (error.code() != Errc::not_loadable && error.code() != Errc::layout_changed) throw;
+    game_.reset();  // First, since a game may hold what there is only one of.
+    game_ = type_.create(session_->options().seed);
+    session_->core().restart();
+    start();
+  }
+  while (session_->running() && index() < target) step();
+}
+
+void Runner::take_over(const Path& log) {
+  Options options = session_->options();
+  options.use_environment = false;
+  options.replay.clear();
+  options.record = log;
+  options.first_index = index();
+  session_ = std::make_unique<SessionImpl>(std::move(options), type_.inspect, handed_over({}));
+  start();
+}
+
+int Runner::run_to_end() {
+  while (session_->running()) step();
+  return finish();
+}
+
+int Runner::finish() {
+  const Result result = session_->finish();
+  const RunConfig& config = session_->core().config();
+  if (!config.has_link && !config.prints_result) print_result(result);
+  return result.exit_code();
+}
+
+int print_error(const Error& error) {
+  std::fprintf(stderr, "steplog: %s\n", printable(error.what()).c_str());
+  return exit_code(verdict_for(error.code()));
+}
+
+}  // namespace steplog::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "session/record/log_recorder.hpp"
+#include "session/replay/verifier.hpp"
+
+namespace steplog::detail {
+
+/// The observers of one run, in the order that they are called. Any of them may be absent. The verifier and
+/// the recorder work on every step of ordinary play, so they keep their own types and need no virtual call.
+struct Observers {
+  std::unique_ptr<Verifier> verifier;
+  std::unique_ptr<LogRecorder> recorder;
+  /// The link to the command is the last of these, so that it reports what all the others have found.
+  std::vector<std::shared_ptr<StepObserver>> others;
+
+  template <class Event>
+  void notify(const Event& event) const {
+    if (verifier) event(*verifier);
+    if (recorder) event(*recorder);
+    for (const auto& observer : others) event(*observer);
+  }
+};
+
+}  // namespace steplog::detail

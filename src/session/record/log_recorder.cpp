@@ -1,0 +1,259 @@
+#include "session/record/log_recorder.hpp"
+
+#include "base/file_error.hpp"
+#include "base/text.hpp"
+#include "compare/checkpoints.hpp"
+#include "os/system.hpp"
+#include "session/core.hpp"
+#include "session/results.hpp"
+#include "value/lookup.hpp"
+
+namespace steplog::detail {
+namespace {
+
+// The game's loop made these notes, and not its step, so a replay will not make them again.
+bool is_from_between_steps(const Note& note) {
+  return note.kind == NoteKind::dropped || (note.kind == NoteKind::marker && !note.value.empty());
+}
+
+// Whether a step must have a hash whatever `hash_every` says: it may be the last, or the replayed log has one
+// for it.
+bool needs_hash(const SessionCore& core, std::uint64_t index, const Entry* replayed) {
+  const bool is_last = !core.running() && index + 1 == core.clock().index();
+  return core.config().is_driven || is_last || (replayed != nullptr && replayed->hash);
+}
+
+}  // namespace
+
+LogRecorder::LogRecorder(const Options& options, const Header& header, FileSystem& files)
+    : name_(to_utf8(options.record)),
+      detail_(header.detail),
+      hash_every_(header.hash_every),
+      keyframe_every_(header.keyframe_every),
+      float_mode_(float_mode()),
+      watched_(options.watch.begin(), options.watch.end()),
+      never_seen_(watched_),
+      is_flight_recorder_(options.keep_last_seconds != 0),
+      fingerprinter_(detail_ == Detail::hash ? 0 : options.max_field_paths) {
+  log_.emplace(options, header, files);
+}
+
+template <class Write>
+void LogRecorder::attempt(const Write& write) {
+  if (!log_) return;
+  try {
+    write();
+  } catch (const Error& error) {
+    if (error.code() == Errc::misuse) throw;
+    const auto* of_file = dynamic_cast<const FileError*>(&error);
+    const bool names_file = of_file != nullptr && of_file->file().starts_with(name_);
+    error_.emplace(error.code(), cat(names_file ? "" : name_ + ": ", error.what(), "; recording stopped"));
+    log_.reset();
+  }
+}
+
+void LogRecorder::add_stage(std::uint64_t index, std::string_view name) {
+  has_stages_ = true;
+  fingerprinter_.require(std::string(name));
+  forget_after(index);
+}
+
+std::span<const std::uint16_t> LogRecorder::fingerprints_of(CurrentState& state) {
+  if (detail_ == Detail::hash && !has_stages_) return {};
+  const std::span<const std::uint16_t> fingerprints = state.fingerprints(fingerprinter_);
+  log_->each(&LiveWriter::paths, fingerprinter_.paths());
+  return fingerprints;
+}
+
+void LogRecorder::note_float_mode(std::uint64_t index, std::uint32_t mode) {
+  if (std::exchange(float_mode_, mode) != mode) {
+    log_->each(&LiveWriter::note, index, Note{NoteKind::float_mode, describe_float_mode(mode), {}});
+  }
+}
+
+// A path that is not there on a step, such as an element past the end of its list, has no note on it.
+void LogRecorder::note_watched(std::uint64_t index, CurrentState& state) {
+  const Field root = shapes_.open(state.snapshot().value);
+  for (const FieldPath& path : watched_) {
+    std::optional<Value> value = value_at(root, path);
+    if (!value) continue;
+    log_->each(&LiveWriter::note, index, Note{NoteKind::watch, path.text(), std::move(*value)});
+    std::erase(never_seen_, path);
+  }
+}
+
+// The mark is on the step that is due, and is made again whenever a rewind or a turnover takes it away.
+void LogRecorder::note_mismatch(std::uint64_t index, std::optional<Finding> found) {
+  if (!mismatch_ && found) {
+    mismatch_ = std::move(found);
+    if (has_stages_) name_stages(*mismatch_);
+  }
+  if (!mismatch_ || mismatch_marked_at_) return;
+  log_->each(&LiveWriter::note, index, Note{NoteKind::marker, cat("steplog: ", mismatch_->message), {}});
+  mismatch_marked_at_ = index;
+}
+
+void LogRecorder::run_started(const SessionCore& core) {
+  const std::uint64_t index = core.index();
+  CurrentState& state = core.state();
+  attempt([&] {
+    note_float_mode(index, state.float_mode());
+    if (has_stages_) log_->writer().note(index, {NoteKind::stages, {}, {}});
+    if (index != 0 || keyframe_every_ != 0 || detail_ == Detail::full)
+      log_->writer().note(index, state.snapshot());
+    log_->writer().start(index, state.hash(), fingerprints_of(state));
+    log_->sync_if_asked();
+  });
+  // A first state that is past a limit is a mistake in the game's set-up, so it throws. A full disk does not.
+  if (error_ && error_->code() == Errc::limit) throw Error(*error_);
+}
+
+// Starts the next file of a flight recorder, which begins with step `index`.
+void LogRecorder::start_anew(LiveWriter& writer, std::uint64_t index, CurrentState& state) {
+  if (has_stages_) writer.note(index, {NoteKind::stages, {}, {}});
+  writer.note(index, state.snapshot());
+  writer.start(index, state.hash(), fingerprints_of(state));
+  for (const auto& [step, item] : in_flight_) {
+    std::holds_alternative<Value>(item) ? writer.input(step, std::get<Value>(item))
+                                        : writer.note(step, std::get<Note>(item));
+  }
+}
+
+void LogRecorder::time_offered(const SessionCore& core, Plan& plan) {
+  if (plan.dropped_steps != 0) note(core.index(), {NoteKind::dropped, {}, encode(plan.dropped_steps)});
+}
+
+void LogRecorder::step_began(const SessionCore& core, const InputRef& input, const Entry* replayed,
+                             LastCall& /*last_call*/) {
+  const std::uint64_t index = core.index();
+  if (replayed != nullptr) {
+    for (const Note& replayed_note : replayed->notes) {
+      if (is_from_between_steps(replayed_note)) note(index, replayed_note);
+    }
+  }
+  attempt([&] {
+    const std::uint64_t signature = input.functions->write_flat(input.object, &input_.data);
+    if (signature == 0 || signature != input_signature_ || input.functions != input_type_)
+      input.functions->encode(input.object, encoder_, input_, Encoder::Fields::all);
+    input_signature_ = signature;
+    input_type_ = input.functions;
+    log_->each(&LiveWriter::input, index, input_);
+    if (has_stages_ && is_flight_recorder_) in_flight_.emplace(index, input_);
+    if (auditor_.active()) auditor_.add_input(index, input_);
+  });
+}
+
+void LogRecorder::note(std::uint64_t index, const Note& note) {
+  attempt([&] {
+    log_->each(&LiveWriter::note, index, note);
+    if (has_stages_ && is_flight_recorder_) in_flight_.emplace(index, note);
+    if (note.kind == NoteKind::capture) auditor_.add_capture(index, note.value);
+  });
+}
+
+void LogRecorder::capture(const SessionCore& core, std::string_view name, const InputRef& value) {
+  if (!active() || core.past_end()) return;
+  Note captured{NoteKind::capture, std::string(name), {}};
+  Encoder encoder;
+  value.functions->encode(value.object, encoder, captured.value, Encoder::Fields::all);
+  note(core.index(), captured);
+}
+
+void LogRecorder::mark(const SessionCore& core, std::string_view name) {
+  const bool between_steps = core.phase() == SessionCore::Phase::between_steps;
+  // A replay copies the markers from between steps out of its log, so it must not add them again.
+  if (!active() || core.past_end() || (between_steps && core.config().replays_log())) return;
+  note(core.index(), {NoteKind::marker, std::string(name), between_steps ? encode(true) : Value()});
+}
+
+void LogRecorder::step_completed(const SessionCore& core, std::uint64_t index, const Entry* replayed) {
+  CurrentState& state = core.state();
+  attempt([&] {
+    note_float_mode(index, state.float_mode());
+    if (!watched_.empty()) note_watched(index, state);
+    const bool is_keyframe = keyframe_every_ != 0 && (index + 1) % keyframe_every_ == 0;
+    const bool turns_over = log_->turns_over_at(index + 1);
+    std::optional<std::uint64_t> hash;
+    std::span<const std::uint16_t> fingerprints;
+    if (hash_every_ == 1 || is_keyframe || turns_over || (index + 1) % hash_every_ == 0 ||
+        needs_hash(core, index, replayed)) {
+      const bool saves = is_keyframe || detail_ == Detail::full;
+      if (saves) state.snapshot();  // First, so that the fingerprints are taken from it.
+      const std::size_t paths_before = fingerprinter_.paths().size();
+      fingerprints = fingerprints_of(state);
+      hash = state.hash();
+      // A field's first appearance is where a build that lays it out differently will diverge. With the
+      // state at hand, that is reported as a change of layout and not of behavior.
+      const bool shows_new_fields = keyframe_every_ != 0 && fingerprinter_.paths().size() != paths_before &&
+                                    state.hashed_fields().size() <= mebibyte;
+      if (saves || shows_new_fields) log_->each(&LiveWriter::note, index, state.snapshot());
+    }
+    if (auditor_.active()) {
+      note_mismatch(index, auditor_.add_step(index, {hash, {fingerprints.begin(), fingerprints.end()}, {}},
+                                             fingerprinter_.paths()));
+    }
+    log_->each(&LiveWriter::done, index, hash, fingerprints);
+    if (!in_flight_.empty()) in_flight_.erase(index);
+    if (turns_over) {
+      start_anew(log_->turn_over(), index + 1, state);
+      mismatch_marked_at_.reset();
+    }
+    log_->count_step();
+  });
+}
+
+void LogRecorder::rewound(const SessionCore& core) {
+  const std::uint64_t index = core.index();
+  CurrentState& state = core.state();
+  attempt([&] {
+    if (index < log_->writer().first_index()) {
+      // A flight recorder has let go of that step, so it begins again there.
+      auditor_.clear();
+      in_flight_.clear();
+      log_->drop_successor();
+      start_anew(log_->turn_over(), index, state);
+      return log_->promote_successor();
+    }
+    if (!auditor_.reaches(index)) auditor_.read(*log_->writer().reader(), index);
+    discard(index);
+    if (!log_) return;
+    const std::span<const std::uint16_t> fingerprints = fingerprints_of(state);
+    note_mismatch(
+        index, auditor_.check_restored(index, {state.hash(), {fingerprints.begin(), fingerprints.end()}, {}},
+                                       fingerprinter_.paths()));
+  });
+}
+
+void LogRecorder::discard(std::uint64_t index) {
+  attempt([&] { log_->rewind(index); });
+  auditor_.drop_causes();
+  in_flight_.clear();
+  if (mismatch_marked_at_ >= index) mismatch_marked_at_.reset();
+}
+
+void LogRecorder::state_changed(const SessionCore& /*core*/) {
+  if (mismatch_ && !std::exchange(mismatch_is_printed_, true)) print_result(result_of(*mismatch_));
+}
+
+void LogRecorder::run_ending(const SessionCore& /*core*/, Conclusion& conclusion) {
+  if (mismatch_ && conclusion.finding.verdict == Verdict::match) conclusion.finding = *mismatch_;
+}
+
+void LogRecorder::run_ended(const SessionCore& /*core*/, Conclusion& conclusion) {
+  attempt([&] { log_->close(conclusion.log_is_complete); });
+  log_.reset();
+  for (const FieldPath& path : never_seen_)
+    conclusion.finding.warn(cat("no step had the watched field '", path.text(), "'"));
+}
+
+std::optional<Error> LogRecorder::save(const Path& path) {
+  if (!log_) return error_.value_or(Error(Errc::misuse, "save_log: the recording is closed"));
+  try {
+    log_->save_as(path);
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error;
+  }
+}
+
+}  // namespace steplog::detail

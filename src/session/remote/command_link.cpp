@@ -1,0 +1,134 @@
+#include "session/remote/command_link.hpp"
+
+#include <cstdio>
+#include <new>
+#include <utility>
+
+#include "os/system.hpp"
+#include "session/core.hpp"
+
+namespace steplog::detail {
+
+CommandLink::CommandLink(Exchange exchange)
+    : exchange_(std::move(exchange)),
+      progress_file_(FileSystem::real().create(exchange_.progress_path(), Existing::replace)),
+      progress_(new (progress_file_->map(0, sizeof(Progress))) Progress{.phase = Progress::Phase::claimed}) {}
+
+Request CommandLink::read_request() const {
+  return decode_message<Request>(read_file(exchange_.request_path(), max_message_bytes));
+}
+
+void CommandLink::prepare(Header header, std::shared_ptr<const CheckHooks> hooks, bool wants_state) {
+  reply_.header = std::move(header);
+  hooks_ = std::move(hooks);
+  wants_state_ = wants_state;
+}
+
+void CommandLink::run_started(const SessionCore& core) {
+  reply_.can_load = core.state().ref().load != nullptr;
+  reply_.owns_loop = core.config().mode.owns_loop;
+}
+
+// The type of the game's input is first seen here.
+void CommandLink::before_step(const SessionCore& core, const InputRef& input) {
+  if (!reply_.default_input.empty() || core.config().is_live()) return;
+  input.functions->reset(input.object);
+  Encoder encoder;
+  input.functions->encode(input.object, encoder, reply_.default_input, Encoder::Fields::all);
+  send_early(core);
+}
+
+void CommandLink::input_failed(const SessionCore& core) { reply_first_failure(core); }
+
+void CommandLink::step_began(const SessionCore& core, const InputRef& /*input*/, const Entry* /*replayed*/,
+                             LastCall& /*last_call*/) {
+  publish(core, Progress::Phase::in_step);
+}
+
+void CommandLink::state_changed(const SessionCore& core) {
+  if (wants_state_ && !core.running()) {
+    reply_.state = core.state().snapshot().value;
+    reply_.state_hash = core.state().hash();
+  }
+  if (core.failure() != nullptr) reply_first_failure(core);
+  publish(core, core.next_to_complete() == core.index() ? Progress::Phase::between_steps
+                                                        : Progress::Phase::in_step);
+}
+
+void CommandLink::run_failed(const SessionCore& core, const Error& error) {
+  if (error.code() == Errc::stalled) reply_.finding.step = core.next_to_complete();
+  if (const Verifier* verifier = core.verifier()) {
+    reply_.finding.steps_checked = verifier->finding().steps_checked;
+    reply_.finding.hashes_checked = verifier->finding().hashes_checked;
+  }
+  reply_with(error);
+}
+
+// Closing a long log takes a while, and the command must not take that for a hang.
+void CommandLink::run_ending(const SessionCore& core, Conclusion& /*conclusion*/) {
+  publish(core, Progress::Phase::finished);
+}
+
+void CommandLink::run_ended(const SessionCore& core, Conclusion& conclusion) {
+  if (std::exchange(reply_.final, true)) return;
+  reply_.finding = conclusion.finding;
+  reply_.next_index = core.next_to_complete();
+  if (core.recorder() != nullptr && core.recorder()->error())
+    reply_.record_error = core.recorder()->error()->what();
+  reply_.can_draw = static_cast<bool>(core.draw());
+  add_what_hooks_saw();
+  send();
+}
+
+void CommandLink::reply_with(const Error& error) {
+  if (std::exchange(reply_.final, true)) return;
+  reply_.finding.verdict = verdict_for(error.code());
+  reply_.finding.message = error.what();
+  send();
+}
+
+void CommandLink::reply_first_failure(const SessionCore& core) {
+  if (std::exchange(has_sent_failure_, true)) return;
+  reply_.finding = *core.failure();
+  add_what_hooks_saw();
+  send_early(core);
+}
+
+void CommandLink::publish(const SessionCore& core, Progress::Phase phase) {
+  if (reply_.final) return;
+  progress_->step = core.next_to_complete();
+  progress_->phase = phase;
+  progress_->steps_in_flight = core.clock().index() - core.next_to_complete();
+  if (const Verifier* verifier = core.verifier()) {
+    progress_->steps_checked = verifier->finding().steps_checked;
+    progress_->hashes_checked = verifier->finding().hashes_checked;
+  }
+  progress_->beats = progress_->beats + 1;
+}
+
+void CommandLink::send_early(const SessionCore& core) {
+  reply_.can_draw = static_cast<bool>(core.draw());
+  if (!reply_.final) send();
+}
+
+void CommandLink::add_what_hooks_saw() {
+  reply_.offers_time = hooks_->game_offers_time();
+  reply_.state_lasts = hooks_->state().lasts();
+  reply_.state_is_global = reply_.state_lasts && has_static_storage(hooks_->state().ref().object);
+  reply_.outside_change = hooks_->outside_change();
+}
+
+// If this fails, the command notices that there is no reply.
+void CommandLink::send() const {
+  try {
+    if (!progress_file_->opened_by_this_process()) return;
+    // The file is renamed into place so that it is never seen in part. It need not survive a power cut.
+    const Path draft = draft_path(exchange_.reply_path());
+    FileSystem::real().create(draft, Existing::replace)->write(0, encode_message(reply_));
+    FileSystem::real().rename(draft, exchange_.reply_path());
+  } catch (const Error& error) {
+    std::fprintf(stderr, "steplog: %s\n", error.what());
+  }
+}
+
+}  // namespace steplog::detail

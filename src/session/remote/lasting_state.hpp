@@ -1,0 +1,25 @@
+#pragma once
+
+#include "steplog/detail/session/erased.hpp"
+
+namespace steplog::detail {
+
+/// Finds out whether the game hands in one and the same object on every step. Only then can that object be
+/// looked at between steps, because any other state may have been a temporary.
+class LastingState {
+ public:
+  void note(const StateRef& state) {
+    lasts_ = lasts_ && state.may_last && (state_.object == nullptr || state_.object == state.object);
+    state_ = state;
+  }
+
+  [[nodiscard]] bool lasts() const { return lasts_; }
+  /// The latest state. Use it only if it `lasts`.
+  [[nodiscard]] const StateRef& ref() const { return state_; }
+
+ private:
+  StateRef state_;
+  bool lasts_ = true;
+};
+
+}  // namespace steplog::detail

@@ -1,0 +1,203 @@
+#include "session/replay/verifier.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "base/text.hpp"
+#include "compare/checkpoints.hpp"
+#include "session/core.hpp"
+
+namespace steplog::detail {
+
+Verifier::Verifier(LogCursor& cursor, bool lenient)
+    : cursor_(cursor),
+      log_(cursor.log()),
+      checks_captures_(!lenient && !cursor.is_script()),
+      first_uncounted_(log_.start().index) {}
+
+void Verifier::run_started(const SessionCore& core) {
+  const Start& start = log_.start();
+  // A run that begins later has jumped to a saved state, which was checked when it was loaded.
+  if (cursor_.is_script() || core.index() != start.index) return;
+  CurrentState& state = core.state();
+  try {
+    if (!cursor_.starts_mid_game()) {
+      check_all_captures_taken(cursor_.set_up_captures(), std::nullopt);
+      return check_start(start, state);
+    }
+    if (state.ref().load == nullptr && state.hash() != start.hash) {
+      throw Error(Errc::not_loadable, cat("it is at step ", start.index,
+                                          ", so the game has to load it: call "
+                                          "session.start(state, steplog::with_loading)"));
+    }
+    // A game that restores a state need not make the captures that first led to it.
+    check_restored(start, state);
+  } catch (const Error& error) {
+    if (error.code() == Errc::misuse) throw;
+    give_up(error, "the first state", nullptr);
+  }
+}
+
+void Verifier::step_completed(const SessionCore& core, std::uint64_t index, const Entry* replayed) {
+  if (replayed == nullptr || cursor_.is_script()) return;
+  if (!replayed->notes.empty()) check_all_captures_taken(*replayed, index);
+  check_step(*replayed, core.state());
+}
+
+void Verifier::rewound(const SessionCore& core) {
+  if (cursor_.is_script()) return;
+  if (core.index() == log_.start().index) return check_start(log_.start(), core.state());
+  cursor_.move_to(core.index() - 1);
+  if (cursor_.next() != nullptr) check_step(*cursor_.next(), core.state());
+}
+
+void Verifier::run_ending(const SessionCore& core, Conclusion& conclusion) {
+  check_ending(core.next_to_complete(), conclusion);
+  if (gave_up_) conclusion.log_is_complete = false;
+  Finding& finding = conclusion.finding = finding_;
+  if (skipped_steps_ != 0) finding.warnings.push_back(skipped_steps_warning(skipped_steps_));
+  if (!steps_matched(finding.verdict)) return;
+  if (steps_without_hash_ != 0) finding.warn(unchecked_tail_warning(steps_without_hash_));
+  if (!hash_changed_ && finding.hashes_checked > 1) finding.warn(std::string(constant_hash_warning));
+}
+
+void Verifier::check_ending(std::uint64_t next_index, const Conclusion& conclusion) {
+  const bool in_step = conclusion.inside_replayed_step;
+  if (in_step || !cursor_.started() || (cursor_.next() != nullptr && !conclusion.reached_stop)) {
+    return fail(Verdict::exited_early, next_index,
+                cat("the game stopped ", in_step ? "inside" : "before", " step ", next_index, ", and ",
+                    cursor_.is_script() ? "the script" : "the log", " goes on"));
+  }
+  if (conclusion.reached_stop || cursor_.is_script()) return;
+  if (const Ending& ending = log_.ending(); ending.verdict != Verdict::match) {
+    const std::optional<std::uint64_t> fatal = cursor_.first_unfinished();
+    fail(
+        ending.verdict, std::nullopt,
+        ending.message + (fatal ? cat("; step ", *fatal, " never finished when recorded, and did now") : ""));
+  } else if (finding_.hashes_checked == 0) {
+    fail(Verdict::error, std::nullopt,
+         cat(log_.name(), ": holds no steps with a hash, so there is nothing to compare"));
+  }
+}
+
+void Verifier::check_restored(const Start& saved, CurrentState& state) {
+  if (failed()) return;
+  skipped_steps_ += saved.index - std::min(saved.index, first_uncounted_);
+  first_uncounted_ = std::max(first_uncounted_, saved.index);
+  steps_without_hash_ = 0;
+  check_start(saved, state);
+  if (failed() && finding_.layout.empty())
+    finding_.message =
+        cat("the state that was saved before step ", saved.index, " is another once it is loaded");
+}
+
+void Verifier::check_start(const Start& start, CurrentState& state) {
+  if (failed() || !start.hash) return;
+  last_hash_ = start.hash;
+  if (state.hash() == *start.hash) return compare_unhashed(start, state, std::nullopt);
+  fail(Verdict::start_differs, std::nullopt, "");
+  explain(start, state);
+}
+
+void Verifier::check_step(const Entry& entry, CurrentState& state) {
+  if (failed() || !entry.finished) return;
+  try {
+    compare_hashes(entry, state);
+  } catch (const Error& error) {
+    if (error.code() == Errc::misuse) throw;
+    give_up(error, "the saved state", &entry);
+  }
+}
+
+void Verifier::compare_hashes(const Entry& entry, CurrentState& state) {
+  const bool is_new = entry.step.index >= first_uncounted_;
+  if (is_new) first_uncounted_ = entry.step.index + 1;
+  if (!entry.hash) {
+    steps_without_hash_ += is_new ? 1 : 0;
+    return;
+  }
+  if (state.hash() == *entry.hash) {
+    if (!is_new) return;
+    finding_.steps_checked += std::exchange(steps_without_hash_, 0) + 1;
+    ++finding_.hashes_checked;
+    hash_changed_ = hash_changed_ || (last_hash_ && last_hash_ != entry.hash);
+    last_hash_ = *entry.hash;
+    if (!entry.notes.empty()) compare_unhashed(entry, state, entry.step.index);
+    return;
+  }
+  fail(Verdict::diverged, entry.step.index, "");
+  if (steps_without_hash_ != 0) finding_.earliest_step = entry.step.index - steps_without_hash_;
+  explain(entry, state);
+}
+
+void Verifier::compare_unhashed(const Checkpoint& expected, CurrentState& state,
+                                std::optional<std::uint64_t> step) {
+  const Value* saved = expected.state();
+  // The token may also be a byte of a name, which only costs a needless comparison.
+  if (saved != nullptr &&
+      std::memchr(saved->shape.data(), static_cast<int>(Tag::unhashed), saved->shape.size()) != nullptr) {
+    compare_unhashed_fields(*saved, state.snapshot().value, step, finding_);
+  }
+}
+
+// The game's side is worked out only as far as the log has something to compare it with.
+void Verifier::explain(const Checkpoint& expected, CurrentState& state) {
+  CheckpointView actual{state.hash()};
+  Fingerprinter fingerprinter(0);
+  if (expected.state() != nullptr) {
+    actual.state = &state.snapshot().value;
+  } else if (!expected.fingerprints.empty()) {
+    const auto paths = std::span(log_.paths()).first(expected.fingerprints.size());
+    fingerprinter.follow(paths);
+    actual.fingerprints = {paths, state.fingerprints(fingerprinter)};
+  }
+  compare_checkpoints(CheckpointView::of(expected, log_.paths()), actual, finding_);
+  describe_mismatch(finding_, log_.start().find(NoteKind::stages) != nullptr);
+}
+
+void Verifier::check_capture(std::string_view name, const LogCursor::Captures& captures) {
+  const Note* due = captures.checkpoint.find(NoteKind::capture);
+  if (!checks_captures_ || (due != nullptr ? due->name == name : captures.may_be_partial)) return;
+  fail_capture(captures.entry != nullptr ? std::optional(captures.entry->step.index) : std::nullopt, name,
+               cat("the game captures '", printable(name), "', where the recording has ",
+                   due != nullptr ? cat('\'', printable(due->name), '\'') : "no capture"));
+}
+
+void Verifier::check_all_captures_taken(const Checkpoint& checkpoint, std::optional<std::uint64_t> step) {
+  if (const Note* left = checks_captures_ ? checkpoint.find(NoteKind::capture) : nullptr) {
+    fail_capture(
+        step, left->name,
+        cat("the recording captured '", printable(left->name), "', and the game did not ask for it"));
+  }
+}
+
+void Verifier::give_up(const Error& error, std::string_view what, const Entry* entry) {
+  gave_up_ = true;
+  if (is_unjudged(finding_.verdict)) return;
+  std::string where = cat(log_.name(), ": ", what);
+  if (entry != nullptr) where += cat(" of step ", entry->step.index);
+  if (const Note* line = entry != nullptr ? entry->find(NoteKind::script_line) : nullptr) where = line->name;
+  if (error.code() == Errc::layout_changed) where += " has another layout than the game's";
+  const bool is_bad_value =
+      error.code() == Errc::damaged || (error.code() == Errc::limit && !cursor_.is_script());
+  finding_.verdict = is_bad_value ? Verdict::damaged : Verdict::error;
+  finding_.message = cat(where, ": ", error.what());
+}
+
+void Verifier::fail(Verdict verdict, std::optional<std::uint64_t> step, std::string message) {
+  if (failed()) return;
+  finding_.verdict = verdict;
+  finding_.step = step;
+  finding_.message = std::move(message);
+}
+
+void Verifier::fail_capture(std::optional<std::uint64_t> step, std::string_view name,
+                            const std::string& message) {
+  if (failed()) return;
+  fail(step ? Verdict::diverged : Verdict::start_differs, step,
+       cat(step ? cat("at step ", *step) : "before the first step", ' ', message));
+  finding_.fields.push_back({Change::capture, FieldPath(std::string(name)), {}, {}});
+}
+
+}  // namespace steplog::detail

@@ -1,0 +1,211 @@
+#include "session/stages/stage_scheduler.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "base/text.hpp"
+#include "session/own_heap.hpp"
+#include "session/restore_state.hpp"
+
+namespace steplog::detail {
+
+void StageScheduler::require_idle(std::string_view call) const {
+  if (pending_.empty()) return;
+  throw Error(Errc::misuse, cat(call, ": step ", stages_.next_to_complete(),
+                                " is in flight; call wait_for_stages or stop_stages first"));
+}
+
+std::shared_ptr<StageWorker> StageScheduler::add(std::string_view name, const StateRef& state) {
+  require_idle("add_stage");
+  std::shared_ptr<StageWorker> worker = stages_.add(name, state);
+  if (core_.recorder() != nullptr) core_.recorder()->add_stage(core_.next_to_complete(), name);
+  return worker;
+}
+
+void StageScheduler::remove(std::string_view name) {
+  require_idle("remove_stage");
+  stages_.remove(name);
+  if (core_.recorder() != nullptr) core_.recorder()->forget_after(core_.next_to_complete());
+}
+
+void StageScheduler::start() {
+  stages_.settle(core_.index());
+  core_.start(stages_.state(), stages_.float_mode());
+  stages_.settle(core_.index());  // A replay may have loaded a later state.
+}
+
+// A driven game shows its state between steps, so each step must be complete before the next begins.
+std::size_t StageScheduler::max_pending() const {
+  return core_.config().is_driven ? 1 : core_.config().options.max_lead;
+}
+
+bool StageScheduler::can_begin_step() const { return core_.running() && pending_.size() < max_pending(); }
+
+Step StageScheduler::begin_step(const InputRef& input, LastCall& last_call) {
+  const OwnHeap heap;
+  core_.require(SessionCore::Phase::between_steps, "begin_step");
+  wait_for_fewer_than(max_pending());
+  const Step step = core_.begin_step(input, last_call);
+  submit_step(step, input);
+  return step;
+}
+
+void StageScheduler::submit_step(const Step& step, const InputRef& input) {
+  Value encoded;
+  input.functions->encode(input.object, input_encoder_, encoded, Encoder::Fields::all);
+  pending_.push_back({step, std::move(encoded), core_.submit_step(), core_.past_end(),
+                      StageCopies(stages_.workers().size())});
+  changed_.notify_all();
+}
+
+PendingStep& StageScheduler::pending_step(std::uint64_t index) {
+  return pending_[static_cast<std::size_t>(index - stages_.next_to_complete())];
+}
+
+std::optional<Step> StageScheduler::fetch(StageWorker& worker, std::uint64_t index, const InputRef& input) {
+  const std::lock_guard held(mutex_);
+  changed_.wait(mutex_,
+                [&] { return halted_ || failure_ || index < stages_.next_to_complete() + pending_.size(); });
+  if (halted_ || failure_) return std::nullopt;
+  if (index < worker.next)
+    fail_misuse(cat(stage_called(worker.name), " begins step ", index, ", which it has ended"));
+  const PendingStep& pending = pending_step(index);
+  worker.input_loader.load(pending.input, input, false);
+  return pending.step;
+}
+
+void StageScheduler::hand_in(StageWorker& worker, std::uint64_t index) {
+  const OwnHeap heap;
+  std::shared_ptr<const StageCopy> copy = worker.copy_state();
+  const std::lock_guard held(mutex_);
+  if (halted_ || failure_) return;
+
+  const auto& workers = stages_.workers();
+  const auto place =
+      std::find_if(workers.begin(), workers.end(), [&](const auto& w) { return w.get() == &worker; });
+  const auto refuse = [&](std::string_view problem) {
+    fail_misuse(cat(stage_called(worker.name), " ends step ", index, problem));
+  };
+  if (place == workers.end()) refuse(", and was removed");
+  if (index != worker.next)
+    refuse(index > worker.next ? cat(", and has skipped step ", worker.next) : " again");
+  if (index - stages_.next_to_complete() >= pending_.size()) refuse(", which the Session has not begun");
+
+  pending_step(index).copies[static_cast<std::size_t>(place - workers.begin())] = std::move(copy);
+  ++worker.next;
+  ++hand_ins_;
+  if (std::none_of(workers.begin(), workers.end(),
+                   [&](const auto& w) { return w->next == stages_.next_to_complete(); }))
+    complete_step();
+}
+
+void StageScheduler::complete_step() {
+  PendingStep done = std::move(pending_.front());
+  pending_.pop_front();
+  stages_.complete(std::move(done.copies));
+  changed_.notify_all();
+  // In a game with no stages, a step that was in flight when the replay went wrong would never have begun.
+  const bool went_wrong =
+      core_.verifier() != nullptr && core_.verifier()->failed() && !core_.config().mode.keep_going;
+  if (done.past_end || went_wrong) return;
+  core_.complete_step(done.step.index, done.replayed ? &*done.replayed : nullptr, stages_.state(),
+                      stages_.float_mode());
+}
+
+void StageScheduler::wait_until(std::uint64_t index) {
+  const std::uint64_t end = stages_.next_to_complete() + pending_.size();
+  wait_for_fewer_than(static_cast<std::size_t>(end - std::clamp(index, stages_.next_to_complete(), end)) + 1);
+}
+
+// Time is counted in short waits that run out, so that a pause in a debugger or a suspend counts as only one.
+void StageScheduler::wait_for_fewer_than(std::size_t steps) {
+  constexpr std::uint32_t slice_ms = 50;
+  const std::uint32_t stall_ms = core_.config().options.stall_ms;
+  for (std::uint64_t idle_ms = 0; !failure_ && pending_.size() >= steps;) {
+    if (stall_ms != 0 && idle_ms >= stall_ms) {
+      set_failure(stall_error());
+      break;
+    }
+    const std::uint64_t before = hand_ins_;
+    const bool ran_out =
+        changed_.wait_for(mutex_, std::chrono::milliseconds(slice_ms)) == std::cv_status::timeout;
+    idle_ms = hand_ins_ != before ? 0 : idle_ms + (ran_out ? slice_ms : 0);
+  }
+  if (!failure_) return;
+  core_.report(*failure_);  // The game may well die of the exception, so the command is told first.
+  throw Error(*failure_);
+}
+
+Error StageScheduler::stall_error() const {
+  std::string late;
+  for (const auto& worker : stages_.workers()) {
+    if (worker->next == stages_.next_to_complete())
+      late += late.empty() ? stage_called(worker->name) : cat(", like '", worker->name, "' after it,");
+  }
+  return {Errc::stalled, cat(late, " has not ended step ", stages_.next_to_complete(),
+                             ", and no stage has moved for ", core_.config().options.stall_ms, " ms")};
+}
+
+void StageScheduler::set_failure(const Error& error) {
+  failure_ = error;
+  changed_.notify_all();
+}
+
+void StageScheduler::fail_misuse(const std::string& message) {
+  set_failure({Errc::misuse, message});
+  throw Error(*failure_);
+}
+
+void StageScheduler::halt() {
+  halted_ = true;
+  changed_.notify_all();
+}
+
+void StageScheduler::discard_pending() {
+  const OwnHeap heap;
+  core_.require(SessionCore::Phase::between_steps, "stop_stages");
+  for (const auto& worker : stages_.workers()) {
+    // With nothing pending the stages are left alone, so a game that always waits for them need not be able
+    // to load.
+    if (!pending_.empty())
+      restore_state(worker->settled->value, worker->state, core_.config().options.max_snapshot_bytes);
+    worker->next = stages_.next_to_complete();
+  }
+  std::vector<Value> inputs;
+  for (PendingStep& pending : pending_) {
+    if (!pending.past_end) inputs.push_back(std::move(pending.input));
+  }
+  pending_.clear();
+  halted_ = false;
+  failure_.reset();
+  core_.discard_steps(stages_.next_to_complete(), std::move(inputs));
+}
+
+StagedState StageScheduler::snapshot() {
+  CurrentState state;
+  state.reset(stages_.state());
+  return {stages_.next_to_complete(), state.snapshot().value};
+}
+
+void StageScheduler::restore(const StagedState& saved) {
+  require_idle("restore");
+  const bool has_started = core_.phase() != SessionCore::Phase::made;
+  if (!has_started && core_.config().replays_log()) return;
+  if (has_started) core_.require_rewindable(saved.index, "restore");
+  restore_state(saved.value, stages_.state(), core_.config().options.max_snapshot_bytes);
+  stages_.settle(saved.index);
+  has_started ? core_.rewind(saved.index, stages_.state()) : core_.start_at(saved.index);
+}
+
+Result StageScheduler::finish() {
+  try {
+    if (core_.phase() != SessionCore::Phase::finished) wait_until(core_.index());
+  } catch (const Error& error) {
+    halt();
+    return core_.abandon(&error);
+  }
+  halt();
+  return core_.finish();
+}
+
+}  // namespace steplog::detail

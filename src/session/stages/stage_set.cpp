@@ -1,0 +1,114 @@
+#include "session/stages/stage_set.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "os/system.hpp"
+
+namespace steplog::detail {
+
+std::string stage_called(std::string_view name) { return cat("stage '", printable(name), '\''); }
+
+std::shared_ptr<const StageCopy> StageWorker::copy_state() {
+  auto copy = std::make_shared<StageCopy>(StageCopy{name, {}, {}, detail::float_mode()});
+  state.encode(state.object, encoder, copy->value, Encoder::Fields::all);
+  state.hash(state.object, &copy->hashed);
+  return copy;
+}
+
+std::shared_ptr<StageWorker> StageSet::add(std::string_view name, const StateRef& state) {
+  const bool is_taken = std::any_of(workers_.begin(), workers_.end(),
+                                    [name](const auto& worker) { return worker->name == name; });
+  if (name.empty() || name.size() > max_path_bytes || name.find_first_of(".[#") != std::string_view::npos ||
+      is_taken) {
+    throw Error(Errc::invalid_argument,
+                cat(stage_called(name), ": a name must be new, not empty, and have none of . [ #"));
+  }
+  auto worker = std::make_shared<StageWorker>();
+  worker->name = name;
+  worker->state = state;
+  worker->next = next_to_complete_;
+  worker->settled = worker->copy_state();
+  return workers_.emplace_back(std::move(worker));
+}
+
+void StageSet::remove(std::string_view name) {
+  if (workers_.size() == 1) throw Error(Errc::misuse, "remove_stage: one stage must stay");
+  if (std::erase_if(workers_, [name](const auto& worker) { return worker->name == name; }) == 0) {
+    throw Error(Errc::invalid_argument, cat("remove_stage: there is no ", stage_called(name)));
+  }
+}
+
+void StageSet::complete(StageCopies copies) {
+  ++next_to_complete_;
+  complete_ = std::move(copies);
+  for (std::size_t i = 0; i < workers_.size(); ++i) workers_[i]->settled = complete_[i];
+}
+
+void StageSet::settle(std::uint64_t index) {
+  next_to_complete_ = index;
+  complete_.clear();
+  for (const auto& worker : workers_) {
+    worker->next = index;
+    complete_.push_back(worker->settled = worker->copy_state());
+  }
+}
+
+StateRef StageSet::state() {
+  const auto hash = [](const void* self, Buffer* /*sink*/) {
+    HashState stream;
+    kernels().hash_begin(stream);
+    for (const auto& copy : static_cast<const StageSet*>(self)->complete_) {
+      kernels().hash_more(stream, copy->hashed.data(), copy->hashed.size());
+    }
+    return kernels().hash_end(stream);
+  };
+  const auto encode = [](const void* self, Encoder& encoder, Value& into, Encoder::Fields /*fields*/) {
+    encoder.build(into, [&] {
+      encoder.on_structure([&] {
+        for (const auto& copy : static_cast<const StageSet*>(self)->complete_) {
+          encoder.on_name(copy->stage.c_str());
+          encoder.on_value(copy->value);
+        }
+      });
+    });
+  };
+  const auto load = [](void* self, Loader& /*loader*/, const Field& from, Fit fit,
+                       std::uint64_t budget_bytes) {
+    static_cast<StageSet*>(self)->load(from, fit, budget_bytes);
+  };
+  return {this, hash, encode, load, &typeid(StageSet), false};
+}
+
+// The stages take the order that they were saved in, since the hash depends on it.
+void StageSet::load(const Field& saved, Fit fit, std::uint64_t budget_bytes) {
+  for (const auto& worker : workers_) {
+    if (!saved.member(worker->name))
+      throw Error(Errc::layout_changed, cat(stage_called(worker->name), " is not in the saved state"));
+  }
+  std::vector<std::shared_ptr<StageWorker>> ordered;
+  for (const Field& member : saved.children()) {
+    const auto found = std::find_if(workers_.begin(), workers_.end(),
+                                    [&](const auto& w) { return w->name == member.node().name; });
+    if (found == workers_.end()) {
+      throw Error(Errc::layout_changed,
+                  cat(stage_called(member.node().name), " is in the saved state, and was not added"));
+    }
+    ordered.push_back(*found);
+  }
+  workers_ = std::move(ordered);
+  for (const auto& worker : workers_) {
+    Loader loader;
+    worker->state.load(const_cast<void*>(worker->state.object), loader, *saved.member(worker->name), fit,
+                       budget_bytes);
+  }
+  settle(next_to_complete_);
+}
+
+std::uint32_t StageSet::float_mode() const {
+  std::uint32_t mode = 0;
+  for (const auto& copy : complete_) mode |= copy->float_mode;
+  return mode;
+}
+
+}  // namespace steplog::detail

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "steplog/hosts/host.hpp"
-
-namespace steplog::detail {
-
-std::unique_ptr<Host> open_window(const HostOptions& options);
-
-}  // namespace steplog::detail

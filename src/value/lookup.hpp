@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "value/field_path.hpp"
+
+// From a path to its field, and back.
+namespace steplog::detail {
+
+/// Returns the field at `path`, which points into `root`, or nothing if there is no such field.
+std::optional<Field> field_at(const Field& root, const FieldPath& path);
+
+/// Returns a copy of the field at `path`. It also accepts the paths that reports show but that are not
+/// fields: the `size` of a list, and a path that begins with "state".
+std::optional<Value> value_at(const Field& root, const FieldPath& path);
+
+/// Returns the path of `target`, which must lie within `root`.
+FieldPath path_to(const Field& root, const Field& target);
+
+/// Returns the size of a list or a map, as a value of its own.
+Value size_value(const Field& sequence);
+
+}  // namespace steplog::detail

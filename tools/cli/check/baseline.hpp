@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "cli/check/pinned_runner.hpp"
+#include "cli/game/replay.hpp"
+#include "cli/logs/log_summary.hpp"
+
+namespace steplog::cli {
+
+/// The game's run of a recording with everything pinned, written as a log for the experiments to replay. It
+/// need not match the recording, so a game can be examined even if no two plain runs of it agree.
+class Baseline {
+ public:
+  Baseline(PinnedRunner& runner, const Path& recording, const LogSummary& summary);
+
+  /// False if the game did not get as far as its first state.
+  [[nodiscard]] bool usable() const { return summary_.has_value(); }
+  [[nodiscard]] const PinnedRun& run() const { return run_; }
+  [[nodiscard]] const LogSummary& summary() const { return *summary_; }
+  [[nodiscard]] const Path& log() const { return log_; }
+  /// Steps that have a saved state before them.
+  [[nodiscard]] std::vector<std::uint64_t> restore_points() const;
+
+  /// A request to replay it.
+  [[nodiscard]] Request request() const;
+  /// The same as a Replay, under `conditions`. It refers to `runner`.
+  [[nodiscard]] Replay replay(PinnedRunner& runner, const Conditions& conditions = {}) const;
+  /// Returns how a replay of it departed from it, or nothing if it did not.
+  [[nodiscard]] std::optional<Finding> departure(const PinnedRun& replay) const;
+
+ private:
+  Path log_;
+  std::uint32_t spacing_;
+  PinnedRun run_;
+  std::optional<LogSummary> summary_;
+};
+
+/// Orders findings by their step, with the start first.
+inline std::uint64_t position_of(const Finding& finding) { return finding.step ? *finding.step + 1 : 0; }
+
+}  // namespace steplog::cli

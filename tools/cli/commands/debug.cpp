@@ -1,0 +1,125 @@
+
+#include "cli/commands/verbs.hpp"
+#include "cli/console/console.hpp"
+#include "cli/game/replay.hpp"
+#include "cli/logs/reading.hpp"
+#include "cli/system/shell_words.hpp"
+#include "cli/verify/verify.hpp"
+#include "compare/values.hpp"
+
+namespace steplog::cli {
+namespace {
+
+struct DebugOptions {
+  VerifyOptions replay;
+  /// Else the step that diverges or is fatal.
+  std::optional<std::uint64_t> step;
+  /// Else those that differ.
+  std::vector<std::string> fields;
+  /// The debugger, and arguments of its own.
+  std::string debugger = "gdb";
+};
+
+// As many as a CPU has debug registers. More would have gdb single-step the whole game.
+constexpr std::size_t max_watchpoints = 4;
+
+// A fingerprint names a column. The element at fault is likely among those that the step changes.
+std::vector<FieldPath> elements_that_change(const Game& game, const Path& recording, std::uint64_t step,
+                                            const std::vector<FieldPath>& columns) {
+  const Replay replay = Replay(game, recording).keep_going();
+  const Value before = replay.state_before(step).state;
+  const Value after = replay.state_before(step + 1).state;
+  std::vector<FieldPath> paths;
+  if (before.empty() || after.empty()) return paths;
+  const auto in_columns = [&columns](const FieldPath& path) {
+    return std::find(columns.begin(), columns.end(), path.general()) != columns.end();
+  };
+  for (const Difference& change :
+       compare(Tree(before).root(), Tree(after).root(), Nans::fold, in_columns).hashed) {
+    if (change.change == Change::value) paths.push_back(change.path);
+  }
+  return paths;
+}
+
+std::vector<FieldPath> paths_to_watch(const Outcome& outcome, const Game& game, const Path& recording) {
+  std::vector<FieldPath> paths;
+  std::vector<FieldPath> columns;
+  for (const Difference& field : outcome.finding.fields) {
+    if (field.change != Change::value && field.change != Change::fingerprint) continue;
+    (field.path.is_general() ? columns : paths).push_back(field.path);
+  }
+  if (columns.empty() || !outcome.finding.step) return paths;
+  const std::vector<FieldPath> changing =
+      elements_that_change(game, recording, *outcome.finding.step, columns);
+  if (changing.size() != 1) {
+    print_remarks({fmt::format(
+        "the log names only {}, of which this step changes {}; --reference finds the one that differs",
+        columns[0].text(), counted(changing.size(), "element"))});
+  }
+  paths.insert(paths.end(), changing.begin(), changing.end());
+  return paths;
+}
+
+// Runs the game under gdb up to just before the step, sets watchpoints, and leaves the rest to the person.
+int debug(const Path& recording, const DebugOptions& options) {
+  const Game& game = options.replay.game;
+  Request request = replay_request(recording);
+  request.keep_going = true;
+  request.break_before = options.step;
+  request.watch_paths = options.fields;
+  LogReader log(recording);
+  if (!options.step || options.fields.empty()) {
+    const Outcome outcome = verify(recording, options.replay);
+    const Finding& finding = outcome.finding;
+    if (is_unjudged(finding.verdict) && !finding.step) reject(finding.message);
+    if (!options.step && is_failure(finding.verdict))
+      request.break_before = finding.step.value_or(log.start().index);
+    if (!request.break_before) {
+      reject(fmt::format("{}: no step of it diverges or is fatal; choose one with --step", log.name()));
+    }
+    if (!finding.message.empty())
+      print_remarks({fmt::format("{}: {}", to_string(finding.verdict), finding.message)});
+    if (options.fields.empty() && finding.step == request.break_before) {
+      for (const FieldPath& path : paths_to_watch(outcome, game, recording))
+        request.watch_paths.push_back(path.text());
+    }
+  }
+  log.seek(*request.break_before);
+  if (Entry entry; log.position() != *request.break_before || !log.next(entry))
+    throw_no_such_step(log, *request.break_before);
+  request.watch_paths.resize(std::min(request.watch_paths.size(), max_watchpoints));
+
+  const TempFolder folder;
+  const Exchange exchange{folder.path()};
+  Launch launch = prepare_launch(game, request, exchange);
+  std::vector<std::string> words = split_command(options.debugger);
+  words.insert(words.begin() + 1,
+               {"-quiet", "-ex", "run", "-ex", "source " + to_utf8(exchange.debugger_script_path())});
+  words.emplace_back("--args");
+  launch.words.insert(launch.words.begin(), words.begin(), words.end());
+  launch.interactive = true;
+  return Process(launch).wait_for_exit().clean() ? 0 : exit_code(Verdict::error);
+}
+
+}  // namespace
+
+void define_debug(Command& command) {
+  const auto recording = std::make_shared<Path>();
+  const auto options = std::make_shared<DebugOptions>();
+  command.path("recording", "The log", *recording, Need::required);
+  command.game(options->replay.game);
+  command.reference(options->replay.reference,
+                    "A build that matches the log, to find the very element that differs");
+  command.number("--step", "Stop before this step, and not the one that diverges or is fatal", options->step);
+  command.texts("--field", "PATH", "Watch this field, and not those that differ",
+                [&fields = options->fields](const std::string& path) { fields.push_back(path); });
+  command.text("--debugger", "CMD", "gdb, with any arguments of its own",
+               [&debugger = options->debugger](const std::string& text) { debugger = text; });
+  command.examples(
+      "  steplog debug --game ./pong bug.steplog\n"
+      "  steplog debug --game ./pong bug.steplog --step 412 --field 'units[17].hp'\n"
+      "  steplog debug --game ./pong bug.steplog --debugger 'gdb -batch -ex continue -ex backtrace'");
+  command.action([recording, options] { return debug(*recording, *options); });
+}
+
+}  // namespace steplog::cli

@@ -1,0 +1,128 @@
+
+#include "cli/check/pinned_runner.hpp"
+#include "cli/commands/verbs.hpp"
+#include "cli/console/reporter.hpp"
+#include "cli/corpus/corpus.hpp"
+#include "cli/game/replay.hpp"
+#include "cli/logs/log_summary.hpp"
+#include "cli/logs/repair.hpp"
+#include "cli/report/advice.hpp"
+#include "cli/report/outcome.hpp"
+#include "cli/system/output.hpp"
+
+namespace steplog::cli {
+namespace {
+
+struct RerecordOptions {
+  Game game;
+  bool dry_run = false;
+};
+
+// Two plain runs within one second often agree by luck, so one also gets other clocks and other memory.
+std::optional<Finding> failure_to_repeat(const Game& game, const Path& log) {
+  PinnedRunner runner(game);
+  for (const Conditions& conditions :
+       {Conditions{.plain = true},
+        Conditions{.probe = ",fill=85,shuffle=1,clock=2,cpus=0,real_rand=1", .all_cpus = true}}) {
+    const PinnedRun run = runner.run(replay_request(log), conditions);
+    if (run.reply.finding.verdict != Verdict::match && (conditions.plain || run.probed))
+      return run.reply.finding;
+  }
+  return std::nullopt;
+}
+
+Outcome renew(const Path& recording, const Output& output, const RerecordOptions& options,
+              const OnProgress& on_progress) {
+  const bool in_place = output.path.empty();
+  if (!in_place) output.check(recording);
+  const LogSummary before = summarize_log(recording);
+  if (is_unjudged(before.ending.verdict)) throw Error(Errc::damaged, before.ending.message);
+  if (before.end_index() == before.first_index) reject(fmt::format("{}: holds no steps", to_utf8(recording)));
+
+  const TempFolder folder;
+  GameRun run = Replay(options.game, recording)
+                    .until(before.end_index())
+                    .with_progress(before.first_index, before.end_index(), on_progress)
+                    .write_log(folder / "new.steplog");
+  const bool got_through = run.reply.final && run.reply.next_index == before.end_index();
+  Outcome outcome = outcome_of(std::move(run), LogReader(recording));
+  Finding& finding = outcome.finding;
+  if (is_unjudged(finding.verdict)) return outcome;
+  if (outcome.death || !got_through) {
+    finding.verdict = outcome.death && outcome.death->is_crash()  ? Verdict::crashed
+                      : outcome.death && outcome.death->is_hang() ? Verdict::timed_out
+                                                                  : Verdict::exited_early;
+    finding.message =
+        fmt::format("not renewed, since the game did not get through its inputs: {}", finding.message);
+    return outcome;
+  }
+  if (std::optional<Finding> failure = failure_to_repeat(options.game, folder / "new.steplog")) {
+    finding = std::move(*failure);
+    finding.verdict = Verdict::nondeterministic;
+    finding.message = fmt::format("not renewed, since the game does not repeat: {}", finding.message);
+    return outcome;
+  }
+
+  const bool was_cut = before.ending.verdict != Verdict::match;
+  outcome.renewed = finding.verdict != Verdict::match || was_cut;
+  std::string change =
+      finding.verdict == Verdict::match ? "no hash has changed"
+      : finding.step ? fmt::format("changed from step {}", finding.earliest_step.value_or(*finding.step))
+                     : "changed from the start";
+  if (was_cut) change += "; it was cut short, and now runs to the end of its inputs";
+  const bool writes = !in_place || *outcome.renewed;
+  if (writes && !options.dry_run)
+    repair(folder / "new.steplog", {in_place ? std::filesystem::canonical(recording) : output.path, true});
+  finding.verdict = Verdict::match;
+  finding.message =
+      !writes ? change
+      : options.dry_run
+          ? change + "; nothing was written"
+          : fmt::format("{}{}", change, in_place ? "; replaced" : "; wrote " + to_utf8(output.path));
+  return outcome;
+}
+
+// Puts the new log in `output`, or in place of the old one if `output` has no path. The verdict is `match` if
+// that was done, and the message and the fields then say what has changed.
+Outcome rerecord(const Path& recording, const Output& output, const RerecordOptions& options,
+                 const OnProgress& on_progress) {
+  Outcome outcome;
+  try {
+    outcome = renew(recording, output, options, on_progress);
+  } catch (const Error& error) {
+    outcome = failed_outcome(recording, error);
+  }
+  outcome.next = advice_after_replay(outcome, options.game);
+  return outcome;
+}
+
+}  // namespace
+
+void define_rerecord(Command& command) {
+  struct Arguments {
+    std::vector<Path> places;
+    Output output;
+    RerecordOptions options;
+    Reporter reporter;
+  };
+  const auto given = std::make_shared<Arguments>();
+  command.paths("recordings", "Logs, or folders of them; each is replaced unless there is an output",
+                given->places);
+  command.game(given->options.game);
+  command.output(given->output, Need::optional);
+  command.flag("--dry-run", "Only say what has changed", given->options.dry_run);
+  given->reporter.add_options(command);
+  command.examples(
+      "  steplog rerecord --game ./pong --dry-run recordings/\n"
+      "  steplog rerecord --game ./pong old.steplog -o new.steplog");
+  command.action([given] {
+    const std::vector<Path> recordings = find_recordings(given->places);
+    if (!given->output.path.empty() && recordings.size() > 1) reject("--output goes with one recording only");
+    return given->reporter.run("rerecording", recordings.size(),
+                               [&](std::size_t i, const OnProgress& on_progress) {
+                                 return rerecord(recordings[i], given->output, given->options, on_progress);
+                               });
+  });
+}
+
+}  // namespace steplog::cli

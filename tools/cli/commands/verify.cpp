@@ -1,0 +1,55 @@
+#include "cli/verify/verify.hpp"
+
+#include "cli/commands/verbs.hpp"
+#include "cli/console/reporter.hpp"
+#include "cli/corpus/corpus.hpp"
+#include "cli/verify/split.hpp"
+
+namespace steplog::cli {
+
+void define_verify(Command& command) {
+  struct Arguments {
+    VerifyOptions options;
+    std::vector<Path> places;
+    Reporter reporter;
+    bool bisect = false;
+    bool split = false;
+  };
+  const auto given = std::make_shared<Arguments>();
+  command.paths("recordings", "Logs, or folders to search for .steplog files", given->places);
+  command.game(given->options.game);
+  command.reference(given->options.reference,
+                    "A build that matches the log, to show both values of what differs");
+  command.flag("--bisect",
+               "For git bisect run: exit with 125, to skip the commit, where the game cannot be judged",
+               given->bisect);
+  command.text("--shard", "K/N", "Verify only the Kth of N equal parts of the corpus, from 1",
+               [&shard = given->reporter.shard](const std::string& text) { shard = Shard::parse(text); });
+  command.flag("--split", "Spread each recording over the cores, from its keyframes", given->split);
+  given->reporter.add_options(command);
+  command.read_limits(given->options.read);
+  command.examples(
+      "  steplog verify --game ./pong bug.steplog\n"
+      "  steplog verify --game ./pong --reference ./pong-1.4 bug.steplog\n"
+      "  steplog verify --game 'qemu-aarch64 ./pong' --json recordings/");
+  command.action([given] {
+    VerifyOptions& options = given->options;
+    given->reporter.allow_incomplete |= given->bisect;  // The log of a crash has no end.
+    if (options.reference) options.reference->timeout_seconds = options.game.timeout_seconds;
+    options.failed_runs = given->reporter.folder_beside_report("-runs");
+    options.with_pictures = given->reporter.writes_html();
+    std::vector<Path> recordings = find_recordings(given->places);
+    if (given->reporter.shard) recordings = given->reporter.shard->take(recordings);
+    const unsigned jobs = given->split ? std::exchange(given->reporter.jobs, 1) : 0;
+    const int code = given->reporter.run(
+        "verifying", recordings.size(), [&](std::size_t i, const OnProgress& on_progress) {
+          return given->split ? verify_split(recordings[i], options, jobs, on_progress)
+                              : verify(recordings[i], options, on_progress);
+        });
+    if (!given->bisect) return code;
+    constexpr int skip_commit = 125;
+    return code == exit_code(Verdict::error) ? skip_commit : code;
+  });
+}
+
+}  // namespace steplog::cli

@@ -1,0 +1,149 @@
+#include "cli/console/command.hpp"
+
+#include <CLI/CLI.hpp>
+#include <list>
+
+#include "cli/console/console.hpp"
+#include "os/system.hpp"
+
+namespace steplog::cli {
+namespace {
+
+[[noreturn]] void refuse(const std::string& option, std::string_view wanted, const std::string& given) {
+  reject(fmt::format("{} needs {}, not '{}'", option.substr(option.find(',') + 1), wanted, given));
+}
+
+constexpr const char* game_help = "The game: a program, or a command split at spaces with no shell";
+
+}  // namespace
+
+Command::Command(CLI::App& parent, const std::string& name, const std::string& summary)
+    : app_(parent.add_subcommand(name, summary)) {}
+
+bool Command::chosen() const { return app_->parsed(); }
+const std::string& Command::name() const { return app_->get_name(); }
+void Command::examples(const std::string& lines) { app_->footer("Examples:\n" + lines); }
+
+void Command::text(const std::string& names, const std::string& placeholder, const std::string& help,
+                   const std::function<void(const std::string&)>& take, Need need) {
+  app_->add_option_function<std::string>(names, take, help)
+      ->type_name(placeholder)
+      ->required(need == Need::required);
+}
+
+void Command::texts(const std::string& names, const std::string& placeholder, const std::string& help,
+                    std::function<void(const std::string&)> take, Need need) {
+  // The words are taken as they are: CLI11's own conversion would read "[a,b]" as two.
+  const auto take_all = [take = std::move(take)](const CLI::results_t& all) {
+    std::for_each(all.begin(), all.end(), take);
+    return true;
+  };
+  CLI::Option* option =
+      app_->add_option(names, take_all, help)->type_name(placeholder)->required(need == Need::required);
+  option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  if (names[0] != '-') option->expected(1, -1)->allow_extra_args();
+}
+
+void Command::words(const std::string& names, const std::string& placeholder, const std::string& help,
+                    std::vector<std::string>& into, Need need) {
+  texts(
+      names, placeholder, help, [&into](const std::string& given) { into.push_back(given); }, need);
+  app_->get_option(names)->expected(1, -1)->allow_extra_args();
+}
+
+void Command::flag(const std::string& names, const std::string& help, bool& into) {
+  app_->add_flag(names, into, help);
+}
+
+void Command::path(const std::string& names, const std::string& help, Path& into, Need need) {
+  const auto take = [names, &into](const std::string& given) {
+    if (given.empty()) refuse(names, "a path", given);
+    into = from_utf8(given);
+  };
+  text(names, "FILE", help, take, need);
+}
+
+void Command::paths(const std::string& name, const std::string& help, std::vector<Path>& into) {
+  texts(
+      name, "PATH", help, [&into](const std::string& given) { into.push_back(from_utf8(given)); },
+      Need::required);
+}
+
+std::uint64_t Command::parse_number(const std::string& option, const std::string& digits, std::uint64_t max) {
+  const std::optional<std::uint64_t> number = parse_decimal(digits);
+  if (!number || *number > max) refuse(option, fmt::format("a whole number from 0 to {}", max), digits);
+  return *number;
+}
+
+void Command::game(Game& into) {
+  text(
+      "--game", "CMD", game_help, [&into](const std::string& command) { into.command = command; },
+      Need::required);
+  timeout(into.timeout_seconds);
+}
+
+void Command::game(std::optional<Game>& into, const std::string& help) {
+  text("--game", "CMD", help, [&into](const std::string& command) { into = Game{command}; });
+}
+
+void Command::reference(std::optional<Game>& into, const std::string& help) {
+  text("--reference", "CMD", help, [&into](const std::string& command) { into = Game{command}; });
+}
+
+void Command::timeout(double& seconds) {
+  text("--timeout", "SECONDS",
+       "How long the game may go without finishing a step; 0 is for ever (default 60)",
+       [&seconds](const std::string& given) {
+         char* end = nullptr;
+         seconds = std::strtod(given.c_str(), &end);
+         if (given.empty() || *end != '\0' || !(seconds >= 0))
+           refuse("--timeout", "a number of seconds", given);
+       });
+}
+
+void Command::output(Output& into, Need need) {
+  path("-o,--output", "The log to write", into.path, need);
+  flag("--force", "Replace the output if it exists", into.force);
+}
+
+void Command::read_limits(ReadOptions& into) {
+  text("--max-snapshot-mib", "N", "The largest saved state to accept (default 1024)",
+       [&into](const std::string& digits) {
+         into.max_snapshot_bytes =
+             mebibyte * parse_number("--max-snapshot-mib", digits, ceiling_snapshot_bytes / mebibyte);
+       });
+}
+
+int dispatch(std::span<const Verb> verbs, const std::vector<std::string>& arguments) {
+  CLI::App app("steplog records a fixed-step game, replays it, and names the step and the field that differ.",
+               "steplog");
+  app.allow_windows_style_options(false);
+  app.require_subcommand(0, 1);
+  app.set_version_flag("--version", fmt::format("steplog {}", library_version()));
+  app.footer(
+      "Examples:\n"
+      "  steplog record --game ./pong --random --steps 3600 -o run.steplog\n"
+      "  steplog verify --game ./pong run.steplog\n"
+      "  steplog diff linux.steplog windows.steplog\n\n"
+      "Exit codes: 0 match, 1 a difference or a crash, 2 nothing could be judged, 3 a log with no end.\n"
+      "Each command has its own --help.");
+  std::list<Command> commands;
+  for (const Verb& verb : verbs) verb.define(commands.emplace_back(app, verb.name, verb.summary));
+  const auto chosen = [&] {
+    return std::find_if(commands.begin(), commands.end(), std::mem_fn(&Command::chosen));
+  };
+
+  try {
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const std::runtime_error& error) {
+    const std::string verb = chosen() == commands.end() ? "" : chosen()->name() + ' ';
+    reject(fmt::format("{}; see steplog {}--help", error.what(), verb));
+  }
+  if (chosen() != commands.end()) return chosen()->run();
+  print_error_text(app.help());
+  return exit_code(Verdict::error);
+}
+
+}  // namespace steplog::cli

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/game/game.hpp"
+#include "cli/system/output.hpp"
+#include "log/reader.hpp"
+
+namespace CLI {
+class App;
+}
+
+namespace steplog::cli {
+
+enum class Need { optional, required };
+
+/// One verb and its options. It hides CLI11, which is slow to compile and would read `010` as 8. The
+/// variables that options are bound to must live as long as the Command.
+class Command {
+ public:
+  Command(CLI::App& parent, const std::string& name, const std::string& summary);
+
+  void examples(const std::string& lines);
+  /// Adds an option that takes one word. A name with no dashes makes it a positional argument.
+  void text(const std::string& names, const std::string& placeholder, const std::string& help,
+            const std::function<void(const std::string&)>& take, Need need = Need::optional);
+  /// Adds an option that may be given many times.
+  void texts(const std::string& names, const std::string& placeholder, const std::string& help,
+             std::function<void(const std::string&)> take, Need need = Need::optional);
+  /// Adds an option that takes all the words that follow it, and may be given many times.
+  void words(const std::string& names, const std::string& placeholder, const std::string& help,
+             std::vector<std::string>& into, Need need = Need::optional);
+  void flag(const std::string& names, const std::string& help, bool& into);
+  void path(const std::string& names, const std::string& help, Path& into, Need need = Need::optional);
+  void paths(const std::string& name, const std::string& help, std::vector<Path>& into);
+
+  template <class Number>
+  void number(const std::string& names, const std::string& help, Number& into) {
+    using Plain = std::remove_cvref_t<decltype(*std::optional(into))>;
+    text(names, "N", help, [names, &into](const std::string& digits) {
+      into = static_cast<Plain>(parse_number(names, digits, std::numeric_limits<Plain>::max()));
+    });
+  }
+
+  // The options that several verbs share.
+  void game(Game& into);
+  void game(std::optional<Game>& into, const std::string& help);
+  void timeout(double& seconds);
+  void reference(std::optional<Game>& into, const std::string& help);
+  void output(Output& into, Need need = Need::required);
+  void read_limits(ReadOptions& into);
+
+  /// What to do if this verb is chosen. It returns the exit code.
+  void action(std::function<int()> run) { run_ = std::move(run); }
+  [[nodiscard]] bool chosen() const;
+  [[nodiscard]] int run() const { return run_(); }
+  [[nodiscard]] const std::string& name() const;
+
+ private:
+  static std::uint64_t parse_number(const std::string& option, const std::string& digits, std::uint64_t max);
+
+  CLI::App* app_;
+  std::function<int()> run_;
+};
+
+struct Verb {
+  const char* name;
+  const char* summary;
+  void (*define)(Command& command);
+};
+
+/// Parses the arguments and runs the verb that they choose. Throws `Errc::invalid_argument` for bad usage.
+int dispatch(std::span<const Verb> verbs, const std::vector<std::string>& arguments);
+
+}  // namespace steplog::cli

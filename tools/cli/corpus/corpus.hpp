@@ -1,0 +1,15 @@
+#pragma once
+
+#include "cli/system/common.hpp"
+
+namespace steplog::cli {
+
+/// The files that are named, and every `.steplog` under the folders that are, in a stable order.
+/// Throws `Errc::invalid_argument` for a folder that holds none.
+std::vector<Path> find_recordings(const std::vector<Path>& places);
+
+/// Calls `job` with each number below `count`, on up to `jobs` threads, or one for each core if that is 0.
+/// The first exception is thrown again once all have stopped.
+void run_parallel(std::size_t count, unsigned jobs, const std::function<void(std::size_t)>& job);
+
+}  // namespace steplog::cli

@@ -1,0 +1,64 @@
+#include "cli/json/writer.hpp"
+
+#include <utility>
+
+namespace steplog::cli {
+namespace {
+
+// JSON allows some characters unescaped that a terminal would obey or reorder. They can only be inside a
+// string.
+void append_safe_for_terminal(std::string& out, std::string_view json) {
+  while (!json.empty()) {
+    const char32_t character = take_code_point(json).value();
+    if (is_printable(character)) {
+      append_code_point(out, character);
+    } else {
+      out += "\\u" + hex(character, 4);
+    }
+  }
+}
+
+}  // namespace
+
+void JsonWriter::separate() {
+  if (std::exchange(needs_comma_, false)) out_ += ',';
+}
+
+JsonWriter& JsonWriter::key(std::string_view name) {
+  value(name);
+  out_ += ':';
+  needs_comma_ = false;
+  return *this;
+}
+
+void JsonWriter::value(const Json& json) {
+  separate();
+  append_safe_for_terminal(out_, json.dump(-1, ' ', false, Json::error_handler_t::replace));
+  needs_comma_ = true;
+}
+
+void JsonWriter::field(const Field& field) {
+  constexpr std::size_t largest_piece_bytes = 65536;
+  if (field.bytes().size() <= largest_piece_bytes || (field.tag() == Tag::text && is_utf8(field.text()))) {
+    value(to_json(field));
+  } else if (field.tag() == Tag::text) {
+    list([&] {
+      for (const std::uint8_t byte : bytes_of(field.text())) value(byte);
+    });
+  } else if (field.tag() == Tag::choice) {
+    object([&] {
+      key("type").value(choice_type_json(field));
+      key("value").field(field.first());
+    });
+  } else if (field.tag() == Tag::structure) {
+    object([&] {
+      for (const Field& member : field.children()) key(member.node().name).field(member);
+    });
+  } else {
+    list([&] {
+      for (const Field& element : field.children()) this->field(element);
+    });
+  }
+}
+
+}  // namespace steplog::cli

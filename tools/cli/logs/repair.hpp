@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/system/output.hpp"
+#include "log/reader.hpp"
+
+namespace steplog::cli {
+
+/// Copies the readable steps of `recording` into a sound, compact log. The copy of a log that was cut short
+/// still says so. Other verbs use this to put a finished log in its place. Returns what it did, as lines for
+/// a person. Throws if the log has no header, or if the output cannot be written.
+std::vector<std::string> repair(const Path& recording, const Output& output, const ReadOptions& read = {},
+                                const OnProgress& on_progress = {});
+
+}  // namespace steplog::cli

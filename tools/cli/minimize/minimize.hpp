@@ -1,0 +1,23 @@
+#pragma once
+
+#include "cli/game/game.hpp"
+#include "cli/system/output.hpp"
+
+namespace steplog::cli {
+
+/// The failure to keep is a crash or a hang of the game; with `reference`, a divergence between the two
+/// builds; with `command`, that it fails on the game's log, whose path replaces "{}" or is added at the end.
+struct MinimizeOptions {
+  Game game;
+  std::optional<Game> reference;
+  std::string command;
+  Output output;
+};
+
+/// Writes the fewest steps and inputs that fail as `recording` does. `tell` gets lines for a person, and
+/// `on_best` a short account of the best so far. If it is interrupted, it writes that and then throws.
+void minimize(const Path& recording, const MinimizeOptions& options,
+              const std::function<void(const std::string&)>& tell,
+              const std::function<void(const std::string&)>& on_best);
+
+}  // namespace steplog::cli

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "cli/diff/drifts.hpp"
+#include "cli/game/game.hpp"
+#include "cli/plot/plot.hpp"
+#include "steplog/detail/value/field.hpp"
+
+namespace steplog::cli {
+
+struct PlotOptions {
+  /// One or two.
+  std::vector<Path> recordings;
+  std::vector<FieldPath> fields;
+  std::optional<std::uint64_t> from;
+  /// Included.
+  std::optional<std::uint64_t> to;
+  /// The game replays the last recording, and the reference the first. With none, the game replays both.
+  std::optional<Game> game;
+  std::optional<Game> reference;
+  ReadOptions read;
+};
+
+/// The values of fields, step by step, in one run or two. Failures throw.
+class FieldSeries {
+ public:
+  /// Replays, if there is a game to do so.
+  explicit FieldSeries(PlotOptions options, const OnProgress& on_progress = {});
+
+  /// One for each field. Throws for a field that is never a number, or with `lenient` leaves it out.
+  std::vector<Plot> plots(bool lenient = false);
+  /// A row for each step and a column for each field in each run, with every digit.
+  void write_csv(const std::function<void(std::string_view)>& write);
+  /// For a person: where a replay did not follow its log.
+  [[nodiscard]] const std::vector<std::string>& remarks() const { return remarks_; }
+
+ private:
+  struct Run {
+    std::string name;
+    Path log;
+  };
+  /// It has a value or none for each field of the first run, then of the second.
+  using OnRow = std::function<void(std::uint64_t step, std::span<const std::optional<Field>> values)>;
+
+  void add_run(const Path& recording, const std::optional<Game>& game, const OnProgress& on_progress);
+  void read_rows(const OnRow& on_row) const;
+  [[noreturn]] void throw_no_values(const FieldPath& field) const;
+
+  PlotOptions options_;
+  TempFolder folder_;
+  std::vector<Run> runs_;
+  std::uint64_t first_ = ~std::uint64_t{0};
+  std::uint64_t end_ = 0;
+  std::optional<std::uint64_t> divergence_;
+  std::vector<std::string> remarks_;
+};
+
+/// Returns plots of the first fields that drift or differ, around the step of a divergence. It leaves out any
+/// that it has no values for, and never throws an Error. `options` says where the runs come from.
+std::vector<Plot> plots_of_failure(PlotOptions options, const Finding& finding,
+                                   const std::vector<Drift>& drifts = {});
+
+}  // namespace steplog::cli

@@ -1,0 +1,81 @@
+#include "cli/report/advice.hpp"
+
+#include <algorithm>
+
+#include "cli/system/shell_words.hpp"
+
+namespace steplog::cli {
+namespace {
+
+bool has_values(const Finding& finding) {
+  return std::any_of(finding.fields.begin(), finding.fields.end(),
+                     [](const Difference& field) { return field.change != Change::fingerprint; });
+}
+
+std::string dump_around(std::string_view recording, std::uint64_t step) {
+  constexpr std::uint64_t steps_back = 10;
+  return fmt::format("{} --from {} --to {}", command_line("dump", recording),
+                     step - std::min(step, steps_back), step);
+}
+
+// For the verdicts that are about the file, and not about the run.
+std::string advice_on_file(const Outcome& outcome, std::string_view recording) {
+  const Verdict verdict = outcome.finding.verdict;
+  if (verdict == Verdict::damaged && outcome.log) {
+    const Path repaired = with_infix(from_utf8(recording), "repaired");
+    return fmt::format("{} -o {}", command_line("repair", recording), shell_word(to_utf8(repaired)));
+  }
+  return command_line("info", recording);
+}
+
+}  // namespace
+
+std::string advice_after_replay(const Outcome& outcome, const Game& game,
+                                const std::optional<Game>& reference) {
+  const Finding& finding = outcome.finding;
+  const std::string& log = outcome.recording;
+  switch (finding.verdict) {
+    case Verdict::match: return "";
+    case Verdict::diverged:
+    case Verdict::start_differs:
+      if (!finding.layout.empty()) return command_line("rerecord", game, log) + " --dry-run";
+      if (!reference || !has_values(finding)) return command_line("check", game, log);
+      return fmt::format("{} --reference {}", command_line("debug", game, log),
+                         shell_word(reference->command));
+    case Verdict::nondeterministic: return command_line("check", game, log);
+    case Verdict::crashed:
+    case Verdict::timed_out:
+      if (!finding.step) return command_line("info", log);
+      return fmt::format("{} -o {}", command_line("minimize", game, log),
+                         shell_word(to_utf8(with_infix(from_utf8(log), "small"))));
+    case Verdict::exited_early:
+      return finding.step ? dump_around(log, *finding.step) : command_line("info", log);
+    case Verdict::incomplete:
+      if (finding.hashes_checked != 0) return command_line("verify", game, log) + " --allow-incomplete";
+      [[fallthrough]];
+    default:
+      return outcome.log || finding.verdict != Verdict::error ? advice_on_file(outcome, log)
+                                                              : "steplog verify --help";
+  }
+}
+
+std::string advice_after_diff(const Outcome& outcome, std::string_view at_fault) {
+  const Finding& finding = outcome.finding;
+  const DiffFacts& diff = *outcome.diff;
+  if (!diff.drifts.empty()) {
+    return fmt::format("{} {} --field {}", command_line("plot", outcome.recording), shell_word(diff.other),
+                       shell_word(diff.drifts[0].path.text()));
+  }
+  switch (finding.verdict) {
+    case Verdict::match: return "";
+    case Verdict::diverged:
+    case Verdict::start_differs:
+      return fmt::format("steplog check --game BUILD_OF_A --game BUILD_OF_B {}",
+                         shell_word(outcome.recording));
+    case Verdict::inputs_differ:
+      return dump_around(diff.other, finding.step.value_or(outcome.log->first_index));
+    default: return advice_on_file(outcome, at_fault);
+  }
+}
+
+}  // namespace steplog::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "cli/game/command_line.hpp"
+#include "cli/report/outcome.hpp"
+
+// What a report suggests doing next.
+namespace steplog::cli {
+
+// These return the next command worth running, or nothing after a match.
+std::string advice_after_replay(const Outcome& outcome, const Game& game,
+                                const std::optional<Game>& reference = std::nullopt);
+/// `at_fault` is the log to look into if the trouble is with a file.
+std::string advice_after_diff(const Outcome& outcome, std::string_view at_fault);
+
+}  // namespace steplog::cli

@@ -1,0 +1,191 @@
+
+#include <nlohmann/json.hpp>
+
+#include "cli/report/markup.hpp"
+#include "cli/report/plots.hpp"
+#include "cli/report/result_json.hpp"
+#include "cli/report/text.hpp"
+#include "cli/report/time_json.hpp"
+#include "cli/report/web_files.hpp"
+
+namespace steplog::cli {
+namespace {
+
+std::string text_of_json(const Json& value) { return escape_markup(plain(value)); }
+std::string tag(std::string_view name, std::string_view inner) {
+  return fmt::format("<{}>{}</{}>", name, inner, name.substr(0, name.find(' ')));
+}
+std::string part(std::string_view title, std::string_view inner) {
+  return inner.empty() ? "" : fmt::format("{}{}\n", tag("h3", title), inner);
+}
+std::string grid(std::string_view rows) { return rows.empty() ? "" : tag("table", rows); }
+
+std::string badge(const Json& result) {
+  const Verdict verdict = verdict_of(result);
+  return tag(fmt::format(R"(span class="badge exit{}")", exit_code(verdict)), to_string(verdict));
+}
+
+std::string timeline(const Json& result) {
+  const auto number = [&](const char* key) { return whole_number(result.value(key, Json())); };
+  const std::optional<std::uint64_t> end = number("end_step");
+  const std::uint64_t first = number("first_step").value_or(0);
+  if (!end || *end <= first) return "";
+  const std::uint64_t reached =
+      std::clamp(number("step").value_or(first + number("steps_checked").value_or(0)), first, *end);
+  const double percent = 100 * static_cast<double>(reached - first) / static_cast<double>(*end - first);
+  return fmt::format(fmt::runtime(web::timeline_html), fmt::arg("percent", percent), fmt::arg("first", first),
+                     fmt::arg("matched", counted(number("steps_checked").value_or(0), "step")),
+                     fmt::arg("last", *end - 1));
+}
+
+// Fields come in the order of the state, so those under one branch are neighbors.
+std::string field_tree(const Json& fields) {
+  std::string html;
+  std::vector<std::string> open;
+  const auto close_to = [&](std::size_t depth) {
+    for (; open.size() > depth; open.pop_back()) html += "</details>";
+  };
+  for (const Json& field : fields) {
+    std::vector<std::string> branch = FieldPath(plain(field.at("path"))).parts();
+    if (branch.empty()) branch.emplace_back();
+    const std::string leaf = branch.back();
+    branch.pop_back();
+    close_to(static_cast<std::size_t>(
+        std::mismatch(open.begin(), open.end(), branch.begin(), branch.end()).first - open.begin()));
+    while (open.size() < branch.size())
+      html += "<details open>" + tag("summary", escape_markup(open.emplace_back(branch[open.size()])));
+    const std::string summary = plain(field.at("summary"));
+    html += tag(fmt::format(R"(div class="leaf" title="{}")", text_of_json(field.at("path"))),
+                tag("b", escape_markup(leaf)) +
+                    escape_markup(summary.empty() ? "differs, by its fingerprint" : summary));
+  }
+  close_to(0);
+  return html.empty() ? "" : tag("div class=\"tree\"", html);
+}
+
+std::string cause_cards(const Json& result) {
+  std::string html;
+  for (const Json& cause : result.value("findings", Json::array())) {
+    std::string card = tag("p", fmt::format("{}: {}", tag("b", text_of_json(cause.at("cause"))),
+                                            text_of_json(cause.at("evidence")))) +
+                       field_tree(cause.at("fields"));
+    for (const Json& site : cause.at("sites"))
+      card += tag("p", tag("code", text_of_json(site.at("summary"))));
+    html += tag("div class=\"cause\"", fmt::format("{}{}{}", card, tag("p", text_of_json(cause.at("fix"))),
+                                                   tag("pre", text_of_json(cause.at("command")))));
+  }
+  const Json untried = result.value("not_tried", Json::object());
+  for (const auto& item : untried.items())
+    html += tag("p class=\"dim\"",
+                fmt::format("Not tried: {}, since {}", text_of_json(item.key()), text_of_json(item.value())));
+  return html;
+}
+
+std::string picture_row(const Json& result) {
+  std::string html;
+  const Json pictures = result.value("pictures", Json::object());
+  for (const char* role : {"expected", "actual", "difference"}) {
+    if (!pictures.contains(role)) continue;
+    html += tag("figure", fmt::format(R"(<img alt="{}" src="data:image/png;base64,{}">{})", role,
+                                      text_of_json(pictures.at(role)), tag("figcaption", role)));
+  }
+  return html.empty() ? "" : tag("div class=\"pictures\"", html);
+}
+
+std::string over_time(const Json& result) {
+  std::string html;
+  for (const std::string& line : time_summaries(result)) html += tag("p", escape_markup(line));
+  std::vector<Plot> plots;
+  for (const Json& plot : result.value("plots", Json::array())) plots.push_back(plot_from_json(plot));
+  return plots.empty() ? html : html + plots_svg(plots, false);
+}
+
+std::string input_rows(const Json& result) {
+  std::string rows;
+  for (const Json& run : result.value("inputs", Json::array())) {
+    const std::string steps = text_of_json(run.at("from")) +
+                              (run.at("from") == run.at("to") ? "" : "&ndash;" + text_of_json(run.at("to")));
+    rows += tag(run.at("to") == result.at("step") ? "tr class=\"here\"" : "tr",
+                tag("th", steps) + tag("td", tag("code", text_of_json(run.at("summary")))));
+  }
+  return grid(rows);
+}
+
+std::string build_rows(const Json& result) {
+  if (!result.contains("builds")) return "";
+  std::string rows;
+  for (const Json& difference : result.at("builds").at("differences")) {
+    rows += tag("tr", fmt::format("{}{}{}{}", tag("th", text_of_json(difference.at("key"))),
+                                  tag("td", text_of_json(difference.at("expected"))),
+                                  tag("td", text_of_json(difference.at("actual"))),
+                                  tag("td class=\"dim\"", text_of_json(difference.at("hint")))));
+  }
+  if (!rows.empty()) return grid("<tr class=\"dim\"><td><td>expected<td>actual<td></tr>" + rows);
+  return tag(
+      "p",
+      fmt::format("No difference is known. Both are by {}.",
+                  text_of_json(result.at("builds").at("expected").value("compiler", Json("one compiler")))));
+}
+
+std::string tag_labels(const Json& result) {
+  std::string html;
+  const Json tags = result.value("tags", Json::object());
+  for (const auto& item : tags.items())
+    html += tag("span class=\"tag\"",
+                fmt::format("{}: {}", text_of_json(item.key()), text_of_json(item.value())));
+  return html;
+}
+
+std::string result_parts(const Json& result) {
+  std::string html = part("Causes", cause_cards(result));
+  if (result.at("causes").empty()) html += part("Fields that differ", field_tree(result.at("fields")));
+  html += part("Unhashed fields that differ", field_tree(result.value("unhashed", Json::array())));
+  html += part("Over time", over_time(result)) + part("Frames", picture_row(result)) +
+          part("Inputs up to the step", input_rows(result));
+  const std::string output =
+      result.contains("process") ? result.at("process").at("error_output").get<std::string>() : "";
+  html +=
+      part("The end of the game's error output", output.empty() ? "" : tag("pre", escape_markup(output))) +
+      part("Builds", build_rows(result));
+  std::string notes;
+  for (const char* list : {"notes", "warnings"}) {
+    for (const Json& note : result.at(list)) notes += tag("li", text_of_json(note));
+  }
+  html += part("Notes", notes.empty() ? "" : tag("ul", notes));
+  if (result.contains("next")) html += part("Next", tag("pre", text_of_json(result.at("next"))));
+  return html;
+}
+
+std::string result_section(const Json& result, std::size_t number) {
+  return fmt::format(fmt::runtime(web::result_html), fmt::arg("number", number),
+                     fmt::arg("badge", badge(result)), fmt::arg("subject", escape_markup(subject_of(result))),
+                     fmt::arg("headline", escape_markup(headline(result))),
+                     fmt::arg("tags", tag_labels(result)), fmt::arg("timeline", timeline(result)),
+                     fmt::arg("parts", result_parts(result)));
+}
+
+}  // namespace
+
+std::string html_report(const Json& report) {
+  std::string failing_rows;
+  std::string passing_rows;
+  std::string sections;
+  std::size_t number = 0;
+  for (const Json& result : report.at("results")) {
+    const bool has_section = verdict_of(result) != Verdict::match || result.contains("pictures");
+    const std::string name = escape_markup(subject_of(result));
+    if (has_section) sections += result_section(result, ++number);
+    (has_section ? failing_rows : passing_rows) +=
+        tag("tr",
+            fmt::format("{}{}{}", tag("td", badge(result)),
+                        tag("th", has_section ? tag(fmt::format(R"(a href="#r{}")", number), name) : name),
+                        tag("td", escape_markup(headline(result))))) +
+        '\n';
+  }
+  return fmt::format(fmt::runtime(web::report_html), fmt::arg("verdict", to_string(verdict_of(report))),
+                     fmt::arg("style", web::report_css), fmt::arg("badge", badge(report)),
+                     fmt::arg("tally", tally_text(report)),
+                     fmt::arg("table", grid(failing_rows + passing_rows)), fmt::arg("sections", sections));
+}
+
+}  // namespace steplog::cli

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/diff/drifts.hpp"
+#include "cli/diff/slips.hpp"
+#include "cli/frames/pictures.hpp"
+#include "cli/game/game.hpp"
+#include "cli/plot/plot.hpp"
+#include "cli/symbols/call_sites.hpp"
+#include "log/reader.hpp"
+
+namespace steplog::cli {
+
+/// Steps in a row that had one input.
+struct InputRun {
+  std::uint64_t first;
+  std::uint64_t last;
+  Value input;
+};
+
+/// What a report says about the recording itself.
+struct LogFacts {
+  Header header;
+  /// The steps that it holds. The end is unknown if the log was not closed and was not read through.
+  std::uint64_t first_index = 0;
+  std::optional<std::uint64_t> end_index{};
+  /// The inputs that lead up to the failing step.
+  std::vector<InputRun> inputs{};
+};
+
+/// What only `diff` reports.
+struct DiffFacts {
+  /// The name of the second log.
+  std::string other;
+  /// The step from which the runs are equal again to the end.
+  std::optional<std::uint64_t> rejoins{};
+  std::vector<Slip> slips{};
+  std::vector<Drift> drifts{};
+  bool odd_one_out = false;
+};
+
+/// A source of nondeterminism that `check` has shown.
+struct Cause {
+  std::string name;
+  /// Where the runs part.
+  Finding finding;
+  /// The step before which the state was restored, if that is how it was shown.
+  std::optional<std::uint64_t> restored_at;
+  std::string evidence;
+  std::vector<CallSite> sites;
+  std::string fix;
+  std::string command;
+};
+
+/// What only `check` reports.
+struct CheckFacts {
+  std::vector<Cause> causes;
+  /// The names of the causes that it looked for and did not find.
+  std::vector<std::string> ruled_out;
+  /// The causes that it could not try, each with the reason.
+  Pairs not_tried;
+  /// The command of this build, if several were checked.
+  std::string build;
+  bool odd_one_out = false;
+};
+
+/// What a report shows beside its text.
+struct Attachments {
+  Pictures pictures;
+  std::vector<Plot> plots;
+  /// The path of the failing run's own log, if that was kept.
+  std::string run_log;
+};
+
+/// All that a report says about one recording. A verb fills it in, `result_json` turns it into JSON, and
+/// every other kind of report is made from that JSON. A verb that has more to say adds a part of its own, as
+/// `diff` does.
+struct Outcome {
+  std::string recording;
+  Finding finding;
+  /// This is absent if the recording could not be opened.
+  std::optional<LogFacts> log;
+  /// The header that the game would write, or that of the second log.
+  std::optional<Header> actual;
+  std::optional<Death> death;
+
+  std::optional<DiffFacts> diff;
+  std::optional<CheckFacts> check;
+  /// For `frames`, the name of the frame.
+  std::string frame;
+  /// For `rerecord` and `frames --record`, whether the new file differs from the old.
+  std::optional<bool> renewed;
+
+  Attachments attachments;
+  std::vector<std::string> notes;
+  /// The next command worth running.
+  std::string next;
+  double seconds = 0;
+};
+
+/// Returns the outcome of a job that could not be done.
+Outcome failed_outcome(const Path& recording, const Error& error);
+/// Returns the outcome of a run of `log`, without the context that `add_context` gives.
+Outcome outcome_of(GameRun run, const LogReader& log);
+/// Fills in what `log` can tell about a failure: which steps it holds, and the inputs up to the failing step.
+/// `outcome.log` must be present.
+void add_context(LogReader& log, Outcome& outcome);
+
+}  // namespace steplog::cli

@@ -1,0 +1,187 @@
+#include "cli/report/result_json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "cli/report/builds.hpp"
+#include "cli/report/difference_json.hpp"
+#include "cli/report/plots.hpp"
+#include "cli/report/time_json.hpp"
+#include "run/describe_input.hpp"
+
+namespace steplog::cli {
+namespace {
+
+Json or_null(const std::optional<std::uint64_t>& number) { return number ? to_json(*number) : Json(); }
+
+Json fields_json(const Finding& finding) {
+  Json fields = Json::array();
+  for (const auto* list : {&finding.layout, &finding.fields}) {
+    for (const Difference& difference : *list) fields.push_back(difference_json(difference));
+  }
+  return fields;
+}
+
+Json unhashed_json(const Finding& finding) {
+  Json fields = Json::array();
+  for (const EarlyDifference& early : finding.unhashed) {
+    fields.push_back(difference_json(early.difference));
+    fields.back()["step"] = or_null(early.step);
+  }
+  return fields;
+}
+
+Json inputs_json(const std::vector<InputRun>& runs) {
+  Json inputs = Json::array();
+  for (const InputRun& run : runs) {
+    const Tree input(run.input);
+    inputs.push_back({{"from", to_json(run.first)},
+                      {"to", to_json(run.last)},
+                      {"input", to_json(input.root())},
+                      {"summary", describe_input(input.root())}});
+  }
+  return inputs;
+}
+
+Json cause_json(const Cause& cause) {
+  Json sites = Json::array();
+  for (const CallSite& site : cause.sites) {
+    sites.push_back({{"call", site.call},
+                     {"function", site.function},
+                     {"file", site.file},
+                     {"line", site.line},
+                     {"summary", site.describe()}});
+  }
+  return {{"cause", cause.name},
+          {"step", or_null(cause.finding.step)},
+          {"restored_at", or_null(cause.restored_at)},
+          {"fields", fields_json(cause.finding)},
+          {"evidence", cause.evidence},
+          {"sites", sites},
+          {"fix", cause.fix},
+          {"command", cause.command}};
+}
+
+void add_check(const CheckFacts& check, Json& result) {
+  if (check.causes.empty() && check.ruled_out.empty() && check.not_tried.empty()) return;
+  result["findings"] = Json::array();
+  for (const Cause& cause : check.causes) {
+    result["causes"].push_back(cause.name);
+    result["findings"].push_back(cause_json(cause));
+  }
+  result["ruled_out"] = check.ruled_out;
+  result["not_tried"] = check.not_tried;
+}
+
+std::string base64(ByteSpan bytes) {
+  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (std::size_t at = 0; at < bytes.size(); at += 3) {
+    const std::size_t count = std::min<std::size_t>(bytes.size() - at, 3);
+    std::uint32_t group = 0;
+    for (std::size_t i = 0; i < count; ++i) group |= std::uint32_t{bytes[at + i]} << (16 - 8 * i);
+    for (std::size_t i = 0; i < 4; ++i) text += i <= count ? digits[(group >> (18 - 6 * i)) & 63U] : '=';
+  }
+  return text;
+}
+
+void add_slips_and_drifts(const DiffFacts& diff, Json& result) {
+  for (const Slip& slip : diff.slips) result["slips"].push_back(slip_json(slip));
+  for (const Drift& drift : diff.drifts) result["drifts"].push_back(drift_json(drift));
+}
+
+void add_log(const LogFacts& log, const std::optional<Header>& actual, Json& result) {
+  result["game"] = log.header.game;
+  result["tags"] = log.header.tags;
+  result["first_step"] = to_json(log.first_index);
+  result["end_step"] = or_null(log.end_index);
+  if (actual) result["builds"] = builds_json(log.header, *actual);
+}
+
+void add_attachments(const Attachments& attachments, Json& result) {
+  if (!attachments.run_log.empty()) result["run_log"] = attachments.run_log;
+  for (const auto& [role, png] : attachments.pictures) result["pictures"][role] = base64(png);
+  for (const Plot& plot : attachments.plots) result["plots"].push_back(plot_json(plot));
+}
+
+Json death_json(const Death& death) {
+  const bool signalled = death.exit && death.exit->signal != 0;
+  return {{"signal", signalled ? Json(death.exit->signal) : Json()},
+          {"exit_code", death.exit && !signalled ? Json(death.exit->code) : Json()},
+          {"inside_step", death.inside_step},
+          {"error_output", death.error_output}};
+}
+
+}  // namespace
+
+Json result_json(const Outcome& outcome) {
+  const Finding& finding = outcome.finding;
+  const std::optional<DiffFacts>& diff = outcome.diff;
+  Json result{{"recording", outcome.recording}};
+  if (diff) result["other"] = diff->other;
+  result.update(Json{{"verdict", to_string(finding.verdict)},
+                     {"message", finding.message},
+                     {"steps_checked", to_json(finding.steps_checked)},
+                     {"hashes_checked", to_json(finding.hashes_checked)},
+                     {"step", or_null(finding.step)},
+                     {"shift", diff && !diff->slips.empty() ? Json(diff->slips[0].shift) : Json()},
+                     {"causes", Json::array()},
+                     {"fields", fields_json(finding)}});
+  if (finding.unlisted_fields != 0) result["unlisted_fields"] = to_json(finding.unlisted_fields);
+  if (finding.earliest_step && finding.step)
+    result["step_range"] = {to_json(*finding.earliest_step), to_json(*finding.step)};
+  if (!finding.stages.empty()) result["stages"] = finding.stages;
+  if (diff) add_slips_and_drifts(*diff, result);
+  if (finding.expected_hash) result["expected_hash"] = hex(*finding.expected_hash);
+  if (finding.actual_hash) result["actual_hash"] = hex(*finding.actual_hash);
+  if (!finding.unhashed.empty()) result["unhashed"] = unhashed_json(finding);
+  if (outcome.log && !outcome.log->inputs.empty()) result["inputs"] = inputs_json(outcome.log->inputs);
+  if (outcome.death) result["process"] = death_json(*outcome.death);
+  if (diff) result["rejoins"] = or_null(diff->rejoins);
+  if (outcome.log) add_log(*outcome.log, outcome.actual, result);
+  if (outcome.check) add_check(*outcome.check, result);
+  if (outcome.check && !outcome.check->build.empty()) {
+    result["build"] = outcome.check->build;
+    result["odd_one_out"] = outcome.check->odd_one_out;
+  }
+  if (diff) result["odd_one_out"] = diff->odd_one_out;
+  if (!outcome.frame.empty()) result["frame"] = outcome.frame;
+  add_attachments(outcome.attachments, result);
+  if (outcome.renewed) result["changed"] = *outcome.renewed;
+  result["notes"] = outcome.notes;
+  result["warnings"] = Json::array();
+  for (const Warning& warning : finding.warnings) result["warnings"].push_back(warning.text);
+  if (!outcome.next.empty()) result["next"] = outcome.next;
+  result["seconds"] = std::round(outcome.seconds * 1000) / 1000;
+  return result;
+}
+
+Json report_json(Json results) {
+  Verdict worst = results.empty() ? Verdict::error : Verdict::match;
+  for (const Json& result : results) worst = worse(worst, verdict_of(result));
+  return {{"verdict", to_string(worst)}, {"results", std::move(results)}};
+}
+
+Json error_json(Verdict verdict, std::string_view message) {
+  return {{"verdict", to_string(verdict)}, {"results", Json::array()}, {"message", message}};
+}
+
+Verdict verdict_of(const Json& result) {
+  return parse_verdict(result.at("verdict").get<std::string>()).value_or(Verdict::error);
+}
+
+bool passes(const Json& result, bool allow_incomplete) {
+  const Verdict verdict = verdict_of(result);
+  return verdict == Verdict::match || (verdict == Verdict::incomplete && allow_incomplete &&
+                                       whole_number(result.at("hashes_checked")).value_or(0) != 0);
+}
+
+int exit_code_of(const Json& report, bool allow_incomplete) {
+  const Json& results = report.at("results");
+  const bool all_pass = std::all_of(results.begin(), results.end(),
+                                    [&](const Json& result) { return passes(result, allow_incomplete); });
+  return all_pass && !results.empty() ? 0 : exit_code(verdict_of(report));
+}
+
+std::string json_document(const Json& json) { return json_text(json, 2) + '\n'; }
+
+}  // namespace steplog::cli

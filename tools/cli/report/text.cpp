@@ -1,0 +1,203 @@
+#include "cli/report/text.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "cli/report/result_json.hpp"
+#include "cli/report/time_json.hpp"
+
+namespace steplog::cli {
+namespace {
+
+constexpr std::size_t max_rows = 20;
+
+using Rows = std::vector<std::pair<std::string, std::string>>;
+
+std::string table(std::string_view title, const Rows& rows, Style style) {
+  if (rows.empty()) return "";
+  constexpr std::size_t widest_aligned = 40;
+  std::size_t width = 0;
+  for (const auto& row : rows)
+    width = std::max(width, row.second.empty() ? 0 : std::min(row.first.size(), widest_aligned));
+  std::string text = fmt::format("  {}\n", style.dim(title));
+  for (const auto& [left, right] : rows) {
+    text +=
+        right.empty() ? fmt::format("    {}\n", left) : fmt::format("    {:<{}}  {}\n", left, width, right);
+  }
+  return text;
+}
+
+std::string fields_text(const Json& result, Style style) {
+  const Json& fields = result.at("fields");
+  Rows rows;
+  for (std::size_t i = 0; i < std::min(fields.size(), max_rows); ++i) {
+    rows.emplace_back(plain(fields[i].at("path")), plain(fields[i].at("summary")));
+  }
+  const std::uint64_t more =
+      fields.size() - rows.size() + whole_number(result.value("unlisted_fields", Json(0U))).value_or(0);
+  if (more != 0) rows.emplace_back(fmt::format("and {} more", more), "");
+  const bool by_fingerprint = !fields.empty() && fields[0].at("change") == "fingerprint";
+  if (by_fingerprint && rows.size() > 1 && FieldPath(rows[0].first).is_size()) {
+    rows[0].second = "a list of another size changes all its fields too";
+  }
+  if (fields.empty() && result.contains("actual_hash")) {
+    return fmt::format("  expected hash {}, actual {}; the log has nothing finer to name the field by\n",
+                       plain(result.value("expected_hash", Json(""))), plain(result.at("actual_hash")));
+  }
+  return table(by_fingerprint ? "fields that differ, by their fingerprints:" : "fields that differ:", rows,
+               style);
+}
+
+std::string unhashed_text(const Json& result, Style style) {
+  Rows rows;
+  for (const Json& field : result.value("unhashed", Json::array())) {
+    const std::string when =
+        field.at("step").is_null() ? "from the start" : "by step " + plain(field.at("step"));
+    rows.emplace_back(plain(field.at("path")), fmt::format("{}: {}", when, plain(field.at("summary"))));
+  }
+  return table("saved but unhashed fields that differ, and may be the cause:", rows, style);
+}
+
+std::string inputs_text(const Json& result, Style style) {
+  Rows rows;
+  for (const Json& run : result.value("inputs", Json::array())) {
+    const bool single = run.at("from") == run.at("to");
+    rows.emplace_back(
+        single ? plain(run.at("to")) : fmt::format("{}-{}", plain(run.at("from")), plain(run.at("to"))),
+        plain(run.at("summary")));
+  }
+  return table("inputs leading up to it:", rows, style);
+}
+
+std::string builds_text(const Json& result, Style style) {
+  if (!result.contains("builds")) return "";
+  const Json& builds = result.at("builds");
+  const bool is_diff = result.contains("other");
+  const bool passed = verdict_of(result) == Verdict::match;
+  Rows rows;
+  for (const Json& difference : builds.at("differences")) {
+    rows.emplace_back(
+        plain(difference.at("key")),
+        fmt::format("{}{}{}{}", plain(difference.at("expected")), is_diff ? " in A, " : " recorded, ",
+                    plain(difference.at("actual")), is_diff ? " in B" : " now"));
+    if (!passed && !plain(difference.at("hint")).empty())
+      rows.emplace_back("", style.dim(plain(difference.at("hint"))));
+  }
+  if (!rows.empty() || passed)
+    return table(passed ? "note: the builds differ:" : "the builds differ:", rows, style);
+  const auto fact = [&](const char* key) { return plain(builds.at("expected").value(key, Json("unknown"))); };
+  return fmt::format("  both builds: {}, {}, {}, the same float fingerprints\n", fact("compiler"),
+                     fact("standard_library"), fact("cpu"));
+}
+
+std::string finding_text(const Json& finding, Style style) {
+  constexpr std::size_t max_fields = 6;
+  std::string text = fmt::format("  {}: {}\n", style.paint("1;31", plain(finding.at("cause"))),
+                                 plain(finding.at("evidence")));
+  const Json& fields = finding.at("fields");
+  for (std::size_t i = 0; i < std::min(fields.size(), max_fields); ++i) {
+    text += fmt::format("    {}  {}\n", plain(fields[i].at("path")), plain(fields[i].at("summary")));
+  }
+  if (fields.size() > max_fields) text += fmt::format("    and {} more fields\n", fields.size() - max_fields);
+  for (const Json& site : finding.at("sites"))
+    text += fmt::format("    {}{}\n", style.dim("from:  "), plain(site.at("summary")));
+  return fmt::format("{}    {}{}\n    {}{}\n", text, style.dim("fix:   "), plain(finding.at("fix")),
+                     style.dim("again: "), plain(finding.at("command")));
+}
+
+std::string check_text(const Json& result, Style style) {
+  if (!result.contains("findings")) return "";
+  std::string text;
+  for (const Json& finding : result.at("findings")) text += finding_text(finding, style);
+  std::string_view lead = "  no sign of: ";
+  for (const Json& name : result.at("ruled_out"))
+    text += fmt::format("{}{}", std::exchange(lead, ", "), plain(name));
+  if (!result.at("ruled_out").empty()) text += '\n';
+  Rows rows;
+  for (const auto& untried : result.at("not_tried").items())
+    rows.emplace_back(printable(untried.key()), plain(untried.value()));
+  return text + table("not tried:", rows, style);
+}
+
+std::string error_output_text(const Json& result, Style style) {
+  constexpr std::size_t max_lines = 15;
+  const std::string output =
+      result.contains("process") ? result.at("process").at("error_output").get<std::string>() : "";
+  Rows rows;
+  for (std::size_t at = 0; at < output.size();) {
+    const std::size_t end = std::min(output.find('\n', at), output.size());
+    rows.emplace_back("| " + printable(output.substr(at, end - at)), "");
+    if (rows.size() > max_lines) rows.erase(rows.begin());
+    at = end + 1;
+  }
+  return table("the end of its error output:", rows, style);
+}
+
+}  // namespace
+
+std::string Style::paint(std::string_view code, std::string_view text) const {
+  return color ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);
+}
+
+std::string plain(const Json& value) {
+  return printable(value.is_string() ? value.get<std::string>() : json_text(value));
+}
+
+std::string subject_of(const Json& result) {
+  if (result.contains("frame")) return plain(result.at("frame"));
+  const std::string recording = plain(result.at("recording"));
+  if (result.contains("other")) return fmt::format("A {}, B {}", recording, plain(result.at("other")));
+  return result.contains("build") ? fmt::format("{} in {}", recording, plain(result.at("build"))) : recording;
+}
+
+std::string headline(const Json& result) {
+  const auto count = [&](const char* key) { return whole_number(result.at(key)).value_or(0); };
+  const std::string compared = fmt::format("{}, {} compared", counted(count("steps_checked"), "step"),
+                                           counted(count("hashes_checked"), "hash", "hashes"));
+  std::string message = plain(result.at("message"));
+  // A report's `message` often begins with the name of the recording, which its reader has just been shown.
+  if (const std::string name = plain(result.at("recording")) + ": ";
+      message.starts_with(name) && !result.contains("other")) {
+    message.erase(0, name.size());
+  }
+  if (verdict_of(result) == Verdict::incomplete)
+    return fmt::format("{}, but {}{}", compared, result.contains("other") ? "" : "it is ", message);
+  return message.empty() ? compared : message;
+}
+
+std::string result_text(const Json& result, Style style) {
+  const Verdict verdict = verdict_of(result);
+  const char* color = verdict == Verdict::match ? "1;32" : verdict == Verdict::incomplete ? "1;33" : "1;31";
+  const std::string_view label = !result.contains("changed")    ? to_string(verdict)
+                                 : result.at("changed") == true ? "changed"
+                                                                : "unchanged";
+  std::string text =
+      fmt::format("{}  {}: {}\n", style.paint(color, label), subject_of(result), headline(result));
+  if (result.at("causes").empty()) {
+    text += fields_text(result, style);
+    for (const std::string& line : time_summaries(result)) text += fmt::format("  {}\n", style.bold(line));
+    if (verdict != Verdict::match) text += unhashed_text(result, style) + inputs_text(result, style);
+    if (verdict == Verdict::match || is_failure(verdict)) text += builds_text(result, style);
+  }
+  text += check_text(result, style);
+  text += error_output_text(result, style);
+  for (const Json& note : result.at("notes")) text += fmt::format("  {}\n", plain(note));
+  for (const Json& warning : result.at("warnings"))
+    text += fmt::format("  {}{}\n", style.paint("33", "warning: "), plain(warning));
+  if (result.contains("next")) text += fmt::format("  next: {}\n", style.bold(plain(result.at("next"))));
+  return text;
+}
+
+std::string tally_text(const Json& report) {
+  std::map<Verdict, std::uint64_t> counts;
+  for (const Json& result : report.at("results")) ++counts[verdict_of(result)];
+  const Json first = report.at("results").empty() ? Json() : report.at("results")[0];
+  std::string text = counted(report.at("results").size(), first.contains("build")   ? "build"
+                                                          : first.contains("frame") ? "frame"
+                                                                                    : "recording");
+  std::string_view separator = ": ";
+  for (const auto& [verdict, count] : counts)
+    text += fmt::format("{}{} {}", std::exchange(separator, ", "), count, to_string(verdict));
+  return text;
+}
+
+}  // namespace steplog::cli

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/system/common.hpp"
+#include "os/channel.hpp"
+
+namespace steplog::cli {
+
+/// The file of this process's program, or nothing if that is not known.
+Path own_program();
+
+/// How many cores this process may run on.
+unsigned usable_cores();
+
+/// How to start a process.
+struct Launch {
+  std::vector<std::string> words;
+  /// Added to this process's own. A variable with no value is removed.
+  std::map<std::string, std::optional<std::string>> environment{};
+  /// Whether it gets one end of a Channel, as descriptor `Channel::inherited`.
+  bool with_channel = false;
+  /// A file for its standard output.
+  Path output{};
+  /// Gives it this process's terminal, and leaves Ctrl-C to it.
+  bool interactive = false;
+  /// Turns off address randomization, where that is allowed.
+  bool fixed_addresses = false;
+  /// Confines it to one of the `usable_cores`, where its threads take turns as regularly as can be had.
+  std::optional<unsigned> only_cpu{};
+};
+
+/// How a process ended.
+struct Exit {
+  int code = 0;
+  /// 0 unless a signal ended the process.
+  int signal = 0;
+
+  [[nodiscard]] bool clean() const { return code == 0 && signal == 0; }
+  [[nodiscard]] bool is_abort() const;
+  /// "signal 11 (SIGSEGV)" or "exit code 3".
+  [[nodiscard]] std::string describe() const;
+};
+
+/// A running program, with no input, its output discarded, and the end of its error output kept.
+/// Neither it nor its children outlive this object.
+class Process {
+ public:
+  /// Throws `Errc::io` if the program cannot be started.
+  explicit Process(const Launch& launch);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  /// Gives nothing if it is still running after `patience`, or as soon as `has_message`.
+  std::optional<Exit> wait(std::chrono::milliseconds patience);
+  Exit wait_for_exit();
+  [[nodiscard]] const std::string& error_output() const { return error_output_; }
+  /// Empty if it has none, or has closed its end.
+  std::optional<Channel>& channel() { return channel_; }
+  [[nodiscard]] bool has_message() const { return has_message_; }
+
+ private:
+  struct Handles;
+
+  void keep_error_output(std::string_view more);
+
+  std::unique_ptr<Handles> handles_;
+  std::string error_output_;
+  std::optional<Channel> channel_;
+  bool has_message_ = false;
+};
+
+}  // namespace steplog::cli

@@ -1,0 +1,107 @@
+#include "cli/verify/verify.hpp"
+
+#include "cli/frames/pictures.hpp"
+#include "cli/logs/reading.hpp"
+#include "cli/logs/repair.hpp"
+#include "cli/plot/field_series.hpp"
+#include "cli/report/advice.hpp"
+#include "compare/checkpoints.hpp"
+
+namespace steplog::cli {
+namespace {
+
+bool is_state_mismatch(const Finding& finding) {
+  return (finding.verdict == Verdict::diverged || finding.verdict == Verdict::start_differs) &&
+         finding.actual_hash;
+}
+
+Replay replay_in(const Game& game, const Path& recording, const ReadOptions& read) {
+  Replay replay(game, recording);
+  if (read.max_snapshot_bytes != default_max_snapshot_bytes)
+    replay.request().max_snapshot_bytes = read.max_snapshot_bytes;
+  return replay;
+}
+
+void add_reference_values(const Replay& reference, const Value& actual, Outcome& outcome) {
+  Finding& finding = outcome.finding;
+  const Reply reply = reference.state_before(finding.step ? *finding.step + 1 : outcome.log->first_index);
+  if (reply.finding.verdict != Verdict::match || reply.state.empty()) {
+    outcome.notes.push_back(
+        fmt::format("the reference build does not match the log either, so it has no values to give ({}: {})",
+                    to_string(reply.finding.verdict), reply.finding.message));
+    return;
+  }
+  compare_states(reply.state, actual, finding);
+  describe_mismatch(finding, !finding.stages.empty());
+  outcome.notes.emplace_back("the reference build matches the log, and gave the expected values");
+}
+
+// The game stops at the first difference, and so never sees damage that comes after it.
+void look_for_damage(LogReader& log, Outcome& outcome) {
+  for (Entry entry; next_entry(log, entry, {});) {
+  }
+  outcome.log->end_index = log.position();
+  if (log.ending().verdict != Verdict::damaged) return;
+  outcome.finding.verdict = Verdict::damaged;
+  outcome.finding.message = fmt::format("{}; before that, {}", log.ending().message, outcome.finding.message);
+}
+
+// Under the recording's name and a hash of its path, since two folders may have one name.
+void keep_run(const Path& run_log, const Path& folder, Outcome& outcome) {
+  if (!std::filesystem::exists(run_log)) return;
+  const std::string id = hex(xxh3(outcome.recording.data(), outcome.recording.size()), 6);
+  const Path kept =
+      folder / from_utf8(fmt::format("{}-{}.steplog", to_utf8(from_utf8(outcome.recording).stem()), id));
+  try {
+    std::error_code ignored;
+    std::filesystem::create_directories(folder, ignored);
+    repair(run_log, {kept, true});
+    outcome.attachments.run_log = to_utf8(kept);
+    outcome.notes.push_back("this run's own log is " + outcome.attachments.run_log);
+  } catch (const Error& error) {
+    outcome.finding.warn(fmt::format("this run's own log was not kept: {}", error.what()));
+  }
+}
+
+Outcome replay_and_explain(const Path& recording, const VerifyOptions& options,
+                           const OnProgress& on_progress) {
+  LogReader log(recording, options.read);
+  const TempFolder folder;
+  Replay replay = replay_in(options.game, recording, options.read);
+  replay.with_progress(log.start().index, log.declared_end(), on_progress);
+  if (options.reference) replay.with_state();
+  if (!options.failed_runs.empty()) replay.request().record = path_for_game(folder / "run");
+  GameRun run = replay.run();
+  const Value actual = std::move(run.reply.state);
+  Outcome outcome = outcome_of(std::move(run), log);
+  add_context(log, outcome);
+  if (options.reference && is_state_mismatch(outcome.finding) && !actual.empty()) {
+    add_reference_values(replay_in(*options.reference, recording, options.read), actual, outcome);
+  }
+  if (!is_failure(outcome.finding.verdict)) return outcome;
+  keep_run(folder / "run", options.failed_runs, outcome);
+  look_for_damage(log, outcome);
+  if (!options.with_pictures) return outcome;
+  outcome.attachments.pictures =
+      pictures_of_failure(recording, log.start().index, outcome.finding, options.game, options.reference);
+  outcome.attachments.plots = plots_of_failure(
+      {{recording}, {}, {}, {}, options.game, options.reference, options.read}, outcome.finding);
+  return outcome;
+}
+
+}  // namespace
+
+Outcome verify(const Path& recording, const VerifyOptions& options, const OnProgress& on_progress) {
+  const auto began = std::chrono::steady_clock::now();
+  Outcome outcome;
+  try {
+    outcome = replay_and_explain(recording, options, on_progress);
+  } catch (const Error& error) {
+    outcome = failed_outcome(recording, error);
+  }
+  outcome.next = advice_after_replay(outcome, options.game, options.reference);
+  outcome.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+  return outcome;
+}
+
+}  // namespace steplog::cli
