@@ -89,8 +89,8 @@ void LiveWriter::note(std::uint64_t index, const Note& note) {
       too_large("one step captures", step_note_bytes_, max_step_note_bytes);
   }
   if (++step_notes_ > max_step_notes) {
-    throw Error(Errc::limit,
-                cat(name_, ": one step has more than ", max_step_notes, " captures and markers"));
+    throw FileError(Errc::limit, name_,
+                    cat("one step has more than ", max_step_notes, " captures and markers"));
   }
   scratch_.clear();
   scratch_.put(index);

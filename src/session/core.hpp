@@ -90,6 +90,8 @@ class SessionCore {
   [[nodiscard]] bool past_end() const { return past_end_; }
   /// The state, for the length of the call in which the game gave it.
   [[nodiscard]] CurrentState& state() const { return state_; }
+  /// Whether the state that the game gave to `start` may be written to.
+  [[nodiscard]] bool can_load() const { return can_load_; }
   /// This is empty if the game cannot be drawn.
   [[nodiscard]] const DrawFunction& draw() const { return draw_; }
 
@@ -116,6 +118,7 @@ class SessionCore {
   std::uint64_t next_to_complete_ = 0;
   std::optional<std::uint64_t> stop_before_;
   bool past_end_ = false;
+  bool can_load_ = false;
   /// The entry that the running step's input came from, or null.
   Entry* replayed_ = nullptr;
   mutable CurrentState state_;

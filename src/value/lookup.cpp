@@ -36,7 +36,7 @@ std::optional<Field> field_at(const Field& root, const FieldPath& path) {
 
 std::optional<Value> value_at(const Field& root, const FieldPath& path) {
   if (const auto field = field_at(root, path)) return field->to_value();
-  if (path.is_size()) {
+  if (path.without_leading_dot().is_size()) {
     const auto list = field_at(root, path.parent());
     if (list && is_sequence(through_choices(*list).tag())) return size_value(through_choices(*list));
   }

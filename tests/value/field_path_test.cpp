@@ -60,6 +60,9 @@ TEST_CASE("a path finds an element or a size, and nothing that is not there") {
   for (const char* path : {"bench[1].hp", ".bench[1].hp", "state.bench[1].hp"})
     CHECK(value_at(tree.root(), FieldPath(path)) == encode(std::int32_t{2}));
   CHECK(value_at(tree.root(), FieldPath("bench.size")) == encode(std::uint64_t{2}));
+  const Tree list(encode(League().bench));
+  for (const char* path : {"size", ".size", "state.size"})
+    CHECK(value_at(list.root(), FieldPath(path)) == encode(std::uint64_t{2}));
   for (const char* path :
        {"bench[2].hp", "bench[].hp", "bench[1]hp", "bench[1", "bench[1].hp.size", "ben", ".", "bench."})
     CHECK(!value_at(tree.root(), FieldPath(path)));

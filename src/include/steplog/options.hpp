@@ -64,7 +64,7 @@ struct Options {
   std::uint32_t keyframe_every = 4096;
   /// If above 0, makes the recording a flight recorder, which keeps only the last so many seconds and the
   /// state before them. A log that an earlier run left at the same path is renamed to
-  /// "NAME.previous.steplog".
+  /// "NAME.previous.steplog", unless `overwrite` is set.
   std::uint32_t keep_last_seconds = 0;
   /// How many field paths get a fingerprint, from 1 to 4096. Each costs 2 bytes on a step that changes it.
   std::uint32_t max_field_paths = 128;

@@ -29,9 +29,10 @@ class Context {
   /// Lets a value from outside into the simulation, such as the time, entropy or the contents of a file.
   ///
   /// In live play this calls `read` with no arguments, logs its result under `name`, and returns that result.
-  /// A replay returns the logged value and does not call `read`. If the game and the log disagree on which
-  /// captures a step makes, or on their order, the replay has diverged. The value may be of any
-  /// default-constructible type that Cereal can save and load. An exception from `read` passes through.
+  /// A replay returns the logged value instead, and calls `read` only if the log or the script has no such
+  /// capture. If the game and the log disagree on which captures a step makes, or on their order, the replay
+  /// has diverged. The value may be of any default-constructible type that Cereal can save and load. An
+  /// exception from `read` passes through.
   template <class Read>
   auto capture(std::string_view name, Read&& read) {
     using Captured = std::remove_cvref_t<std::invoke_result_t<Read>>;
@@ -102,18 +103,19 @@ class Session : public Context {
   }
 
   /// Returns whether the game should run another step. It is false after `finish`, at the end of a replay or
-  /// a script, and after a replay has diverged. In live play it stays true until `finish`.
+  /// a script, and after a replay has diverged. A replay goes on past a divergence if it also records, if
+  /// `seek` was called, or if the `steplog` command asks for that. In live play it stays true until `finish`.
   [[nodiscard]] bool running() const;
 
   /// Takes the nanoseconds that have passed since the last call, and returns how many steps to run now. Call
   /// it once a frame, between steps, and run every step that it plans. Steps that are dropped are noted in
   /// the log. While `replaying`, it ignores the time and plans one step for as long as the Session is
-  /// `running`.
+  /// `running`; `steplog check` may have it plan more, or none.
   Plan offer_elapsed(std::uint64_t elapsed_ns);
 
   /// Begins the next step, and returns it. In live play, `input` is safely in the log before this returns.
-  /// While `replaying`, `input` is overwritten with the input to use. The step is one that `offer_elapsed`
-  /// planned if there is any, and otherwise it is taken without waiting for time to pass.
+  /// While `replaying`, `input` is overwritten with the input to use. It takes a planned step if one is left,
+  /// and otherwise takes the next step at once.
   template <class Input>
   Step begin_step(Input& input) {
     detail::LastCall last_call = nullptr;
@@ -123,7 +125,7 @@ class Session : public Context {
   }
 
   /// Ends the step. It logs the hash of `state`, or in a replay checks it. A difference does not throw: it
-  /// makes `running` false, and shows in `divergence` and `finish`.
+  /// usually makes `running` false, and shows in `divergence` and `finish`.
   ///
   /// If the game passes the same object to every step, `steplog check` and `steplog debug` also read that
   /// object during the next `begin_step`, so it must still exist then.
@@ -138,8 +140,8 @@ class Session : public Context {
 
   /// Writes the steps so far as a complete log at `path`, and goes on recording. A flight recorder writes
   /// only the steps that it keeps. This takes as long as closing the log would. Returns nothing on success,
-  /// and otherwise the error; for example, `Errc::exists` if `path` is not empty, or `Errc::misuse` if the
-  /// Session is not recording.
+  /// and otherwise the error; for example, `Errc::exists` if a file with contents is already at `path`, or
+  /// `Errc::misuse` if the Session is not recording.
   std::optional<Error> save_log(const std::filesystem::path& path);
 
   /// Moves a replay so that step `index` comes next, or to its end if that comes first. It loads the nearest
@@ -168,7 +170,7 @@ class Session : public Context {
 
   /// Lets the `steplog` command draw the game with no window. The Session keeps `draw`, and calls it from
   /// inside `begin_step` with the image to draw on. Whatever it refers to must last until the last step has
-  /// begun.
+  /// begun. With stages it must not call the Session, whose lock is held.
   void on_draw(std::function<void(Image&, const View&)> draw);
 
   /// Returns the Session's clock, for its `index` and `blend`. The reference lasts as long as the Session.
@@ -195,8 +197,8 @@ class Session : public Context {
   // returns `timed_out` instead. A call that needs stages throws `Errc::misuse` if none was added.
 
   /// Adds a stage, and returns the handle for its thread. `state` must last until the stage is removed or the
-  /// Session is destroyed. The Session writes to it in `stop_stages`, in `restore`, and when a replay starts
-  /// in the middle of a game.
+  /// Session is destroyed, and also for as long as any thread may call `Stage::end_step`. The Session writes
+  /// to it in `stop_stages`, in `restore`, and when a replay starts in the middle of a game.
   ///
   /// The first stage must be added before the start. Throws `Errc::misuse` while steps are in flight. Throws
   /// `Errc::invalid_argument` if `name` is empty, is taken, or contains `.`, `[` or `#`.

@@ -154,8 +154,8 @@ typedef struct steplog_value {
   const steplog_field* fields;
   size_t bytes;
   uint64_t (*checksum)(void* data);
-  /* For a state: if this is not 0, steplog may write to its fields or bytes, to seek or to start mid-game.
-   * */
+  /* For a state: if this is not 0, steplog may write to its fields or bytes, to seek or to start
+   * mid-game. */
   uint32_t loadable;
   /* Instead, the game can save and load the state in a format of its own, which is not hashed. Both return 0
    * for success. The bytes that `load` is given come from a recording, so it must check them. */
@@ -259,7 +259,8 @@ int steplog_recording(steplog_session* session);
 /* Returns the session's clock, which lasts as long as the session. */
 const steplog_clock* steplog_session_clock(const steplog_session* session);
 
-/* Logs or checks the state before the first step. A replay that starts mid-game loads the state first. */
+/* Logs or checks the state before the first step. A replay that starts mid-game loads the state first, which
+ * must then be `loadable` or have a `load`. */
 steplog_status steplog_start(steplog_session* session, const steplog_value* state);
 /* Takes the nanoseconds since the last call, and says in `plan` how many steps to run now. */
 steplog_status steplog_offer_elapsed(steplog_session* session, uint64_t elapsed_ns, steplog_plan* plan);
@@ -268,8 +269,8 @@ steplog_status steplog_offer_elapsed(steplog_session* session, uint64_t elapsed_
 steplog_status steplog_begin_step(steplog_session* session, const steplog_value* input, steplog_step* step);
 /* Ends the step, and logs or checks the hash of the state. */
 steplog_status steplog_end_step(steplog_session* session, const steplog_value* state);
-/* Ends the log, and fills in the verdict. A divergence shows in `result`; the call still returns STEPLOG_OK.
- * */
+/* Ends the log, and fills in the verdict. A divergence shows in `result`; the call still returns
+ * STEPLOG_OK. */
 steplog_status steplog_finish(steplog_session* session, steplog_result* result);
 /* Fills in the first failure so far, or "match" if there is none. */
 steplog_status steplog_divergence(steplog_session* session, steplog_result* result);

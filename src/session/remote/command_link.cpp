@@ -24,11 +24,6 @@ void CommandLink::prepare(Header header, std::shared_ptr<const CheckHooks> hooks
   wants_state_ = wants_state;
 }
 
-void CommandLink::run_started(const SessionCore& core) {
-  reply_.can_load = core.state().ref().load != nullptr;
-  reply_.owns_loop = core.config().mode.owns_loop;
-}
-
 // The type of the game's input is first seen here.
 void CommandLink::before_step(const SessionCore& core, const InputRef& input) {
   if (!reply_.default_input.empty() || core.config().is_live()) return;
@@ -61,6 +56,7 @@ void CommandLink::run_failed(const SessionCore& core, const Error& error) {
     reply_.finding.steps_checked = verifier->finding().steps_checked;
     reply_.finding.hashes_checked = verifier->finding().hashes_checked;
   }
+  add_what_game_can_do(core);
   reply_with(error);
 }
 
@@ -75,7 +71,7 @@ void CommandLink::run_ended(const SessionCore& core, Conclusion& conclusion) {
   reply_.next_index = core.next_to_complete();
   if (core.recorder() != nullptr && core.recorder()->error())
     reply_.record_error = core.recorder()->error()->what();
-  reply_.can_draw = static_cast<bool>(core.draw());
+  add_what_game_can_do(core);
   add_what_hooks_saw();
   send();
 }
@@ -107,8 +103,14 @@ void CommandLink::publish(const SessionCore& core, Progress::Phase phase) {
 }
 
 void CommandLink::send_early(const SessionCore& core) {
-  reply_.can_draw = static_cast<bool>(core.draw());
+  add_what_game_can_do(core);
   if (!reply_.final) send();
+}
+
+void CommandLink::add_what_game_can_do(const SessionCore& core) {
+  reply_.can_load = core.can_load();
+  reply_.can_draw = static_cast<bool>(core.draw());
+  reply_.owns_loop = core.config().mode.owns_loop;
 }
 
 void CommandLink::add_what_hooks_saw() {

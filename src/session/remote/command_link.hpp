@@ -23,7 +23,6 @@ class CommandLink final : public StepObserver {
   /// Sends `error` as the final reply. The link is silent after that.
   void reply_with(const Error& error);
 
-  void run_started(const SessionCore& core) override;
   void before_step(const SessionCore& core, const InputRef& input) override;
   void input_failed(const SessionCore& core) override;
   void step_began(const SessionCore& core, const InputRef& input, const Entry* replayed,
@@ -36,6 +35,7 @@ class CommandLink final : public StepObserver {
  private:
   void publish(const SessionCore& core, Progress::Phase phase);
   void reply_first_failure(const SessionCore& core);
+  void add_what_game_can_do(const SessionCore& core);
   void add_what_hooks_saw();
   void send_early(const SessionCore& core);
   void send() const;

@@ -65,4 +65,14 @@ TEST_CASE("markers and dropped steps are logged, and shown by info") {
   }
 }
 
+TEST_CASE("too many markers in one step stop the recording, with an error that names the log once") {
+  const TempFolder folder;
+  Session session({.game = "marks", .clock = {1, 1}, .record = folder / "a.steplog"});
+  session.start(0);
+  for (std::size_t i = 0; i <= max_step_notes; ++i) session.mark("m");
+  CHECK(session.error().value().what() ==
+        to_utf8(folder / "a.steplog") +
+            ": one step has more than 65536 captures and markers; recording stopped");
+}
+
 }  // namespace steplog::test
