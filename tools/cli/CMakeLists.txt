@@ -19,8 +19,8 @@ target_link_libraries(steplog_cli_parts PUBLIC steplog steplog::dependency_json 
 add_executable(steplog_cli)
 add_executable(steplog::cli ALIAS steplog_cli)
 steplog_unity_group(steplog_cli commands . commands console)
-# CLI11 takes long to optimize, and runs once.
-set_source_files_properties(console/command.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# Only this file includes CLI11, which is slow to compile, so editing a verb does not compile it again.
+set_source_files_properties(console/command.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 steplog_own_target(steplog_cli)
 set_target_properties(steplog_cli PROPERTIES OUTPUT_NAME steplog EXPORT_NAME cli)
 target_link_libraries(steplog_cli PRIVATE steplog_cli_parts steplog::dependency_cli11)
