@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 namespace steplog::detail {
 namespace {
@@ -76,6 +77,12 @@ void append_code_point(std::string& text, char32_t code_point) {
   }
 }
 
+std::string_view take_plain_ascii(std::string_view& text) {
+  std::size_t size = 0;
+  while (size < text.size() && text[size] >= ' ' && text[size] <= '~') ++size;
+  return std::exchange(text, text.substr(size)).substr(0, size);
+}
+
 bool is_utf8(std::string_view text) {
   while (!text.empty()) {
     if (!take_code_point(text)) return false;
@@ -87,7 +94,7 @@ bool is_printable(char32_t code_point) { return !is_control(code_point) && !is_m
 
 std::string printable(std::string_view text) {
   std::string safe;
-  while (!text.empty()) {
+  for (safe += take_plain_ascii(text); !text.empty(); safe += take_plain_ascii(text)) {
     const auto lead = static_cast<unsigned char>(text.front());
     const std::optional<char32_t> c = take_code_point(text);
     if (!c || is_control(*c)) {

@@ -40,6 +40,8 @@ std::optional<std::uint64_t> parse_decimal(std::string_view text);
 /// Removes one code point from the front of `text`. Gives nothing, and removes one byte, if that is not
 /// UTF-8.
 std::optional<char32_t> take_code_point(std::string_view& text);
+/// Removes the printable ASCII characters from the front of `text`, and returns them.
+std::string_view take_plain_ascii(std::string_view& text);
 void append_code_point(std::string& text, char32_t code_point);
 bool is_utf8(std::string_view text);
 

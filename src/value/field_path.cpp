@@ -38,6 +38,14 @@ void for_each_part(std::string_view text, const Visit& visit) {
   }
 }
 
+std::string_view without_dot(std::string_view text) { return text.substr(text.starts_with('.') ? 1 : 0); }
+
+// `units[1]` begins with `units`, but `units_left` does not.
+bool begins_with_parts(std::string_view text, std::string_view front) {
+  const std::size_t end = front.size();
+  return text.starts_with(front) && (end == text.size() || text[end] == '.' || text[end] == '[');
+}
+
 }  // namespace
 
 std::string FieldPath::shown() const { return is_root() || text_[0] == '[' ? "state" + text_ : text_; }
@@ -91,18 +99,23 @@ bool FieldPath::is_general() const {
   return std::find(all.begin(), all.end(), "[]") != all.end();
 }
 
-std::optional<FieldPath> FieldPath::rest_after(const FieldPath& outer) const {
-  if (outer.is_root()) return *this;
-  if (!text_.starts_with(outer.text_)) return std::nullopt;
-  const std::size_t end = outer.text_.size();
-  if (end != text_.size() && text_[end] != '.' && text_[end] != '[') return std::nullopt;
-  return FieldPath(text_.substr(end));
+bool FieldPath::is_within(const FieldPath& outer) const {
+  return outer.is_root() || begins_with_parts(text_, outer.text_);
 }
 
-std::optional<std::uint64_t> FieldPath::leading_index() const {
-  if (!text_.starts_with('[')) return std::nullopt;
-  const std::string_view part = std::string_view(text_).substr(0, end_of_part(text_, 0));
-  return part.ends_with(']') ? parse_decimal(part.substr(1, part.size() - 2)) : std::nullopt;
+std::optional<PathCursor> PathCursor::after(std::string_view name) const {
+  const std::string_view text = without_dot(rest_);
+  if (name.empty() || !begins_with_parts(text, name)) return std::nullopt;
+  return PathCursor(text.substr(name.size()));
+}
+
+std::optional<std::pair<std::uint64_t, PathCursor>> PathCursor::after_index() const {
+  const std::string_view text = without_dot(rest_);
+  const std::size_t close = text.find(']');
+  if (!text.starts_with('[') || close == std::string_view::npos) return std::nullopt;
+  const std::optional<std::uint64_t> index = parse_decimal(text.substr(1, close - 1));
+  const std::optional<PathCursor> rest = after(text.substr(0, close + 1));
+  return index && rest ? std::optional(std::pair(*index, *rest)) : std::nullopt;
 }
 
 }  // namespace steplog::detail

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "steplog/detail/value/field.hpp"
@@ -12,8 +13,8 @@ namespace steplog::detail {
 /// The way from the whole state to one of its fields, such as `units[17].hp` or `scores["ann"]`. A general
 /// path leaves its brackets empty, as in `units[].hp`, and stands for that field in every element.
 ///
-/// Logs, messages and reports hold a path as its text, so the spelling is fixed. This class is the only code
-/// that builds that text or takes it apart. To find the field that a path names, see value/lookup.hpp.
+/// Logs, messages and reports hold a path as its text, so the spelling is fixed. Only this class and
+/// PathCursor build that text or take it apart. To find the field that a path names, see value/lookup.hpp.
 class FieldPath {
  public:
   /// The path of the whole state, whose text is empty.
@@ -42,28 +43,41 @@ class FieldPath {
   /// Turns `units[17].hp` into `units[].hp`.
   [[nodiscard]] FieldPath general() const;
 
-  /// Drops the dot that a user may write in front, as in `.units`.
-  [[nodiscard]] FieldPath without_leading_dot() const {
-    return FieldPath(text_.substr(text_.starts_with('.') ? 1 : 0));
-  }
-
   [[nodiscard]] bool is_root() const { return text_.empty(); }
   /// Whether it stands for many elements, and so names no single field.
   [[nodiscard]] bool is_general() const;
   /// Whether it names the size of a list or a map.
-  [[nodiscard]] bool is_size() const { return *this == parent().size(); }
+  [[nodiscard]] bool is_size() const { return text_ == "size" || text_.ends_with(".size"); }
   /// Whether it is `outer`, or leads on from there.
-  [[nodiscard]] bool is_within(const FieldPath& outer) const { return rest_after(outer).has_value(); }
-  /// Returns what follows `outer`, such as `.hp` or `[17].hp`, or nothing if the path is not within `outer`.
-  [[nodiscard]] std::optional<FieldPath> rest_after(const FieldPath& outer) const;
-  /// Returns the number in the brackets that the path begins with, if it begins so.
-  [[nodiscard]] std::optional<std::uint64_t> leading_index() const;
+  [[nodiscard]] bool is_within(const FieldPath& outer) const;
 
   friend bool operator==(const FieldPath&, const FieldPath&) = default;
   friend bool operator<(const FieldPath& a, const FieldPath& b) { return a.text_ < b.text_; }
 
  private:
   std::string text_;
+};
+
+/// What is left of a path while it is being followed. It refers to the path's text and copies nothing, as a
+/// game looks up its watched fields on every step. A dot at its front is skipped, so `.units` reads as
+/// `units`.
+class PathCursor {
+ public:
+  /// `path` must outlive the cursor.
+  explicit PathCursor(const FieldPath& path) : rest_(path.text()) {}
+
+  [[nodiscard]] bool at_end() const { return rest_.empty(); }
+  /// Moves past `name`, which is a member's name or a key in its brackets. Returns nothing if it is not next.
+  [[nodiscard]] std::optional<PathCursor> after(std::string_view name) const;
+  /// Moves past a number in brackets, and returns that too. Returns nothing if none is next.
+  [[nodiscard]] std::optional<std::pair<std::uint64_t, PathCursor>> after_index() const;
+  /// Returns what is left as a path of its own.
+  [[nodiscard]] FieldPath rest() const { return FieldPath(std::string(rest_)); }
+
+ private:
+  explicit PathCursor(std::string_view rest) : rest_(rest) {}
+
+  std::string_view rest_;
 };
 
 }  // namespace steplog::detail

@@ -8,40 +8,41 @@ Field through_choices(Field field) {
   return field;
 }
 
-std::optional<Field> field_in_list(const Field& list, const FieldPath& path) {
-  const std::optional<std::uint64_t> index = path.leading_index();
-  if (!index || *index >= list.size()) return std::nullopt;
-  Children element = list.children();
-  for (std::uint64_t skipped = 0; skipped < *index; ++skipped) ++element;
-  return field_at(*element, *path.rest_after(path.prefixes()[0]));
+std::optional<Field> follow(const Field& from, const PathCursor& path) {
+  if (path.at_end()) return from;
+  const Field parent = through_choices(from);
+  if (parent.tag() == Tag::list || parent.tag() == Tag::array) {
+    const auto index_and_rest = path.after_index();
+    if (!index_and_rest || index_and_rest->first >= parent.size()) return std::nullopt;
+    Children element = parent.children();
+    for (std::uint64_t skipped = 0; skipped < index_and_rest->first; ++skipped) ++element;
+    return follow(*element, index_and_rest->second);
+  }
+  for (const Field& child : parent.children()) {
+    const std::optional<PathCursor> rest = parent.tag() == Tag::structure
+                                               ? path.after(child.node().name)
+                                               : path.after(FieldPath().element(parent, child, 0).text());
+    if (!rest) continue;
+    // A name may hold a dot, so the first child that fits is not always the right one.
+    if (const auto found = follow(parent.tag() == Tag::map ? child.second() : child, *rest)) return found;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 std::optional<Field> field_at(const Field& root, const FieldPath& path) {
-  if (path.is_root()) return root;
-  const FieldPath inner = path.without_leading_dot();
-  const Field parent = through_choices(root);
-  if (parent.tag() == Tag::list || parent.tag() == Tag::array) return field_in_list(parent, inner);
-  for (const Field& child : parent.children()) {
-    const FieldPath name =
-        parent.tag() == Tag::structure ? FieldPath(child.node().name) : FieldPath().element(parent, child, 0);
-    const std::optional<FieldPath> rest = name.is_root() ? std::nullopt : inner.rest_after(name);
-    if (!rest) continue;
-    // A name may hold a dot, so the first child that fits is not always the right one.
-    if (const auto found = field_at(parent.tag() == Tag::map ? child.second() : child, *rest)) return found;
-  }
-  return std::nullopt;
+  return follow(root, PathCursor(path));
 }
 
 std::optional<Value> value_at(const Field& root, const FieldPath& path) {
   if (const auto field = field_at(root, path)) return field->to_value();
-  if (path.without_leading_dot().is_size()) {
+  if (path.is_size()) {
     const auto list = field_at(root, path.parent());
     if (list && is_sequence(through_choices(*list).tag())) return size_value(through_choices(*list));
   }
-  const std::optional<FieldPath> within_state = path.rest_after(FieldPath("state"));
-  return within_state ? value_at(root, *within_state) : std::nullopt;
+  const std::optional<PathCursor> within_state = PathCursor(path).after("state");
+  return within_state ? value_at(root, within_state->rest()) : std::nullopt;
 }
 
 FieldPath path_to(const Field& root, const Field& target) {

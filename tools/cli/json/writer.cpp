@@ -8,7 +8,7 @@ namespace {
 // JSON allows some characters unescaped that a terminal would obey or reorder. They can only be inside a
 // string.
 void append_safe_for_terminal(std::string& out, std::string_view json) {
-  while (!json.empty()) {
+  for (out += take_plain_ascii(json); !json.empty(); out += take_plain_ascii(json)) {
     const char32_t character = take_code_point(json).value();
     if (is_printable(character)) {
       append_code_point(out, character);
