@@ -177,10 +177,9 @@ Message decode_message(ByteSpan bytes) {
   if (!envelope) throw Error(Errc::damaged, "a message fails its checksum");
   const auto version = load_bytes<std::uint32_t>(envelope->head.data());
   if (version > protocol_version) {
-    throw Error(Errc::unsupported_format, cat("this needs version ", version,
-                                              " of the request protocol, and the game's "
-                                              "steplog speaks version ",
-                                              protocol_version));
+    throw Error(Errc::unsupported_format,
+                cat("this needs version ", version,
+                    " of the request protocol, and the game's steplog speaks version ", protocol_version));
   }
   Message message;
   // A reply that gives no verdict is no pass.

@@ -14,9 +14,9 @@ enum class Pacing { capped, vsync, uncapped };
 /// How the mouse cursor behaves. A locked cursor is hidden and cannot leave the window.
 enum class Cursor { visible, hidden, locked };
 
-/// What a game wants of its window or terminal. To set these, give the game a member `void
-/// configure_host(HostOptions&) const`. It is called before the host opens and again on every frame, so all
-/// but the size can change during play.
+/// What a game wants of its window or terminal. To set these, give the game the member function
+/// `void configure_host(HostOptions&) const`. It is called before the host opens and again on every frame, so
+/// all but the size can change during play.
 struct HostOptions {
   /// The title of the window. It starts as the game's name.
   std::string title;

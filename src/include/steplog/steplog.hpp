@@ -3,8 +3,8 @@
 // Includes all of steplog's C++ API, except for the hosts in sdl.hpp and terminal.hpp. Include it before any
 // CEREAL_REGISTER_TYPE.
 //
-// The headers that it lists are the reference for that API. Everything in `steplog::detail` is internal, and
-// so are the file names of those headers: either may change in any release.
+// The headers that it lists are the reference for that API. Read those, but include this one, because their
+// file names may change in any release. So may everything in `steplog::detail`.
 
 #include "steplog/clock.hpp"
 #include "steplog/error.hpp"

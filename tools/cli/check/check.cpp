@@ -1,6 +1,5 @@
 #include "cli/check/check.hpp"
 
-#include <fmt/ranges.h>
 #include <algorithm>
 #include <list>
 
@@ -77,9 +76,9 @@ void call_nondeterministic(const Path& recording, const Game& game, Outcome& out
                                             to_string(plain.verdict), plain.message));
   outcome.finding.verdict = Verdict::nondeterministic;
   outcome.finding.warnings.clear();
-  outcome.finding.message = "the game does not repeat:";
-  for (const Cause& cause : outcome.check->causes)
-    outcome.finding.message += fmt::format("{}{}", &cause == &first ? " " : ", ", cause.name);
+  std::vector<std::string_view> names;
+  for (const Cause& cause : outcome.check->causes) names.emplace_back(cause.name);
+  outcome.finding.message = fmt::format("the game does not repeat: {}", fmt::join(names, ", "));
 
   LogReader log(recording);
   add_context(log, outcome);

@@ -131,8 +131,8 @@ Experiment Experimenter::run(CauseKind kind) {
       observe(kind == unsaved_state ? restores() : variations(kind, runner_.folder().path()));
   if (std::string obstacle = obstacle_after(kind, seen[0]); !obstacle.empty())
     return {kind, std::move(obstacle), {}};
-  const std::string tally = fmt::format("{} of {}{} differed", count_departures(seen), seen.size(),
-                                        kind == unsaved_state ? " restores" : " runs");
+  const std::string tally = fmt::format("{} of {} {} differed", count_departures(seen), seen.size(),
+                                        kind == unsaved_state ? "restores" : "runs");
   // Noise that strikes every run at one step is not the work of threads.
   const bool noise_is_steady =
       count_departures(controls_) == controls_.size() &&

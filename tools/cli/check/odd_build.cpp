@@ -31,11 +31,10 @@ void describe_oddness(const Group& majority, const Build& odd) {
     compare_states(expected, actual, finding);
   }
   outcome.check->odd_one_out = true;
-  std::string others;
-  for (const Build& build : majority)
-    others += fmt::format("{}{}", others.empty() ? "" : " and ", build.runner->game().command);
-  outcome.notes.push_back(
-      fmt::format("{} is the odd one out: it differs from {}", odd.runner->game().command, others));
+  std::vector<std::string_view> others;
+  for (const Build& build : majority) others.emplace_back(build.runner->game().command);
+  outcome.notes.push_back(fmt::format("{} is the odd one out: it differs from {}", odd.runner->game().command,
+                                      fmt::join(others, " and ")));
   // A crash says more than that its log is shorter.
   if (!finding.actual_hash && outcome.finding.verdict != Verdict::match) return;
   outcome.finding = std::move(finding);

@@ -109,9 +109,7 @@ std::vector<std::string> dump_steps(LogReader& log, const DumpOptions& options) 
 // Returns remarks for standard error. If the log is damaged, it prints all that comes before the damage and
 // then throws.
 std::vector<std::string> dump(const Path& recording, const DumpOptions& options) {
-  if (options.state && (options.from || options.to)) {
-    reject("--state does not go with --from or --to");
-  }
+  if (options.state && (options.from || options.to)) reject("--state does not go with --from or --to");
   LogReader log(recording, options.read);
   return options.state ? dump_state(log, options) : dump_steps(log, options);
 }

@@ -79,7 +79,7 @@ std::string info_text(std::string_view recording, const LogSummary& summary) {
 
   row("status", summary.ending.cause.empty() ? status_of(summary) : summary.ending.cause);
   row("game",
-      fmt::format("{}{}{}", header.game, header.game_version.empty() ? "" : " ", header.game_version));
+      header.game_version.empty() ? header.game : fmt::format("{} {}", header.game, header.game_version));
   row("clock", describe_clock(header.clock));
   row("seed", std::to_string(header.seed));
   row("steps", summary.finished_steps == 0

@@ -70,8 +70,8 @@ Outcome record(RecordOptions options, const OnProgress& on_progress) {
   const LogSummary summary = summarize_log(path, read);
   for (std::string& warning : summary.warnings()) outcome.finding.warn(std::move(warning));
   outcome.log->end_index = summary.end_index();
-  outcome.notes.push_back(fmt::format("{}{} in {} ({})",
-                                      outcome.finding.verdict == Verdict::match ? "recorded " : "kept ",
+  outcome.notes.push_back(fmt::format("{} {} in {} ({})",
+                                      outcome.finding.verdict == Verdict::match ? "recorded" : "kept",
                                       counted(summary.end_index() - summary.first_index, "step"),
                                       outcome.recording, counted(summary.file_bytes, "byte")));
   outcome.next = advice_after_replay(outcome, options.game);

@@ -74,11 +74,12 @@ Outcome renew(const Path& recording, const Output& output, const RerecordOptions
   if (writes && !options.dry_run)
     repair(folder / "new.steplog", {in_place ? std::filesystem::canonical(recording) : output.path, true});
   finding.verdict = Verdict::match;
-  finding.message =
-      !writes ? change
-      : options.dry_run
-          ? change + "; nothing was written"
-          : fmt::format("{}{}", change, in_place ? "; replaced" : "; wrote " + to_utf8(output.path));
+  finding.message = change;
+  if (writes && options.dry_run) {
+    finding.message += "; nothing was written";
+  } else if (writes) {
+    finding.message += in_place ? "; replaced" : "; wrote " + to_utf8(output.path);
+  }
   return outcome;
 }
 

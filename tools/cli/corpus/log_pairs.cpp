@@ -30,10 +30,10 @@ std::vector<LogPair> pair_with_majority(const std::vector<Path>& logs, const Rea
   };
   const auto groups =
       group_by_agreement(logs, agrees, [](const std::vector<Path>& group) { return group.size(); });
-  std::string majority;
-  for (const Path& log : groups[0])
-    majority += fmt::format("{}{}", majority.empty() ? "" : " and ", to_utf8(log));
-  if (groups.size() > 1 && groups[1].size() == groups[0].size()) majority.clear();
+  std::vector<std::string> names;
+  for (const Path& log : groups[0]) names.push_back(to_utf8(log));
+  const bool is_tie = groups.size() > 1 && groups[1].size() == groups[0].size();
+  const std::string majority = is_tie ? "" : fmt::to_string(fmt::join(names, " and "));
 
   std::vector<LogPair> pairs;
   for (std::size_t i = 1; i < groups.size(); ++i) {

@@ -42,14 +42,14 @@ std::vector<Path> Shard::take(const std::vector<Path>& recordings) {
   corpus_size = recordings.size();
 
   // Longest first, each to the shard that has least so far.
-  std::vector<std::size_t> command(recordings.size());
-  std::iota(command.begin(), command.end(), 0);
-  std::stable_sort(command.begin(), command.end(),
+  std::vector<std::size_t> order(recordings.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
                    [&](std::size_t a, std::size_t b) { return steps[a] > steps[b]; });
   std::vector<std::uint64_t> loads(
       static_cast<std::size_t>(std::min<std::uint64_t>(count, recordings.size())));
   std::vector<bool> is_mine(recordings.size());
-  for (const std::size_t i : command) {
+  for (const std::size_t i : order) {
     const auto lightest = std::min_element(loads.begin(), loads.end());
     *lightest += steps[i] + 1;
     is_mine[i] = static_cast<std::uint64_t>(lightest - loads.begin()) + 1 == index;

@@ -75,8 +75,8 @@ void judge(const Game& game, const Progress& progress, Death death, GameRun& run
         game.command, death.exit->describe());
   } else if (death.exit) {
     verdict = death.exit->clean() ? Verdict::exited_early : Verdict::crashed;
-    what = fmt::format("{}{}, with {}", death.exit->clean() ? "the game exited " : "the game died ",
-                       place_of(progress), death.exit->describe());
+    what = fmt::format("the game {} {}, with {}", death.exit->clean() ? "exited" : "died", place_of(progress),
+                       death.exit->describe());
   }
 
   death.inside_step = progress.phase == Phase::in_step;

@@ -36,9 +36,9 @@ void minimize(const Path& recording, const MinimizeOptions& options,
     const Finding& finding = oracle.last_reply().finding;
     if (is_unjudged(finding.verdict)) reject(finding.message);
     reject(
-        fmt::format("{}{}, so there is nothing to minimize; for a divergence give --reference, and for any "
+        fmt::format("{}: {}, so there is nothing to minimize; for a divergence give --reference, and for any "
                     "other failure --command",
-                    name, original ? ": the game fails before it takes any input" : ": it does not fail"));
+                    name, original ? "the game fails before it takes any input" : "it does not fail"));
   }
 
   // The game's own log has the inputs in its present types.

@@ -115,18 +115,18 @@ void FieldSeries::read_rows(const OnRow& on_row) const {
     StepValues values{log.header()};
     Entry entry{};
   };
-  std::list<Cursor> sources;
-  for (const Run& run : runs_) sources.emplace_back(run.log, options_.read).log.seek(first_);
+  std::list<Cursor> cursors;
+  for (const Run& run : runs_) cursors.emplace_back(run.log, options_.read).log.seek(first_);
   const std::size_t columns = runs_.size() * options_.fields.size();
   std::vector<Value> values(columns);
   std::vector<ShapeCache> shapes(columns);
   std::vector<std::optional<Field>> row(columns);
   for (std::uint64_t step = first_; step < end_; ++step) {
     std::size_t column = 0;
-    for (Cursor& source : sources) {
-      const bool has_step = source.log.position() == step && next_entry(source.log, source.entry, {});
+    for (Cursor& cursor : cursors) {
+      const bool has_step = cursor.log.position() == step && next_entry(cursor.log, cursor.entry, {});
       for (const FieldPath& path : options_.fields) {
-        values[column] = has_step ? source.values.at(source.entry, path).value_or(Value()) : Value();
+        values[column] = has_step ? cursor.values.at(cursor.entry, path).value_or(Value()) : Value();
         row[column] =
             values[column].empty() ? std::nullopt : std::optional(shapes[column].open(values[column]));
         if (row[column] && !is_scalar(row[column]->tag())) row[column].reset();

@@ -75,13 +75,11 @@ Json difference_json(const Difference& difference) {
     summary = (difference.change == Change::type ? type_change : value_change)(expected->root(),
                                                                                actual->root(), json);
   } else if (expected) {
-    summary = fmt::format("{}{}",
-                          difference.change == Change::removed ? "removed: " : "this field is gone; it was ",
-                          describe(expected->root()));
+    summary = (difference.change == Change::removed ? "removed: " : "this field is gone; it was ") +
+              describe(expected->root());
   } else if (actual) {
-    summary = fmt::format("{}{}",
-                          difference.change == Change::inserted ? "inserted: " : "this field is new; it is ",
-                          describe(actual->root()));
+    summary = (difference.change == Change::inserted ? "inserted: " : "this field is new; it is ") +
+              describe(actual->root());
   }
   json["summary"] = summary;
   return json;

@@ -16,7 +16,7 @@ std::string tag(std::string_view name, std::string_view inner) {
   return fmt::format("<{}>{}</{}>", name, inner, name.substr(0, name.find(' ')));
 }
 std::string part(std::string_view title, std::string_view inner) {
-  return inner.empty() ? "" : fmt::format("{}{}\n", tag("h3", title), inner);
+  return inner.empty() ? "" : fmt::format("<h3>{}</h3>{}\n", title, inner);
 }
 std::string grid(std::string_view rows) { return rows.empty() ? "" : tag("table", rows); }
 
@@ -71,8 +71,8 @@ std::string cause_cards(const Json& result) {
                        field_tree(cause.at("fields"));
     for (const Json& site : cause.at("sites"))
       card += tag("p", tag("code", text_of_json(site.at("summary"))));
-    html += tag("div class=\"cause\"", fmt::format("{}{}{}", card, tag("p", text_of_json(cause.at("fix"))),
-                                                   tag("pre", text_of_json(cause.at("command")))));
+    card += tag("p", text_of_json(cause.at("fix"))) + tag("pre", text_of_json(cause.at("command")));
+    html += tag("div class=\"cause\"", card);
   }
   const Json untried = result.value("not_tried", Json::object());
   for (const auto& item : untried.items())
@@ -115,10 +115,9 @@ std::string build_rows(const Json& result) {
   if (!result.contains("builds")) return "";
   std::string rows;
   for (const Json& difference : result.at("builds").at("differences")) {
-    rows += tag("tr", fmt::format("{}{}{}{}", tag("th", text_of_json(difference.at("key"))),
-                                  tag("td", text_of_json(difference.at("expected"))),
-                                  tag("td", text_of_json(difference.at("actual"))),
-                                  tag("td class=\"dim\"", text_of_json(difference.at("hint")))));
+    const auto cell = [&](const char* key) { return text_of_json(difference.at(key)); };
+    rows += fmt::format(R"(<tr><th>{}</th><td>{}</td><td>{}</td><td class="dim">{}</td></tr>)", cell("key"),
+                        cell("expected"), cell("actual"), cell("hint"));
   }
   if (!rows.empty()) return grid("<tr class=\"dim\"><td><td>expected<td>actual<td></tr>" + rows);
   return tag(
@@ -176,11 +175,9 @@ std::string html_report(const Json& report) {
     const std::string name = escape_markup(subject_of(result));
     if (has_section) sections += result_section(result, ++number);
     (has_section ? failing_rows : passing_rows) +=
-        tag("tr",
-            fmt::format("{}{}{}", tag("td", badge(result)),
-                        tag("th", has_section ? tag(fmt::format(R"(a href="#r{}")", number), name) : name),
-                        tag("td", escape_markup(headline(result))))) +
-        '\n';
+        fmt::format("<tr><td>{}</td><th>{}</th><td>{}</td></tr>\n", badge(result),
+                    has_section ? fmt::format(R"(<a href="#r{}">{}</a>)", number, name) : name,
+                    escape_markup(headline(result)));
   }
   return fmt::format(fmt::runtime(web::report_html), fmt::arg("verdict", to_string(verdict_of(report))),
                      fmt::arg("style", web::report_css), fmt::arg("badge", badge(report)),

@@ -69,11 +69,8 @@ std::string plot_text(const Plot& plot, std::size_t columns, Style style) {
   std::string text = style.bold(printable(plot.path));
   for (std::size_t i = 0; i < plot.traces.size(); ++i) {
     canvas.draw(plot.traces[i], scale, i);
-    text += "   " + style.paint(run_colors.at(i), fmt::format("{}{}",
-                                                              !has_two ? ""
-                                                              : i == 0 ? "A "
-                                                                       : "B ",
-                                                              printable(plot.traces[i].name)));
+    const char* letter = i == 0 ? "A " : "B ";
+    text += "   " + style.paint(run_colors.at(i), (has_two ? letter : "") + printable(plot.traces[i].name));
   }
   text += has_two && !style.color ? "   * both\n" : "\n";
 

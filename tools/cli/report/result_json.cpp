@@ -1,5 +1,6 @@
 #include "cli/report/result_json.hpp"
 
+#include <cereal/external/base64.hpp>
 #include <nlohmann/json.hpp>
 
 #include "cli/report/builds.hpp"
@@ -72,18 +73,6 @@ void add_check(const CheckFacts& check, Json& result) {
   result["not_tried"] = check.not_tried;
 }
 
-std::string base64(ByteSpan bytes) {
-  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (std::size_t at = 0; at < bytes.size(); at += 3) {
-    const std::size_t count = std::min<std::size_t>(bytes.size() - at, 3);
-    std::uint32_t group = 0;
-    for (std::size_t i = 0; i < count; ++i) group |= std::uint32_t{bytes[at + i]} << (16 - 8 * i);
-    for (std::size_t i = 0; i < 4; ++i) text += i <= count ? digits[(group >> (18 - 6 * i)) & 63U] : '=';
-  }
-  return text;
-}
-
 void add_slips_and_drifts(const DiffFacts& diff, Json& result) {
   for (const Slip& slip : diff.slips) result["slips"].push_back(slip_json(slip));
   for (const Drift& drift : diff.drifts) result["drifts"].push_back(drift_json(drift));
@@ -99,7 +88,8 @@ void add_log(const LogFacts& log, const std::optional<Header>& actual, Json& res
 
 void add_attachments(const Attachments& attachments, Json& result) {
   if (!attachments.run_log.empty()) result["run_log"] = attachments.run_log;
-  for (const auto& [role, png] : attachments.pictures) result["pictures"][role] = base64(png);
+  for (const auto& [role, png] : attachments.pictures)
+    result["pictures"][role] = cereal::base64::encode(png.data(), png.size());
   for (const Plot& plot : attachments.plots) result["plots"].push_back(plot_json(plot));
 }
 

@@ -77,8 +77,8 @@ std::string builds_text(const Json& result, Style style) {
   for (const Json& difference : builds.at("differences")) {
     rows.emplace_back(
         plain(difference.at("key")),
-        fmt::format("{}{}{}{}", plain(difference.at("expected")), is_diff ? " in A, " : " recorded, ",
-                    plain(difference.at("actual")), is_diff ? " in B" : " now"));
+        fmt::format("{} {}, {} {}", plain(difference.at("expected")), is_diff ? "in A" : "recorded",
+                    plain(difference.at("actual")), is_diff ? "in B" : "now"));
     if (!passed && !plain(difference.at("hint")).empty())
       rows.emplace_back("", style.dim(plain(difference.at("hint"))));
   }
@@ -108,10 +108,9 @@ std::string check_text(const Json& result, Style style) {
   if (!result.contains("findings")) return "";
   std::string text;
   for (const Json& finding : result.at("findings")) text += finding_text(finding, style);
-  std::string_view lead = "  no sign of: ";
-  for (const Json& name : result.at("ruled_out"))
-    text += fmt::format("{}{}", std::exchange(lead, ", "), plain(name));
-  if (!result.at("ruled_out").empty()) text += '\n';
+  std::vector<std::string> ruled_out;
+  for (const Json& name : result.at("ruled_out")) ruled_out.push_back(plain(name));
+  if (!ruled_out.empty()) text += fmt::format("  no sign of: {}\n", fmt::join(ruled_out, ", "));
   Rows rows;
   for (const auto& untried : result.at("not_tried").items())
     rows.emplace_back(printable(untried.key()), plain(untried.value()));
@@ -191,13 +190,13 @@ std::string tally_text(const Json& report) {
   std::map<Verdict, std::uint64_t> counts;
   for (const Json& result : report.at("results")) ++counts[verdict_of(result)];
   const Json first = report.at("results").empty() ? Json() : report.at("results")[0];
-  std::string text = counted(report.at("results").size(), first.contains("build")   ? "build"
-                                                          : first.contains("frame") ? "frame"
-                                                                                    : "recording");
-  std::string_view separator = ": ";
+  const char* noun = first.contains("build") ? "build" : first.contains("frame") ? "frame" : "recording";
+  const std::string total = counted(report.at("results").size(), noun);
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
   for (const auto& [verdict, count] : counts)
-    text += fmt::format("{}{} {}", std::exchange(separator, ", "), count, to_string(verdict));
-  return text;
+    parts.push_back(fmt::format("{} {}", count, to_string(verdict)));
+  return parts.empty() ? total : fmt::format("{}: {}", total, fmt::join(parts, ", "));
 }
 
 }  // namespace steplog::cli

@@ -22,8 +22,8 @@ Json slip_json(const Slip& slip) {
           {"shift", slip.shift},
           {"from", to_json(slip.from)},
           {"to", to_json(slip.to)},
-          {"summary", fmt::format("a slip: {} of A, {}{}, as seen in steps {} to {}", subject, distance,
-                                  slip.shift > 0 ? " late" : " early", slip.from, slip.to)}};
+          {"summary", fmt::format("a slip: {} of A, {} {}, as seen in steps {} to {}", subject, distance,
+                                  slip.shift > 0 ? "late" : "early", slip.from, slip.to)}};
 }
 
 Json drift_json(const Drift& drift) {
