@@ -16,7 +16,7 @@ const Kernels& kernels() {
 #endif
 }
 
-std::uint64_t xxh3(const void* data, std::size_t size) {
+[[gnu::hot]] std::uint64_t xxh3(const void* data, std::size_t size) {
   // XXH3 uses no vectors up to this size, so choosing a kernel would only cost time.
   constexpr std::size_t longest_scalar_input = 240;
   return size <= longest_scalar_input ? hash(data, size) : kernels().hash(data, size);

@@ -46,7 +46,7 @@ void LiveWriter::map_more(std::size_t needed) {
   }
 }
 
-void LiveWriter::commit(RecordKind kind, std::size_t payload_bytes) {
+[[gnu::hot]] void LiveWriter::commit(RecordKind kind, std::size_t payload_bytes) {
   seal_record(cursor_, kind, payload_bytes);
   const std::size_t total = record_head_bytes + payload_bytes;
   cursor_ += total;
@@ -122,7 +122,7 @@ void LiveWriter::choose_shape(const Buffer& shape) {
   put(RecordKind::shape, scratch_);
 }
 
-void LiveWriter::input(std::uint64_t index, const Value& input) {
+[[gnu::hot]] void LiveWriter::input(std::uint64_t index, const Value& input) {
   if (!started_ || index != next_input_) misuse("the input of", index, next_input_);
   if (index - next_done_ >= max_leading_inputs) misuse("the input of", index, next_done_);
   if (input.size() > max_input_bytes) too_large("the input takes", input.size(), max_input_bytes);
@@ -141,8 +141,8 @@ void LiveWriter::input(std::uint64_t index, const Value& input) {
   ++next_input_;
 }
 
-void LiveWriter::done(std::uint64_t index, const std::optional<std::uint64_t>& hash,
-                      std::span<const std::uint16_t> fingerprints) {
+[[gnu::hot]] void LiveWriter::done(std::uint64_t index, const std::optional<std::uint64_t>& hash,
+                                   std::span<const std::uint16_t> fingerprints) {
   if (index != next_done_ || index == next_input_) misuse("the end of", index, next_done_);
   if (hash && fingerprints.empty()) {
     std::uint8_t* payload = reserve(2 * sizeof index);

@@ -15,7 +15,7 @@ constexpr std::uint32_t denormals_are_zero = 8;
 
 }  // namespace
 
-std::uint32_t float_mode() {
+[[gnu::hot]] std::uint32_t float_mode() {
 #if defined(__SSE__)
   const std::uint32_t control = _mm_getcsr();
   return ((control >> 13U) & 3U) | ((control & 0x8000U) != 0 ? flush_to_zero : 0) |

@@ -45,7 +45,7 @@ Plan SessionCore::offer_elapsed(std::uint64_t elapsed_ns) {
   return plan;
 }
 
-Step SessionCore::begin_step(const InputRef& input, LastCall& last_call) {
+[[gnu::hot]] Step SessionCore::begin_step(const InputRef& input, LastCall& last_call) {
   const OwnHeap heap;
   require(Phase::between_steps, "begin_step");
   input_->await_step(*this, input);
@@ -76,7 +76,7 @@ bool SessionCore::load_capture(std::string_view name, const InputRef& into) {
   return input_->load_capture(name, into, in_step);
 }
 
-void SessionCore::end_step(const StateRef& state) {
+[[gnu::hot]] void SessionCore::end_step(const StateRef& state) {
   const OwnHeap heap;
   require(Phase::in_step, "end_step");
   phase_ = Phase::between_steps;
@@ -88,8 +88,8 @@ std::optional<Entry> SessionCore::submit_step() {
   return replayed_ != nullptr && !past_end_ ? std::optional(std::move(*replayed_)) : std::nullopt;
 }
 
-void SessionCore::complete_step(std::uint64_t index, const Entry* replayed, const StateRef& state,
-                                std::optional<std::uint32_t> float_mode) {
+[[gnu::hot]] void SessionCore::complete_step(std::uint64_t index, const Entry* replayed,
+                                             const StateRef& state, std::optional<std::uint32_t> float_mode) {
   observers_.notify([&](auto& observer) { observer.step_returned(index); });
   state_.reset(state, float_mode);
   observers_.notify([&](auto& observer) { observer.step_completed(*this, index, replayed); });

@@ -23,11 +23,11 @@ void Session::start_erased(const detail::StateRef& state) { impl().start(state);
 bool Session::running() const { return impl().running(); }
 Plan Session::offer_elapsed(std::uint64_t elapsed_ns) { return impl().offer_elapsed(elapsed_ns); }
 
-Step Session::begin_step_erased(const detail::InputRef& input, detail::LastCall& last_call) {
+[[gnu::hot]] Step Session::begin_step_erased(const detail::InputRef& input, detail::LastCall& last_call) {
   return impl().begin_step(input, last_call);
 }
 
-void Session::end_step_erased(const detail::StateRef& state) { impl().end_step(state); }
+[[gnu::hot]] void Session::end_step_erased(const detail::StateRef& state) { impl().end_step(state); }
 Result Session::finish() { return impl().finish(); }
 std::optional<Error> Session::save_log(const std::filesystem::path& path) { return impl().save_log(path); }
 void Session::seek_erased(std::uint64_t index, const detail::StateRef& state) { impl().seek(index, state); }

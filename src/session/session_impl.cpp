@@ -28,7 +28,7 @@ StageScheduler& SessionImpl::stages(std::string_view call) const {
   return *scheduler_;
 }
 
-void SessionImpl::require_no_stages(std::string_view call) const {
+[[gnu::hot]] void SessionImpl::require_no_stages(std::string_view call) const {
   if (scheduler_) throw Error(Errc::misuse, cat(call, ": this is not for a Session with stages"));
 }
 

@@ -38,8 +38,9 @@ LogRecorder::LogRecorder(const Options& options, const Header& header, FileSyste
   log_.emplace(options, header, files);
 }
 
+// This is inlined so that its code lies among the hot functions that call it.
 template <class Write>
-void LogRecorder::attempt(const Write& write) {
+[[gnu::always_inline]] inline void LogRecorder::attempt(const Write& write) {
   if (!log_) return;
   try {
     write();
@@ -58,14 +59,14 @@ void LogRecorder::add_stage(std::uint64_t index, std::string_view name) {
   forget_after(index);
 }
 
-std::span<const std::uint16_t> LogRecorder::fingerprints_of(CurrentState& state) {
+[[gnu::hot]] std::span<const std::uint16_t> LogRecorder::fingerprints_of(CurrentState& state) {
   if (detail_ == Detail::hash && !has_stages_) return {};
   const std::span<const std::uint16_t> fingerprints = state.fingerprints(fingerprinter_);
   log_->each(&LiveWriter::paths, fingerprinter_.paths());
   return fingerprints;
 }
 
-void LogRecorder::note_float_mode(std::uint64_t index, std::uint32_t mode) {
+[[gnu::hot]] void LogRecorder::note_float_mode(std::uint64_t index, std::uint32_t mode) {
   if (std::exchange(float_mode_, mode) != mode) {
     log_->each(&LiveWriter::note, index, Note{NoteKind::float_mode, describe_float_mode(mode), {}});
   }
@@ -123,8 +124,8 @@ void LogRecorder::time_offered(const SessionCore& core, Plan& plan) {
   if (plan.dropped_steps != 0) note(core.index(), {NoteKind::dropped, {}, encode(plan.dropped_steps)});
 }
 
-void LogRecorder::step_began(const SessionCore& core, const InputRef& input, const Entry* replayed,
-                             LastCall& /*last_call*/) {
+[[gnu::hot]] void LogRecorder::step_began(const SessionCore& core, const InputRef& input,
+                                          const Entry* replayed, LastCall& /*last_call*/) {
   const std::uint64_t index = core.index();
   if (replayed != nullptr) {
     for (const Note& replayed_note : replayed->notes) {
@@ -166,7 +167,8 @@ void LogRecorder::mark(const SessionCore& core, std::string_view name) {
   note(core.index(), {NoteKind::marker, std::string(name), between_steps ? encode(true) : Value()});
 }
 
-void LogRecorder::step_completed(const SessionCore& core, std::uint64_t index, const Entry* replayed) {
+[[gnu::hot]] void LogRecorder::step_completed(const SessionCore& core, std::uint64_t index,
+                                              const Entry* replayed) {
   CurrentState& state = core.state();
   attempt([&] {
     note_float_mode(index, state.float_mode());
@@ -231,7 +233,7 @@ void LogRecorder::discard(std::uint64_t index) {
   if (mismatch_marked_at_ >= index) mismatch_marked_at_.reset();
 }
 
-void LogRecorder::state_changed(const SessionCore& /*core*/) {
+[[gnu::hot]] void LogRecorder::state_changed(const SessionCore& /*core*/) {
   if (mismatch_ && !std::exchange(mismatch_is_printed_, true)) print_result(result_of(*mismatch_));
 }
 
