@@ -127,10 +127,11 @@ TEST_CASE_METHOD(Outside, "add_subdirectory gives the command though the folder 
   use("build/steplog/tools/cli/steplog");
 }
 
+// Each file is compiled alone here, because a unity build hides an include that is missing.
 TEST_CASE_METHOD(Outside, "a shared build is installed, moved and used", "[.][rebuilds]") {
   must(cat(cmake, " -S ", shell_word(source),
            " -B own -G Ninja -DBUILD_SHARED_LIBS=ON -DBUILD_TESTING=OFF -DSTEPLOG_BUILD_SAMPLES=OFF "
-           "-DCMAKE_CXX_FLAGS=-O0 && ",
+           "-DSTEPLOG_UNITY_BUILD=OFF -DCMAKE_CXX_FLAGS=-O0 && ",
            cmake, " --build own && ", cmake, " --install own --prefix first && rm -r own && mv first moved"));
   CHECK_HAS(must("ldd moved/bin/steplog"), "moved/bin/../lib/libsteplog.so");
   configure("find_package(steplog CONFIG REQUIRED)", "-DCMAKE_PREFIX_PATH=$PWD/moved");

@@ -1,5 +1,6 @@
 #include "cli/json/writer.hpp"
 
+#include <nlohmann/json.hpp>
 #include <utility>
 
 namespace steplog::cli {
