@@ -22,7 +22,7 @@ struct OtherBuild : Shell {
 
 }  // namespace
 
-TEST_CASE_METHOD(OtherBuild, "N1, N9: a fused multiply-add, and the sign of char") {
+TEST_CASE_METHOD(OtherBuild, "a report names a fused multiply-add or an unsigned char in the other build") {
   if (run("grep -qw fma /proc/cpuinfo").code != 0) {
     WARN("this needs an x86 CPU with FMA");
     return;
