@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(steplog VERSION 1.0.0 LANGUAGES CXX DESCRIPTION "Record and replay for fixed-step games")
+project(steplog VERSION 2.0.0 LANGUAGES CXX DESCRIPTION "Record and replay for fixed-step games")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" steplog_is_top_level)
 option(STEPLOG_BUILD_CLI "Build the steplog command" ON)

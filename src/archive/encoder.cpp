@@ -1,6 +1,7 @@
 #include "steplog/detail/archive/encoder.hpp"
 
 #include "base/text.hpp"
+#include "steplog/detail/value/shape.hpp"
 #include "steplog/error.hpp"
 
 namespace steplog::detail {
@@ -24,18 +25,89 @@ void Encoder::begin(Value& into, Fields fields) {
   lists_.clear();
   forms_.clear();
   virtual_bases.forget_since(0);
-  shared_objects.clear();
+  shared_objects_.clear();
+  unhashed_objects_.clear();
+  deferments_.clear();
+  unhashed_deferments_.clear();
+  unhashed_depth_ = unhashed_members_ = 0;
+  found_aliases_.reset();
+  if (addresses_ != nullptr) addresses_->clear();
 }
 
-void Encoder::finish(Value& into) {
-  shared_objects.clear();
+bool Encoder::finish(Value& into) {
+  if (!deferments_.empty() || !unhashed_deferments_.empty()) put_last_deferments();
+  shared_objects_.clear();
+  unhashed_objects_.clear();
   into.shape = std::move(shape_);
   into.data = std::move(data_);
+  if (aliases_ || !found_aliases_) return true;
+  aliases_ = std::move(found_aliases_);
+  return false;
+}
+
+void Encoder::begin_unhashed() {
+  if (unhashed_depth_++ == 0) outermost_unhashed_member_ = unhashed_members_;
+  if (aliases_ && unhashed_members_ == member_with_first_object_) {
+    on_token(Tag::unhashed);
+    on_name(added_member::aliases);
+    on_rows(aliases_->data(), aliases_->size(), Length::varying);
+  }
+  on_token(Tag::unhashed);
+}
+
+std::optional<std::uint32_t> Encoder::meet_shared(std::shared_ptr<const void> object,
+                                                  const std::type_info& type) {
+  const void* address = object.get();
+  if (unhashed_depth_ != 0) {
+    if (const auto number = shared_objects_.find(address, type)) return number;
+    if (unhashed_objects_.size() == 0) member_with_first_object_ = outermost_unhashed_member_;
+    const auto number = unhashed_objects_.meet(std::move(object), type);
+    return number ? std::optional(first_unhashed_object + *number) : std::nullopt;
+  }
+  const auto number = shared_objects_.meet(std::move(object), type);
+  if (number || unhashed_objects_.size() == 0) return number;
+  if (!found_aliases_) found_aliases_.emplace();
+  if (const auto earlier = unhashed_objects_.find(address, type))
+    found_aliases_->insert(found_aliases_->end(), {shared_objects_.size() - 1, *earlier});
+  return std::nullopt;
+}
+
+void Encoder::put_deferments(const char* name, Deferments& deferments) {
+  on_name(name);
+  begin_list(Tag::list);
+  deferments.drain([this](const std::function<void()>& walk) { on_element(walk); });
+  end_list();
+}
+
+void Encoder::serializeDeferments() {
+  put_deferments(added_member::deferments, deferments());
+  if (unhashed_deferments_.empty()) return;
+  on_unhashed([this] { put_deferments(added_member::unhashed_deferments, unhashed_deferments_); });
+}
+
+// With Cereal's own archives, it is the caller who walks what is still put off at the end. Here it becomes
+// the last members of the root.
+void Encoder::put_last_deferments() {
+  const bool is_structure = shape_.span()[0] == static_cast<std::uint8_t>(Tag::structure);
+  if (is_structure && !Shape(shape_).root().children.empty()) {
+    shape_.truncate(shape_.size() - 1);
+  } else {
+    const Buffer root = std::exchange(shape_, {});
+    on_token(Tag::structure);
+    on_name(added_member::whole_value);
+    shape_.append(root);
+  }
+  ++depth_;
+  if (!deferments_.empty()) put_deferments(added_member::last_deferments, deferments_);
+  if (!unhashed_deferments_.empty())
+    on_unhashed([this] { put_deferments(added_member::last_unhashed_deferments, unhashed_deferments_); });
+  on_token(Tag::end);
 }
 
 void Encoder::throw_too_deep() {
-  throw Error(Errc::limit, cat("a value nests more than ", max_nesting,
-                               " levels deep; serialize a long chain of pointers as a list"));
+  throw Error(Errc::limit,
+              cat("a value nests more than ", max_nesting,
+                  " levels deep; serialize a long chain of pointers as a list, or with cereal::defer"));
 }
 
 void Encoder::on_size_tag(std::uint64_t size) {

@@ -4,6 +4,8 @@
 #include <cereal/details/util.hpp>
 
 #include "base/text.hpp"
+#include "steplog/detail/archive/deferments.hpp"
+#include "steplog/detail/base/limits.hpp"
 #include "value/describe.hpp"
 #include "value/lookup.hpp"
 
@@ -24,6 +26,12 @@ bool is_called(const Node& node, std::string_view name) {
   return own.size() == name.size() || (own[name.size()] == '#' && parse_decimal(own.substr(name.size() + 1)));
 }
 
+bool holds_deferments(const Node& node) {
+  return node.name == added_member::deferments || node.name == added_member::last_deferments ||
+         node.name == added_member::last_unhashed_deferments ||
+         std::any_of(node.children.begin(), node.children.end(), holds_deferments);
+}
+
 }  // namespace
 
 void FieldSource::begin(const Field& root, Fit fit, std::uint64_t budget_bytes) {
@@ -32,6 +40,13 @@ void FieldSource::begin(const Field& root, Fit fit, std::uint64_t budget_bytes) 
   budget_bytes_ = budget_bytes;
   members_.clear();
   frames_.clear();
+  has_deferments_.reset();
+  aliases_.reset();
+}
+
+bool FieldSource::has_deferments() {
+  if (!has_deferments_) has_deferments_ = holds_deferments(root_.node());
+  return *has_deferments_;
 }
 
 void FieldSource::fail(const Field& field, std::string_view problem) const {
@@ -60,24 +75,51 @@ void FieldSource::charge(const Field& field, std::uint64_t count, std::size_t by
 
 void FieldSource::enter(const Field& structure) {
   if (structure.tag() != Tag::structure) fail_expected(structure, "an object with fields");
+  if (!frames_.empty() && &frames_.back().structure.node() == &structure.node()) {
+    if (++frames_.back().spread > max_nesting) fail(structure, "it nests too deeply");
+    return;
+  }
   Frame& frame = frames_.emplace_back();
   frame.structure = structure;
   frame.first = frame.next = members_.size();
+  add_members(structure, members_.size());
+}
+
+void FieldSource::add_members(const Field& structure, std::size_t at) {
+  auto member = members_.insert(members_.begin() + static_cast<std::ptrdiff_t>(at),
+                                structure.node().children.size(), Member{});
   const std::uint8_t* data = structure.data();
   for (const Node& node : structure.node().children) {
-    Member& member = members_.emplace_back();
-    member.field = {node, data};
-    data = Field(node, data).end();
+    member->field = {node, data};
+    data = member->field.end();
+    if (node.name.starts_with("steplog_")) take_added_member(*member);
+    ++member;
+  }
+}
+
+// The game's type knows nothing of the members that steplog has added.
+void FieldSource::take_added_member(Member& member) {
+  const std::string& name = member.field.node().name;
+  member.taken = name == added_member::last_deferments || name == added_member::last_unhashed_deferments ||
+                 name == added_member::aliases;
+  if (name != added_member::aliases) return;
+  aliases_.emplace();
+  for (Children numbers = elements(member.field); numbers.left() >= 2; ++numbers) {
+    charge(member.field, 1, 8 * sizeof(std::uint64_t));
+    const auto hashed = number<std::uint64_t>(*numbers);
+    (*aliases_)[hashed] = number<std::uint64_t>(*++numbers);
   }
 }
 
 void FieldSource::close_items(Frame& frame) const {
   if (frame.items && frame.items->left() != 0) fail(**frame.items, "more items than the container takes");
   frame.items.reset();
+  frame.whole.reset();
 }
 
 void FieldSource::leave() {
   Frame& frame = frames_.back();
+  if (frame.spread != 0) return void(--frame.spread);
   close_items(frame);
   for (std::size_t i = frame.first; i < members_.size(); ++i) {
     const Member& member = members_[i];
@@ -88,10 +130,23 @@ void FieldSource::leave() {
   frames_.pop_back();
 }
 
-std::optional<Field> FieldSource::take(const char* name) {
+std::size_t FieldSource::find(const Frame& frame, std::string_view name) const {
+  const auto fits = [&](std::size_t i) {
+    return !members_[i].taken && (ignores_names() || is_called(members_[i].field.node(), name));
+  };
+  for (std::size_t i = frame.next; i < members_.size(); ++i) {
+    if (fits(i) && (i == frame.next || ignores_names())) return i;
+    if (!members_[i].taken) break;
+  }
+  std::size_t i = frame.first;
+  while (i < members_.size() && !fits(i)) ++i;
+  return i;
+}
+
+std::optional<Field> FieldSource::take(const char* name, Wanted wanted) {
   Frame& frame = frames_.back();
   // Nearly always it is simply the next one.
-  if (name != nullptr && !frame.items && frame.next < members_.size()) {
+  if (name != nullptr && !frame.items && frame.next < members_.size() && fit_ != Fit::flat) {
     Member& member = members_[frame.next];
     if (!member.taken && is_exactly(member.field.node().name, name)) {
       member.taken = true;
@@ -99,39 +154,108 @@ std::optional<Field> FieldSource::take(const char* name) {
       return Field(member.field.node(), member.field.data());
     }
   }
-  if (frame.items && name == nullptr) {
-    if (frame.items->left() == 0) fail(frame.structure, "fewer items than the container takes");
-    const Field item = **frame.items;
-    ++*frame.items;
-    return item;
-  }
+  if (name == nullptr && (frame.items || frame.whole)) return take_item(frame, wanted);
   close_items(frame);
+  if (fit_ == Fit::flat && !regroup(frame, wanted)) return frame.structure;
 
-  const std::string made_up = name == nullptr ? cat("value", frame.unnamed++) : std::string();
-  const std::string_view wanted = name == nullptr ? std::string_view(made_up) : name;
-  const auto fits = [&](std::size_t i) {
-    return !members_[i].taken && (fit_ == Fit::by_position || is_called(members_[i].field.node(), wanted));
-  };
-  std::size_t i = frame.next;
-  if (i == members_.size() || !fits(i)) {
-    for (i = frame.first; i < members_.size() && !fits(i);) ++i;
+  const std::string called = name == nullptr ? cat("value", frame.unnamed++) : name;
+  const std::size_t i = find(frame, called);
+  if (i == members_.size() || ignores_names() || name == nullptr) {
+    if (const std::optional<Field> items = take_size_and_items(frame, wanted)) {
+      frame.unnamed -= name == nullptr ? 1 : 0;
+      return items;
+    }
   }
   if (i == members_.size()) {
-    if (fit_ != Fit::exact && fit_ != Fit::by_position) return std::nullopt;
-    fail(frame.structure, cat("the game has a field '", wanted, "' that was not recorded"));
+    if (fit_ != Fit::exact && !ignores_names()) return std::nullopt;
+    fail(frame.structure, cat("the game has a field '", called, "' that was not recorded"));
   }
   members_[i].taken = true;
   frame.next = i + 1;
   return members_[i].field;
 }
 
+std::optional<Field> FieldSource::take_if_there(const char* name) {
+  Frame& frame = frames_.back();
+  close_items(frame);
+  for (std::size_t i = frame.first; i < members_.size(); ++i) {
+    if (members_[i].taken || !is_called(members_[i].field.node(), name)) continue;
+    members_[i].taken = true;
+    return members_[i].field;
+  }
+  return std::nullopt;
+}
+
+Field FieldSource::take_item(Frame& frame, Wanted wanted) {
+  // Numbers that were saved one by one, or as a text, may be loaded all at once as binary data.
+  const std::optional<Field> whole = std::exchange(frame.whole, std::nullopt);
+  const bool has_item = frame.items && frame.items->left() != 0;
+  if (whole && wanted == Wanted::numbers && (!has_item || is_scalar((**frame.items).tag()))) {
+    frame.items.reset();
+    return *whole;
+  }
+  if (!has_item) fail(frame.structure, "fewer items than the container takes");
+  const Field item = **frame.items;
+  ++*frame.items;
+  return item;
+}
+
+// For a container that was saved as a size tag and its items.
+std::optional<Field> FieldSource::take_size_and_items(Frame& frame, Wanted wanted) {
+  const auto is_next = [&](std::size_t offset, std::string_view name) {
+    const std::size_t i = frame.next + offset;
+    return i < members_.size() && !members_[i].taken && is_called(members_[i].field.node(), name);
+  };
+  if ((wanted != Wanted::list && wanted != Wanted::numbers) || !is_next(0, "size") || !is_next(1, "items"))
+    return std::nullopt;
+  members_[frame.next++].taken = true;
+  members_[frame.next].taken = true;
+  const Field items = members_[frame.next++].field;
+  const Children each = elements(items);
+  const bool is_binary_data = wanted == Wanted::numbers && each.left() == 1 && is_sequence((*each).tag());
+  return is_binary_data ? *each : items;
+}
+
+// Makes the next member fit what is wanted, by opening the structures that the game loads member by member.
+// Returns false if the game wants a structure whose members were saved one by one.
+bool FieldSource::regroup(Frame& frame, Wanted wanted) {
+  while (wanted != Wanted::anything) {
+    const std::size_t i = find(frame, {});
+    const bool is_structure = i < members_.size() && members_[i].field.tag() == Tag::structure;
+    if (wanted == Wanted::structure) return is_structure;
+    if (!is_structure) break;
+    members_[i].taken = true;
+    charge(members_[i].field, members_.size() - i,
+           sizeof(Member));  // That also bounds the time to make room.
+    add_members(Field(members_[i].field), frame.next = i + 1);
+  }
+  return true;
+}
+
 std::uint64_t FieldSource::take_size() {
+  Frame& frame = frames_.back();
+  close_items(frame);
+  if (fit_ == Fit::flat) regroup(frame, Wanted::number);
+  const auto open = [&](const Field& items) {
+    frame.whole = items;
+    if (items.tag() != Tag::text) frame.items = elements(items);
+    return items.tag() == Tag::text ? items.text().size() : items.size();
+  };
+  // The game may have saved a whole container, and load it as a size tag and its items.
+  if (frame.next < members_.size() && (ignores_names() || find(frame, "items") == members_.size())) {
+    Member& next = members_[frame.next];
+    if (!next.taken && (is_sequence(next.field.tag()) || next.field.tag() == Tag::text)) {
+      next.taken = true;
+      ++frame.next;
+      frame.unnamed += next.field.node().named ? 0U : 1U;
+      return open(next.field);
+    }
+  }
   const std::optional<Field> size = take("size");
   const std::optional<Field> items = take("items");
-  if (items) frames_.back().items = elements(*items);
-  if (!size) return items ? items->size() : 0;
+  const std::uint64_t count = items ? open(*items) : 0;
   // The game resizes by this number unchecked. No real container has more items than bytes saved for it.
-  return unsigned_number(*size, 8 * std::uint64_t{frames_.back().structure.bytes().size()});
+  return size ? unsigned_number(*size, 8 * std::uint64_t{frame.structure.bytes().size()}) : count;
 }
 
 std::uint32_t FieldSource::take_version(std::uint32_t current) {
@@ -152,6 +276,21 @@ std::string FieldSource::text(const Field& field) const {
   std::string bytes;
   for (const Field& byte : field.children()) bytes += number<char>(byte);
   return bytes;
+}
+
+bool FieldSource::load_bytes_of(const Field& field, Tag tag, void* into, std::size_t size) const {
+  if (tag == Tag::boolean || size == 0 || (fit_ == Fit::script && field.tag() != Tag::text)) return false;
+  Buffer bytes;
+  if (field.tag() == Tag::text) {
+    bytes.append(bytes_of(field.text()));
+  } else if (is_sequence(field.tag()) && field.size() != size / width_of(tag)) {
+    for (const Field& element : field.children()) {
+      if (!is_scalar(element.tag())) return false;
+      bytes.append(element.bytes());
+    }
+  }
+  if (bytes.size() == size) std::memcpy(into, bytes.data(), size);
+  return bytes.size() == size;
 }
 
 Children FieldSource::elements(const Field& field) const {

@@ -58,7 +58,7 @@ struct Fingerprinter::Route {
 };
 
 struct Fingerprinter::Plan {
-  explicit Plan(ByteSpan tokens) : shape(tokens) {}
+  explicit Plan(ByteSpan tokens) : shape(Buffer(tokens)) {}
 
   Shape shape;
   Route root{};

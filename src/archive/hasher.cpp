@@ -3,6 +3,7 @@
 #include <cereal/details/util.hpp>
 
 #include "base/text.hpp"
+#include "os/system.hpp"
 #include "steplog/error.hpp"
 
 namespace steplog::detail {
@@ -11,6 +12,19 @@ void throw_unregistered(const std::type_info& type) {
   throw Error(Errc::misuse, cat("the polymorphic type ", cereal::util::demangle(type.name()),
                                 " is not registered: write CEREAL_REGISTER_TYPE for it, after including "
                                 "<steplog/steplog.hpp>"));
+}
+
+Hasher::Hasher(Mode mode, Buffer* sink)
+    : mode_(mode), sink_(sink), stack_floor_(lowest_safe_stack_address()) {}
+
+void Hasher::throw_too_deep() {
+  throw Error(Errc::limit,
+              "a value nests too deeply for the stack; serialize a long chain of pointers as a list, or "
+              "with cereal::defer");
+}
+
+void Hasher::serializeDeferments() {
+  deferments_.drain([](const std::function<void()>& walk) { walk(); });
 }
 
 void Hasher::feed(const void* bytes, std::size_t size) {

@@ -30,6 +30,11 @@ std::optional<std::uint32_t> SharedObjects::meet(std::shared_ptr<const void> obj
   return std::nullopt;
 }
 
+std::optional<std::uint32_t> SharedObjects::find(const void* object, const std::type_info& type) {
+  const std::uint32_t slot = slots_.empty() ? 0 : slot_for(object, type);
+  return slot != 0 ? std::optional(slot - 1) : std::nullopt;
+}
+
 void SharedObjects::clear() {
   objects_.clear();
   slots_.clear();

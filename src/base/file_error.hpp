@@ -21,4 +21,13 @@ class FileError : public Error {
   std::size_t file_bytes_;
 };
 
+inline constexpr std::string_view deleted_while_open =
+    "the file was deleted or replaced while it was being written";
+
+/// The disk, a quota or a limit on the size of files leaves no room.
+class NoRoom : public FileError {
+ public:
+  NoRoom(std::string_view file, std::string_view cause) : FileError(Errc::io, file, cause) {}
+};
+
 }  // namespace steplog::detail

@@ -1,5 +1,7 @@
 #include "capi/described.hpp"
 
+#include "session/current_state.hpp"
+
 namespace steplog::detail {
 namespace {
 
@@ -129,8 +131,7 @@ struct Saved {
     if (value.save == nullptr) return;
     ar.on_unhashed([&] {
       Buffer own;
-      if (value.save(value.data, reinterpret_cast<steplog_writer*>(&own)) != 0)
-        throw Error(Errc::io, "the game's save has failed");
+      if (value.save(value.data, reinterpret_cast<steplog_writer*>(&own)) != 0) throw CannotSaveNow();
       ar(cereal::make_nvp("saved", text_of(own)));
     });
   }

@@ -70,6 +70,21 @@ steplog_status steplog_finish(steplog_session* session, steplog_result* result) 
   });
 }
 
+steplog_status steplog_finish_with_state(steplog_session* session, const steplog_value* state,
+                                         steplog_result* result) {
+  return guarded([&] {
+    require_size(result, "steplog_result");
+    const Described described(state);
+    const StateRef last = described.state();
+    Result finished = impl_of(session).finish(&last);
+    give_result(std::move(finished), *session, *result);
+  });
+}
+
+steplog_status steplog_set_can_save(steplog_session* session, int can_save) {
+  return guarded([&] { impl_of(session).set_can_save(can_save != 0); });
+}
+
 steplog_status steplog_divergence(steplog_session* session, steplog_result* result) {
   return guarded([&] {
     require_size(result, "steplog_result");

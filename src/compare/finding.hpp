@@ -44,7 +44,7 @@ struct EarlyDifference {
 /// Something that weakens a verdict without changing it.
 struct Warning {
   /// Only the kinds that some code has to tell apart are listed.
-  enum class Kind { other, skipped_steps };
+  enum class Kind { other, skipped_steps, new_hash };
 
   std::string text;
   Kind kind = Kind::other;
@@ -60,8 +60,23 @@ inline Warning skipped_steps_warning(std::uint64_t steps) {
   return {cat(skipped_steps_prefix, counted(steps, "step"), " unchecked"), Warning::Kind::skipped_steps};
 }
 
+/// This beginning is part of the protocol too.
+inline constexpr std::string_view new_hash_prefix = "steplog 1 made this log, ";
+
+inline Warning new_hash_warning(std::string_view types) {
+  return {cat(new_hash_prefix, "and did not hash ", types,
+              " as the game's own Cereal code says; so the hashes may differ though the game is the same. If "
+              "it is, "
+              "renew the log with steplog rerecord"),
+          Warning::Kind::new_hash};
+}
+
 inline std::string unchecked_tail_warning(std::uint64_t steps) {
   return cat("the last ", counted(steps, "step"), " had no hash to compare, and went unchecked");
+}
+
+inline std::string left_step_again_message(std::string_view log, std::uint64_t step) {
+  return cat(log, ": step ", step, " never finished when recorded, and the game quit inside it again");
 }
 
 /// What came of comparing a log with a run, or with another log.

@@ -73,9 +73,10 @@ int play_live(const HostedType& type, OpenHost open, Arguments arguments) {
     host = open(options);
   } catch (const Error&) {
     // An empty log would be in the way of the next try.
+    const bool has_log = runner.session().recording();
     runner.session().finish();
     std::error_code ignored;
-    std::filesystem::remove(runner.session().options().record, ignored);
+    if (has_log) std::filesystem::remove(runner.session().options().record, ignored);
     throw;
   }
   play(type, runner, *host, options);

@@ -157,11 +157,11 @@ void Viewer::show() {
   Image picture(image.width(), image.height() - Timeline::height_in(image));
   CurrentState state;
   state.reset(runner_.game().state());
-  if (!stamps_.empty()) state.snapshot();  // Before drawing, which may change it.
+  if (!stamps_.empty()) state.fields();  // Before drawing, which may change it.
   runner_.game().draw(picture, {paused_ ? 0 : owed_steps_, ""});
   if (!stamps_.empty())
     draw_stamps(stamps_, at == timeline_.first ? std::nullopt : std::optional(at - 1),
-                Tree(state.snapshot().value).root(), picture);
+                Tree(state.fields()).root(), picture);
   std::copy_n(picture.pixels().begin(), std::min(picture.pixels().size(), image.pixels().size()),
               image.pixels().begin());
   timeline_.draw(image, at, divergence());

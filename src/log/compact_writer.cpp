@@ -6,9 +6,9 @@
 
 namespace steplog::detail {
 
-CompactWriter::CompactWriter(const Path& path, const Header& header, const Start& start,
-                             const std::vector<std::string>& paths, FileSystem& files)
-    : file_(path, files), paths_(paths), clock_(header.clock, start.index) {
+CompactWriter::CompactWriter(AtomicFile& file, const Header& header, const Start& start,
+                             const std::vector<std::string>& paths)
+    : file_(file), paths_(paths), clock_(header.clock, start.index) {
   file_.append(encode_preamble());
   put(RecordKind::header, encode_header(header, Layout::compact));
   put_notes(start.notes);
@@ -72,7 +72,6 @@ void CompactWriter::close(bool finished, std::span<const Note> trailer) {
   const std::uint64_t index_offset = file_.size();
   put(RecordKind::index, index_);
   put(RecordKind::end, EndRecord{finished && !unfinished_, clock_.index(), index_offset}.encode());
-  file_.commit();
 }
 
 }  // namespace steplog::detail

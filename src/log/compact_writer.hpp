@@ -7,13 +7,13 @@
 
 namespace steplog::detail {
 
-/// Writes a compact log, which appears whole on `close` or not at all. Failures throw.
+/// Writes a compact log to a file, which the caller commits after `close`. Failures throw.
 class CompactWriter {
  public:
   /// `paths` is the table that the fingerprints follow. It is looked at again for each block, and may grow.
   /// A log that was cut before its start has a start with no hash.
-  CompactWriter(const Path& path, const Header& header, const Start& start,
-                const std::vector<std::string>& paths, FileSystem& files = FileSystem::real());
+  CompactWriter(AtomicFile& file, const Header& header, const Start& start,
+                const std::vector<std::string>& paths);
 
   /// Throws `Errc::misuse` unless the entry's Step is the clock's next.
   void add(const Entry& entry);
@@ -25,7 +25,7 @@ class CompactWriter {
   void put(RecordKind kind, ByteSpan payload);
   void seal_block();
 
-  AtomicFile file_;
+  AtomicFile& file_;
   const std::vector<std::string>& paths_;
   Clock clock_;
   bool unfinished_ = false;

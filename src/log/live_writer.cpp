@@ -12,51 +12,48 @@ namespace steplog::detail {
 
 LiveWriter::LiveWriter(const Path& path, const Header& header, Existing existing,
                        std::uint64_t max_snapshot_bytes, FileSystem& files)
-    : files_(files), name_(to_utf8(path)), max_snapshot_bytes_(max_snapshot_bytes) {
-  Buffer beginning = encode_preamble();
-  append_record(beginning, RecordKind::header, encode_header(header, Layout::live));
+    : files_(files),
+      name_(to_utf8(path)),
+      max_snapshot_bytes_(max_snapshot_bytes),
+      note_budget_(max_snapshot_bytes) {
+  unwritten_ = encode_preamble();
+  append_record(unwritten_, RecordKind::header, encode_header(header, Layout::live));
   file_ = files.create(path, existing);
-  // The game may change its working folder before the log is closed.
-  std::error_code unresolved;
-  resolved_path_ = std::filesystem::canonical(path, unresolved);
-  if (unresolved) resolved_path_ = path;
-  file_->write(0, beginning);
-  size_ = beginning.size();
-}
-
-LiveWriter::~LiveWriter() {
+  resolved_path_ = without_links(path);  // The game may change its working folder before the log is closed.
   try {
-    if (cursor_ != nullptr && file_->opened_by_this_process()) file_->truncate(size_);
-  } catch (const Error&) {  // The reserved zeros stay, which a reader takes for the end.
+    flush();
+  } catch (const Error&) {
+    std::error_code ignored;
+    std::filesystem::remove(resolved_path_, ignored);  // With no header it is no log.
+    throw;
   }
 }
 
-void LiveWriter::map_more(std::size_t needed) {
-  // The step that maps a window pays for all its pages, so it is small.
-  constexpr std::size_t window_bytes = 64 * kibibyte;
-  // On a disk that is filling up, smaller windows get the last steps in.
-  for (std::size_t size = std::max(needed, window_bytes);; size = std::max(needed, size / 8)) {
-    try {
-      cursor_ = file_->map(size_, size);
-      room_ = size;
-      return;
-    } catch (const Error&) {
-      if (size == needed) throw;
-    }
-  }
+void LiveWriter::begin_record() {
+  record_at_ = unwritten_.size();
+  unwritten_.extend(record_head_bytes);
 }
 
-[[gnu::hot]] void LiveWriter::commit(RecordKind kind, std::size_t payload_bytes) {
-  seal_record(cursor_, kind, payload_bytes);
-  const std::size_t total = record_head_bytes + payload_bytes;
-  cursor_ += total;
-  room_ -= total;
-  size_ += total;
+void LiveWriter::seal(RecordKind kind) {
+  seal_record(unwritten_.data() + record_at_, kind, unwritten_.size() - record_at_ - record_head_bytes);
 }
 
-void LiveWriter::put(RecordKind kind, ByteSpan payload) {
-  std::memcpy(reserve(payload.size()), payload.data(), payload.size());
-  commit(kind, payload.size());
+[[gnu::hot]] void LiveWriter::flush() {
+  if (!file_->opened_by_this_process())
+    throw FileError(Errc::io, name_, "this process is a fork, and the log belongs to its parent");
+  file_->require_untouched(size_);
+  file_->write(size_, unwritten_);
+  size_ += unwritten_.size();
+  unwritten_.clear();
+}
+
+// Forgets all that later records could leave out because an earlier one has said it.
+void LiveWriter::begin_stretch() {
+  index_.begin_stretch(next_done_, size_);
+  for (Buffer& shape : shapes_) shape.clear();
+  last_input_.clear();
+  stretch_inputs_ = 0;
+  repeats_fingerprints_ = !previous_fingerprints_.empty();
 }
 
 void LiveWriter::misuse(std::string_view what, std::uint64_t index, std::uint64_t due) const {
@@ -65,49 +62,47 @@ void LiveWriter::misuse(std::string_view what, std::uint64_t index, std::uint64_
                   started_ ? cat(" came where step ", due, " is due") : " came before the start"));
 }
 
-void LiveWriter::too_large(std::string_view what, std::uint64_t bytes, std::uint64_t limit) const {
-  throw FileError(Errc::limit, name_, cat(what, ' ', bytes, " bytes, and the limit is ", limit));
-}
-
 void LiveWriter::paths(std::span<const std::string> table) {
-  if (table.size() == paths_written_) return;
-  scratch_.clear();
-  put_paths(scratch_, table.subspan(paths_written_));
-  put(RecordKind::paths, scratch_);
-  paths_written_ = table.size();
+  if (table.size() == paths_.size()) return;
+  begin_record();
+  put_paths(unwritten_, table.subspan(paths_.size()));
+  seal(RecordKind::paths);
+  paths_.assign(table.begin(), table.end());
 }
 
 void LiveWriter::note(std::uint64_t index, const Note& note) {
   if (started_ && (index < next_done_ || index > next_input_)) misuse("a note on", index, next_done_);
-  const std::uint64_t bytes = note.name.size() + note.value.size();
-  if (note.kind == NoteKind::state) {
-    if (bytes > max_snapshot_bytes_) too_large("the state takes", bytes, max_snapshot_bytes_);
-  } else {
-    if (bytes > max_input_bytes) too_large("a captured value takes", bytes, max_input_bytes);
-    step_note_bytes_ += bytes;
-    if (step_note_bytes_ > max_step_note_bytes)
-      too_large("one step captures", step_note_bytes_, max_step_note_bytes);
+  note_budget_.add(note.kind, note.name.size() + note.value.size());
+  begin_record();
+  unwritten_.put(index);
+  put_note(unwritten_, note);
+  seal(RecordKind::note);
+  flush();
+}
+
+[[gnu::hot]] void LiveWriter::put_state(RecordKind kind, std::uint64_t index,
+                                        const std::optional<std::uint64_t>& hash,
+                                        std::span<const std::uint16_t> fingerprints) {
+  if (hash && !fingerprints.empty() && std::exchange(repeats_fingerprints_, false)) {
+    previous_fingerprints_.assign(fingerprints.begin(), fingerprints.end());
+    for (std::uint16_t& fingerprint : previous_fingerprints_) ++fingerprint;
   }
-  if (++step_notes_ > max_step_notes) {
-    throw FileError(Errc::limit, name_,
-                    cat("one step has more than ", max_step_notes, " captures and markers"));
-  }
-  scratch_.clear();
-  scratch_.put(index);
-  put_note(scratch_, note);
-  put(RecordKind::note, scratch_);
+  begin_record();
+  put_checkpoint(unwritten_, index, hash, fingerprints, previous_fingerprints_);
+  seal(kind);
+  flush();
+  note_budget_.reset();
 }
 
 void LiveWriter::start(std::uint64_t index, std::optional<std::uint64_t> hash,
                        std::span<const std::uint16_t> fingerprints) {
   if (started_) misuse("a second start at", index, next_input_);
-  scratch_.clear();
-  put_checkpoint(scratch_, index, hash, fingerprints, previous_fingerprints_);
-  put(RecordKind::start, scratch_);
+  put_state(RecordKind::start, index, hash, fingerprints);
   previous_fingerprints_.clear();
+  first_state_ = {hash, {fingerprints.begin(), fingerprints.end()}, {}};
   started_ = true;
   first_index_ = next_input_ = next_done_ = index;
-  step_note_bytes_ = step_notes_ = 0;
+  begin_stretch();
 }
 
 void LiveWriter::choose_shape(const Buffer& shape) {
@@ -116,87 +111,110 @@ void LiveWriter::choose_shape(const Buffer& shape) {
   if (slot_ < shape_slots) return;
   slot_ = shapes_written_++ % shape_slots;
   shapes_[slot_] = shape;
-  scratch_.clear();
-  scratch_.put(static_cast<std::uint8_t>(slot_));
-  scratch_.append(shape);
-  put(RecordKind::shape, scratch_);
+  begin_record();
+  unwritten_.put(static_cast<std::uint8_t>(slot_));
+  unwritten_.append(shape);
+  seal(RecordKind::shape);
 }
 
 [[gnu::hot]] void LiveWriter::input(std::uint64_t index, const Value& input) {
   if (!started_ || index != next_input_) misuse("the input of", index, next_input_);
   if (index - next_done_ >= max_leading_inputs) misuse("the input of", index, next_done_);
-  if (input.size() > max_input_bytes) too_large("the input takes", input.size(), max_input_bytes);
+  if (input.size() > max_input_bytes) {
+    throw FileError(Errc::limit, name_,
+                    cat("the input takes ", input.size(), " bytes, and the limit is ", max_input_bytes));
+  }
   if (shapes_[slot_] != input.shape) choose_shape(input.shape);
 
   const bool same = last_input_ == input.data;
-  const std::size_t bytes = same ? 8 : 9 + input.data.size();
-  std::uint8_t* payload = reserve(bytes);
-  store_bytes(payload, index);
+  begin_record();
+  unwritten_.put(index);
   if (!same) {
-    payload[8] = static_cast<std::uint8_t>(slot_);
-    std::memcpy(payload + 9, input.data.data(), input.data.size());
+    unwritten_.put(static_cast<std::uint8_t>(slot_));
+    unwritten_.append(input.data);
     last_input_ = input.data;
   }
-  commit(same ? RecordKind::same_input : RecordKind::input, bytes);
+  seal(same ? RecordKind::same_input : RecordKind::input);
+  flush();
   ++next_input_;
+  ++stretch_inputs_;
 }
 
 [[gnu::hot]] void LiveWriter::done(std::uint64_t index, const std::optional<std::uint64_t>& hash,
                                    std::span<const std::uint16_t> fingerprints) {
+  constexpr std::size_t inputs_per_stretch = 1024;
   if (index != next_done_ || index == next_input_) misuse("the end of", index, next_done_);
-  if (hash && fingerprints.empty()) {
-    std::uint8_t* payload = reserve(2 * sizeof index);
-    store_bytes(payload, index);
-    store_bytes(payload + sizeof index, *hash);
-    commit(RecordKind::done, 2 * sizeof index);
-  } else {
-    scratch_.clear();
-    put_checkpoint(scratch_, index, hash, fingerprints, previous_fingerprints_);
-    put(RecordKind::done, scratch_);
-  }
+  put_state(RecordKind::done, index, hash, fingerprints);
   ++next_done_;
-  step_note_bytes_ = step_notes_ = 0;
+  if (stretch_inputs_ >= inputs_per_stretch && next_done_ == next_input_) begin_stretch();
 }
 
 void LiveWriter::rewind(std::uint64_t index) {
   if (!started_ || index < first_index_ || index > next_input_) misuse("a rewind to", index, next_input_);
-  scratch_.clear();
-  scratch_.put(index);
-  put(RecordKind::rewind, scratch_);
+  const bool leaves_stretch = index_.rewind(index, size_);
+  begin_record();
+  unwritten_.put(index);
+  seal(RecordKind::rewind);
+  flush();
   rewound_ = true;
-  step_note_bytes_ = step_notes_ = 0;
+  note_budget_.reset();
   next_input_ = index;
   next_done_ = std::min(next_done_, index);
+  if (leaves_stretch) begin_stretch();
 }
 
 void LiveWriter::end(bool finished) {
-  if (!file_->opened_by_this_process()) return;
-  put(RecordKind::end, EndRecord{finished && started_ && next_done_ == next_input_, next_input_, 0}.encode());
-  cursor_ = nullptr;
-  room_ = 0;
-  file_->truncate(size_);
+  begin_record();
+  unwritten_.append(EndRecord{finished && started_ && next_done_ == next_input_, next_input_, 0}.encode());
+  seal(RecordKind::end);
+  flush();
 }
 
-std::unique_ptr<LogReader> LiveWriter::reader() const {
-  return std::make_unique<LogReader>(resolved_path_, ReadOptions{max_snapshot_bytes_, &files_, rewound_});
+void LiveWriter::read_back(std::uint64_t first, const std::function<bool(const Entry&)>& visit) const {
+  index_.read(*file_, first, paths_.size(), max_snapshot_bytes_, visit);
 }
 
-void LiveWriter::copy(const Path& to, std::uint64_t from, bool is_running) {
-  if (!file_->opened_by_this_process()) return;
-  const std::unique_ptr<LogReader> opened = this->reader();
-  LogReader& reader = *opened;
+// It reads through its own descriptor. The path may be another file's by now, and where locks are mandatory,
+// as on SMB, a second descriptor could not read.
+void LiveWriter::copy(AtomicFile& to, std::uint64_t from, bool is_running, const Checkpoint& last) {
+  LogReader reader(file_, name_, {max_snapshot_bytes_, &files_, rewound_});
   Start start = from > first_index_ ? reader.seek_keyframe(from) : reader.start();
   keep_lasting_notes(reader.start(), start);
-  CompactWriter writer(to, reader.header(), start, reader.paths(), files_);
-  for (Entry entry; reader.next(entry) && (entry.finished || !is_running);) writer.add(entry);
+  // The reader's table lacks the paths that only `last` has until it has passed the last step.
+  CompactWriter writer(to, reader.header(), start, paths_);
+  for (Entry entry; reader.next(entry) && (entry.finished || !is_running);) {
+    if (entry.finished && !entry.hash && entry.step.index + 1 == next_done_) {
+      entry.hash = last.hash;
+      entry.fingerprints = last.fingerprints;
+    }
+    writer.add(entry);
+  }
   if (is_running ? reader.position() < next_done_ : !reader.ending().has_end_record) {
-    throw Error(Errc::io, reader.ending().message);
+    const bool is_damaged = reader.ending().verdict != Verdict::error;
+    throw FileError(is_damaged ? Errc::damaged : Errc::io, name_, reader.ending().cause);
   }
   writer.close(is_running || reader.ending().verdict == Verdict::match, reader.trailer());
 }
 
+void LiveWriter::compact(std::uint64_t from, const Checkpoint& last) {
+  AtomicFile compacted(resolved_path_, files_);
+  copy(compacted, from, false, last);
+  is_in_place() ? compacted.commit_over_own_file() : compacted.commit(Existing::refuse);
+}
+
+void LiveWriter::save_as(const Path& path, std::uint64_t from) {
+  flush();  // It throws in a forked child, and if the log is gone.
+  AtomicFile saved(path, files_);
+  copy(saved, from, true, {});
+  saved.commit(Existing::refuse);
+}
+
 void LiveWriter::replace(const LiveWriter& other) {
-  files_.rename(resolved_path_, other.resolved_path_);
+  if (other.is_in_place()) {
+    files_.rename(resolved_path_, other.resolved_path_);
+  } else {
+    publish(resolved_path_, other.resolved_path_, Existing::refuse, files_);
+  }
   resolved_path_ = other.resolved_path_;
   name_ = other.name_;
 }

@@ -13,8 +13,12 @@ namespace {
 
 }  // namespace
 
-LogReader::LogReader(const Path& path, const ReadOptions& options)
-    : name_(to_utf8(path)), options_(options), file_(options.files->open(path)) {
+LogReader::LogReader(std::shared_ptr<File> file, std::string name, const ReadOptions& options)
+    : name_(std::move(name)),
+      options_(options),
+      file_(std::move(file)),
+      loose_budget_(options.max_snapshot_bytes),
+      block_(options.max_snapshot_bytes) {
   try {
     records_.emplace(*file_, options.max_snapshot_bytes);
     record_offset_ = records_->offset();
@@ -49,17 +53,24 @@ void LogReader::read_start() {
 
 void LogReader::restart() {
   if (body_offset_ == 0) return;
-  records_->set_offset(body_offset_);
-  clock_->set_index(start_.index);
+  resume(start_.index, body_offset_);
+  if (bookmarks_) bookmarks_->clear();
+  if (layout_ == Layout::live) resume_live(start_paths_, {start_.index, options_.max_snapshot_bytes});
+}
+
+void LogReader::resume(std::uint64_t index, std::uint64_t offset) {
+  records_->set_offset(offset);
+  clock_->set_index(index);
   stopped_ = gave_unfinished_ = false;
   ending_ = {};
   trailer_.clear();
   block_.clear();
-  if (layout_ == Layout::live) {
-    paths_.resize(start_paths_);
-    live_.emplace(start_.index, options_.max_snapshot_bytes);
-    if (rewinds_) rewinds_->restart();
-  }
+}
+
+void LogReader::resume_live(std::size_t path_count, LiveEntries entries) {
+  paths_.resize(path_count);
+  live_ = std::move(entries);
+  if (rewinds_) rewinds_->go_back_to(records_->offset() - 1);
 }
 
 double LogReader::progress() const {
@@ -101,6 +112,7 @@ bool LogReader::next(Entry& into) {
     }
     gave_unfinished_ = !into.finished;
     into.step = clock_->command_step();
+    if (bookmarks_) add_bookmark();
     return true;
   } catch (const Error& error) {
     stop(error);
@@ -144,17 +156,25 @@ void LogReader::read_record() {
 Note LogReader::loose_note(const Record& record) {
   if (record.kind != RecordKind::note && record.kind != RecordKind::packed_note) out_of_place(record);
   const std::vector<Note>& earlier = body_offset_ == 0 ? start_.notes : trailer_;
-  if (earlier.size() == max_step_notes) throw Error(Errc::limit, "there are too many notes");
-  if (earlier.empty()) loose_bytes_ = 0;
+  if (earlier.empty()) {
+    loose_bytes_ = 0;
+    loose_budget_.reset();
+  }
   Buffer unpacked;
   if (record.kind == RecordKind::packed_note) {
     const std::uint64_t limit = max_block_bytes(options_.max_snapshot_bytes);
-    Unpacker().unpack(record.payload, limit - std::min(limit, loose_bytes_), unpacked);
+    Unpacker().unpack(record.payload, limit - std::min(limit, loose_bytes_), unpacked,
+                      [this](ByteSpan so_far) {
+                        NoteBudget budget = loose_budget_;
+                        ByteReader in(so_far.subspan(sizeof(std::uint64_t)));
+                        skip_note(in, budget);
+                        if (!in.empty()) throw Error(Errc::limit, "a packed note goes on past its end");
+                      });
     loose_bytes_ += unpacked.size();
   }
   ByteReader in(record.kind == RecordKind::note ? record.payload : unpacked.span());
   in.get<std::uint64_t>();
-  return get_note(in);
+  return get_note(in, loose_budget_);
 }
 
 void LogReader::take_compact(const Record& record) {
@@ -166,7 +186,7 @@ void LogReader::take_compact(const Record& record) {
     throw Error(Errc::damaged,
                 cat("a block starts at step ", head.first.index, " where step ", position(), " is due"));
   }
-  block_.open(record.payload, max_block_bytes(options_.max_snapshot_bytes), paths_);
+  block_.open(record.payload, paths_);
 }
 
 void LogReader::take_end(const Record& record) {

@@ -35,7 +35,10 @@ class LogReader {
  public:
   /// Opens the log and reads its start. Throws a FileError if the file has no readable header. Any later
   /// trouble shows in `ending()` instead.
-  explicit LogReader(const Path& path, const ReadOptions& options = {});
+  explicit LogReader(const Path& path, const ReadOptions& options = {})
+      : LogReader(options.files->open(path), to_utf8(path), options) {}
+  /// Does the same for a file that is open. Messages call it `name`.
+  LogReader(std::shared_ptr<File> file, std::string name, const ReadOptions& options);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const Header& header() const { return header_; }
@@ -65,9 +68,15 @@ class LogReader {
   /// If there is no keyframe, it is the start.
   Start seek_keyframe(std::uint64_t target);
 
-  /// If the next thing in both logs is one and the same block of steps that all have a hash,
-  /// steps over it unopened.
-  static std::optional<BlockHead> skip_equal_block(LogReader& a, LogReader& b);
+  /// What `skip_equal_block` has stepped over.
+  struct SkippedBlock {
+    BlockHead head;
+    std::uint64_t first_hash;
+    bool hash_changes;
+  };
+  /// If the next thing in both logs is one and the same sound block, and all its steps have a hash, steps
+  /// over it. That unpacks it only once, and compares no steps.
+  static std::optional<SkippedBlock> skip_equal_block(LogReader& a, LogReader& b);
 
  private:
   struct IndexRow {
@@ -76,8 +85,18 @@ class LogReader {
     std::uint64_t first_keyframe;
   };
 
+  /// A place in a live log from which reading can go on.
+  struct Bookmark {
+    std::uint64_t index;
+    std::uint64_t offset;
+    std::size_t paths;
+    LiveEntries entries;
+  };
+
   void read_start();
   void restart();
+  void resume(std::uint64_t index, std::uint64_t offset);
+  void resume_live(std::size_t path_count, LiveEntries entries);
   void read_record();
   void take_compact(const Record& record);
   void take_end(const Record& record);
@@ -87,10 +106,12 @@ class LogReader {
   void set_cause(std::string cause);
   const std::vector<IndexRow>& index();
   void jump(const IndexRow& row);
+  void add_bookmark();
+  void go_back_towards(std::uint64_t target);
 
   std::string name_;
   ReadOptions options_;
-  std::unique_ptr<File> file_;
+  std::shared_ptr<File> file_;
   std::optional<RecordReader> records_;
   Header header_;
   Layout layout_ = Layout::live;
@@ -99,6 +120,7 @@ class LogReader {
   std::size_t start_paths_ = 0;
   std::uint64_t body_offset_ = 0;  // After the start record; 0 if there is none.
   std::uint64_t loose_bytes_ = 0;
+  NoteBudget loose_budget_;
 
   std::optional<Clock> clock_;
   std::uint64_t record_offset_ = 0;
@@ -108,6 +130,8 @@ class LogReader {
   std::vector<Note> trailer_;
   std::optional<LiveEntries> live_;
   std::optional<Rewinds> rewinds_;
+  /// A live log has no index, so these are kept from the first time that the reader has to go back.
+  std::optional<std::vector<Bookmark>> bookmarks_;
   BlockReader block_;
   std::optional<std::vector<IndexRow>> index_;
   std::optional<std::uint64_t> declared_end_;

@@ -36,10 +36,24 @@ std::optional<std::uint64_t> LogReader::declared_end() {
   return declared_end_;
 }
 
-void LogReader::jump(const IndexRow& row) {
-  restart();
-  records_->set_offset(row.offset);
-  clock_->set_index(row.first_index);
+void LogReader::jump(const IndexRow& row) { resume(row.first_index, row.offset); }
+
+void LogReader::add_bookmark() {
+  constexpr std::uint64_t steps_apart = 512;
+  if (stopped_ || position() < (bookmarks_->empty() ? start_.index : bookmarks_->back().index) + steps_apart)
+    return;
+  if (std::optional<LiveEntries> entries = live_->copy_if_idle())
+    bookmarks_->push_back({position(), records_->offset(), paths_.size(), std::move(*entries)});
+}
+
+void LogReader::go_back_towards(std::uint64_t target) {
+  if (layout_ != Layout::live) return restart();
+  if (!bookmarks_) bookmarks_.emplace();
+  while (!bookmarks_->empty() && bookmarks_->back().index > target) bookmarks_->pop_back();
+  if (bookmarks_->empty()) return restart();
+  const Bookmark& bookmark = bookmarks_->back();
+  resume(bookmark.index, bookmark.offset);
+  resume_live(bookmark.paths, bookmark.entries);
 }
 
 void LogReader::seek(std::uint64_t target) {
@@ -49,7 +63,7 @@ void LogReader::seek(std::uint64_t target) {
   if (row != rows.rend() && (target < position() || row->first_index > position())) {
     jump(*row);
   } else if (target < position()) {
-    restart();
+    go_back_towards(target);
   }
   for (Entry skipped; position() < target && next(skipped);) {
   }
@@ -75,7 +89,7 @@ Start LogReader::seek_keyframe(std::uint64_t target) {
   return found;
 }
 
-std::optional<BlockHead> LogReader::skip_equal_block(LogReader& a, LogReader& b) {
+std::optional<LogReader::SkippedBlock> LogReader::skip_equal_block(LogReader& a, LogReader& b) {
   const auto is_between_blocks = [](const LogReader& reader) {
     return reader.block_.empty() && reader.layout_ == Layout::compact && !reader.stopped_ &&
            !reader.gave_unfinished_;
@@ -90,13 +104,19 @@ std::optional<BlockHead> LogReader::skip_equal_block(LogReader& a, LogReader& b)
       ByteReader in(x->payload);
       const BlockHead head = BlockHead::decode(in);
       if (head.hashed == head.steps && head.first == Clock(*a.clock_).command_step()) {
+        const ByteSpan hashes = in.take(std::uint64_t{8} * head.hashed);
+        a.block_.open(x->payload, a.paths_);
+        a.block_.check_and_skip();
+        merge_paths(a.block_.paths(), b.paths_);
         a.clock_->set_index(head.first.index + head.steps);
         b.clock_->set_index(head.first.index + head.steps);
-        return head;
+        return SkippedBlock{head, load_bytes<std::uint64_t>(hashes.data()),
+                            !same_bytes(hashes.subspan(8), hashes.first(hashes.size() - 8))};
       }
     }
   } catch (const Error&) {  // `next` comes upon the same trouble, and reports it.
   }
+  a.block_.clear();
   a.records_->set_offset(offset_a);
   b.records_->set_offset(offset_b);
   return std::nullopt;

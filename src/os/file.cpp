@@ -25,10 +25,33 @@ Path draft_path(const Path& path) {
   return path.parent_path() / cat(".steplog-", process_id(), '-', drafts++, ".tmp");
 }
 
+Path without_links(const Path& path) {
+  std::error_code unresolved;
+  const Path target = std::filesystem::canonical(path, unresolved);
+  return unresolved ? path : target;
+}
+
+void publish(const Path& draft, const Path& path, Existing existing, FileSystem& files) {
+  std::error_code ignored;
+  std::unique_ptr<File> lock;
+  if (existing == Existing::refuse) {
+    lock = files.create(path, Existing::refuse);
+  } else if (std::filesystem::exists(path, ignored)) {
+    try {
+      lock = files.create(path, Existing::keep);
+    } catch (const Error& error) {
+      if (error.code() == Errc::busy) throw;  // A file that is read-only can still be replaced.
+    }
+  }
+  files.open(draft)->copy_permissions(path);
+  files.rename(draft, std::filesystem::is_symlink(path, ignored) ? without_links(path) : path);
+}
+
 AtomicFile::AtomicFile(Path path, FileSystem& files)
-    : files_(files), path_(std::move(path)), draft_(draft_path(path_)) {
+    : files_(files), path_(std::move(path)), draft_(draft_path(without_links(path_))) {
   try {
     file_ = files_.create(draft_, Existing::replace);
+    file_->copy_permissions(path_);  // At once, so that a private log is never open to others.
   } catch (const FileError& error) {
     throw FileError(error.code(), to_utf8(path_), error.cause());  // The user has never heard of the draft.
   }
@@ -41,14 +64,28 @@ AtomicFile::~AtomicFile() {
 }
 
 void AtomicFile::append(ByteSpan bytes) {
-  file_->write(size_, bytes);
+  try {
+    file_->write(size_, bytes);
+  } catch (const FileError& error) {
+    throw FileError(error.code(), to_utf8(path_), error.cause());
+  }
   size_ += bytes.size();
 }
 
-void AtomicFile::commit() {
+void AtomicFile::close() {
   // Without this, a power cut could leave the new name on a file whose contents never reached the disk.
   file_->sync();
   file_.reset();
+}
+
+void AtomicFile::commit(Existing existing) {
+  close();
+  publish(draft_, path_, existing, files_);
+  draft_.clear();
+}
+
+void AtomicFile::commit_over_own_file() {
+  close();
   files_.rename(draft_, path_);
   draft_.clear();
 }

@@ -31,17 +31,26 @@ class File {
   /// Returns fewer bytes than asked for only at the end of the file.
   virtual std::size_t read(std::uint64_t offset, std::span<std::uint8_t> into) = 0;
   virtual void write(std::uint64_t offset, ByteSpan bytes) = 0;
-  /// Reserves disk space for the range, so that storing to it cannot fault, and maps it in place of the
-  /// range mapped before. What is stored there outlives the process.
-  virtual std::uint8_t* map(std::uint64_t offset, std::size_t size) = 0;
-  /// Also ends the mapping.
+  /// Maps the first `size` bytes, which must be in the file, until it is closed. What is stored there
+  /// outlives the process. Returns null if the file system has no shared mappings.
+  virtual std::uint8_t* map(std::size_t size) = 0;
   virtual void truncate(std::uint64_t size) = 0;
   virtual void sync() = 0;
-  /// False in a forked child, which must leave its parent's file alone.
+
+  /// Throws if something else has deleted the file, or has left it with another size than `size`.
+  virtual void require_untouched(std::uint64_t size) = 0;
+  /// Whether `path` is a name of this very file.
+  virtual bool is_at(const Path& path) = 0;
+  /// Gives this file the permissions and the owner of the file at `path`, if there is one and the system
+  /// allows it.
+  virtual void copy_permissions(const Path& path) = 0;
+  /// For a file from `FileSystem::create`. It is false in a forked child, which must leave its parent's file
+  /// alone.
   virtual bool opened_by_this_process() = 0;
 };
 
-enum class Existing { refuse, replace };
+/// What to do about a file that already has contents.
+enum class Existing { refuse, replace, keep };
 
 /// The way to the disk. It is passed in, so that a test can make any call fail.
 class FileSystem {
@@ -54,13 +63,18 @@ class FileSystem {
   static FileSystem& real();
 
   virtual std::unique_ptr<File> open(const Path& path) = 0;
-  /// Opens an empty file and locks it. Throws `Errc::busy` if another writer holds it, and
-  /// `Errc::exists` if it has contents that may not be replaced.
+  /// Opens a file for writing and locks it. Throws `Errc::busy` if another writer holds it, and
+  /// `Errc::exists` if it has contents that are to be refused.
   virtual std::unique_ptr<File> create(const Path& path, Existing existing) = 0;
   virtual void rename(const Path& from, const Path& to) = 0;
   /// Waits until the names in a folder are on the disk, where the system has such a wait.
   virtual void sync_folder(const Path& /*folder*/) {}
 };
+
+/// Renames `draft` to `path`, which keeps its permissions. If `path` is a symbolic link, its target is
+/// replaced. Throws `Errc::busy` if a recorder is writing that file, and `Errc::exists` if it has contents
+/// that are to be refused.
+void publish(const Path& draft, const Path& path, Existing existing, FileSystem& files = FileSystem::real());
 
 /// A file that appears whole or not at all: it is written under another name until `commit`.
 class AtomicFile {
@@ -72,15 +86,23 @@ class AtomicFile {
 
   void append(ByteSpan bytes);
   [[nodiscard]] std::uint64_t size() const { return size_; }
-  void commit();
+  /// Throws as `publish` does.
+  void commit(Existing existing = Existing::replace);
+  /// Replaces a file whose lock the caller holds.
+  void commit_over_own_file();
 
  private:
+  void close();
+
   FileSystem& files_;
   Path path_;
   Path draft_;
   std::unique_ptr<File> file_;
   std::uint64_t size_ = 0;
 };
+
+/// Returns `path` with its symbolic links followed, or `path` itself if that fails.
+Path without_links(const Path& path);
 
 /// A free name in the folder of `path`, for something that will be renamed to it.
 Path draft_path(const Path& path);

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -6,7 +7,10 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <mutex>
+#include <set>
 #include <system_error>
+#include <tuple>
 
 #include "base/file_error.hpp"
 #include "base/text.hpp"
@@ -16,9 +20,47 @@ namespace steplog::detail {
 namespace {
 
 [[noreturn]] void fail(const Path& path, std::string_view action, int number) {
-  throw FileError(Errc::io, to_utf8(path),
-                  cat("cannot ", action, ": ", std::generic_category().message(number)));
+  const std::string cause = cat("cannot ", action, ": ", std::generic_category().message(number));
+  if (number == ENOSPC || number == EDQUOT || number == EFBIG) throw NoRoom(to_utf8(path), cause);
+  throw FileError(Errc::io, to_utf8(path), cause);
 }
+
+// The descriptors of the locked files. A forked child closes its copies at once and sets them to -1.
+// Otherwise it could write into its parent's log, and would hold the lock after the parent has gone.
+class LockedDescriptors {
+ public:
+  static LockedDescriptors& all() {
+    static auto* const descriptors =
+        new LockedDescriptors;  // Never destroyed, since a static Session may outlive it.
+    return *descriptors;
+  }
+
+  void add(int* descriptor) {
+    const std::lock_guard held(mutex_);
+    descriptors_.insert(descriptor);
+  }
+  void remove(int* descriptor) {
+    const std::lock_guard held(mutex_);
+    descriptors_.erase(descriptor);
+  }
+
+ private:
+  LockedDescriptors() {
+    ::pthread_atfork([] { all().mutex_.lock(); }, [] { all().mutex_.unlock(); },
+                     [] { all().close_in_child(); });
+  }
+
+  void close_in_child() {
+    for (int* descriptor : descriptors_) {
+      if (*descriptor >= 0) ::close(std::exchange(*descriptor, -1));
+    }
+    mutex_.unlock();
+  }
+
+  /// This guards `descriptors_`.
+  std::mutex mutex_;
+  std::set<int*> descriptors_;
+};
 
 class PosixFile final : public File {
  public:
@@ -28,7 +70,11 @@ class PosixFile final : public File {
     if (fd_ < 0) fail(path_, (flags & O_CREAT) != 0 ? "create" : "open", errno);
   }
   ~PosixFile() override {
-    unmap();
+    if (!mapping_.empty()) ::munmap(mapping_.data(), mapping_.size());
+    if (is_locked_) LockedDescriptors::all().remove(&fd_);
+    if (fd_ < 0) return;
+    // A child that another thread is starting may still have a copy of the descriptor.
+    if (is_locked_) ::flock(fd_, LOCK_UN);
     ::close(fd_);
   }
 
@@ -46,6 +92,9 @@ class PosixFile final : public File {
         (::stat(path_.c_str(), &named) == 0 && named.st_ino != status().st_ino)) {
       throw FileError(Errc::busy, to_utf8(path_), "another recorder is writing this file");
     }
+    LockedDescriptors::all().add(&fd_);
+    is_locked_ = true;
+    counts_links_ = status().st_nlink != 0;
   }
 
   std::uint64_t size() override { return static_cast<std::uint64_t>(status().st_size); }
@@ -72,36 +121,48 @@ class PosixFile final : public File {
     }
   }
 
-  std::uint8_t* map(std::uint64_t offset, std::size_t size) override {
-    check_size_limit(offset + size);
-    int number = EINTR;
-    while (number == EINTR)
-      number = ::posix_fallocate(fd_, static_cast<off_t>(offset), static_cast<off_t>(size));
-    if (number != 0) fail(path_, "write", number);
-    const auto lead = static_cast<std::size_t>(offset % static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE)));
-    void* mapped = ::mmap(nullptr, lead + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd_,
-                          static_cast<off_t>(offset - lead));
-    if (mapped == MAP_FAILED) fail(path_, "map", errno);
-#ifdef MADV_POPULATE_WRITE
-    // One call costs less than a fault for each page, and spares the steps in between. It may fail
-    // harmlessly.
-    ::madvise(mapped, lead + size, MADV_POPULATE_WRITE);
-#endif
-    unmap();
-    mapping_ = {static_cast<std::uint8_t*>(mapped), lead + size};
-    return mapping_.data() + lead;
+  std::uint8_t* map(std::size_t size) override {
+    void* mapped = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd_, 0);
+    if (mapped == MAP_FAILED) return nullptr;
+    mapping_ = {static_cast<std::uint8_t*>(mapped), size};
+    return mapping_.data();
   }
 
   void truncate(std::uint64_t size) override {
-    unmap();
     if (::ftruncate(fd_, static_cast<off_t>(size)) != 0) fail(path_, "truncate", errno);
   }
 
   void sync() override {
+#ifdef F_FULLFSYNC
+    if (::fcntl(fd_, F_FULLFSYNC) == 0) return;  // On macOS, fsync leaves the data in the drive's cache.
+#endif
     if (::fsync(fd_) != 0 && errno != EINVAL) fail(path_, "sync", errno);
   }
 
-  bool opened_by_this_process() override { return opener_ == ::getpid(); }
+  void require_untouched(std::uint64_t size) override {
+    const struct stat now = status();
+    if (counts_links_ && now.st_nlink == 0) throw FileError(Errc::io, to_utf8(path_), deleted_while_open);
+    if (static_cast<std::uint64_t>(now.st_size) != size)
+      throw FileError(Errc::io, to_utf8(path_),
+                      "something else has changed the file while it was being written");
+  }
+
+  bool is_at(const Path& path) override {
+    struct stat named {};
+    const struct stat own = status();
+    return ::stat(path.c_str(), &named) == 0 && named.st_dev == own.st_dev && named.st_ino == own.st_ino;
+  }
+
+  void copy_permissions(const Path& path) override {
+    struct stat model {};
+    if (::stat(path.c_str(), &model) != 0) return;
+    // Only root can give a file away, but anyone can give it to a group of their own.
+    if (::fchown(fd_, model.st_uid, model.st_gid) != 0)
+      std::ignore = ::fchown(fd_, static_cast<uid_t>(-1), model.st_gid);
+    ::fchmod(fd_, model.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
+  }
+
+  bool opened_by_this_process() override { return fd_ >= 0; }
 
  private:
   struct stat status() {
@@ -118,14 +179,11 @@ class PosixFile final : public File {
     }
   }
 
-  void unmap() {
-    if (!mapping_.empty()) ::munmap(mapping_.data(), mapping_.size());
-    mapping_ = {};
-  }
-
   Path path_;
   int fd_;
-  pid_t opener_ = ::getpid();
+  bool is_locked_ = false;
+  /// Some file systems say that every file has no links.
+  bool counts_links_ = false;
   std::span<std::uint8_t> mapping_;
 };
 
@@ -141,7 +199,7 @@ class PosixFileSystem final : public FileSystem {
     auto file = std::make_unique<PosixFile>(path, O_RDWR | O_CREAT);
     file->require_regular();
     file->lock();
-    if (file->size() > 0) {
+    if (file->size() > 0 && existing != Existing::keep) {
       if (existing == Existing::refuse) throw FileError(Errc::exists, to_utf8(path), "already exists");
       file->truncate(0);
     }

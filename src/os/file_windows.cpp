@@ -26,7 +26,9 @@ class WindowsFile final : public File {
       throw FileError(Errc::busy, name_, "another recorder is writing this file");
     fail_windows(name_, writes ? "create" : "open");
   }
-  ~WindowsFile() override { unmap(); }
+  ~WindowsFile() override {
+    if (view_ != nullptr) UnmapViewOfFile(view_);
+  }
 
   std::uint64_t size() override {
     LARGE_INTEGER bytes{};
@@ -55,24 +57,13 @@ class WindowsFile final : public File {
     }
   }
 
-  // A mapping that is larger than its file makes the file that large, or fails for lack of room.
-  std::uint8_t* map(std::uint64_t offset, std::size_t size) override {
-    constexpr std::uint64_t granularity = 65536;
-    const auto lead = static_cast<std::size_t>(offset % granularity);
-    const OVERLAPPED first = at_offset(offset - lead);
-    const OVERLAPPED end = at_offset(offset + size);
-    const OwnedHandle mapping(
-        CreateFileMappingW(handle_.get(), nullptr, PAGE_READWRITE, end.OffsetHigh, end.Offset, nullptr));
-    if (!mapping) fail_windows(name_, "write");
-    void* view = MapViewOfFile(mapping.get(), FILE_MAP_WRITE, first.OffsetHigh, first.Offset, lead + size);
-    if (view == nullptr) fail_windows(name_, "map");
-    unmap();
-    view_ = view;
-    return static_cast<std::uint8_t*>(view) + lead;
+  std::uint8_t* map(std::size_t size) override {
+    const OwnedHandle mapping(CreateFileMappingW(handle_.get(), nullptr, PAGE_READWRITE, 0, 0, nullptr));
+    if (mapping) view_ = MapViewOfFile(mapping.get(), FILE_MAP_WRITE, 0, 0, size);
+    return static_cast<std::uint8_t*>(view_);
   }
 
   void truncate(std::uint64_t size) override {
-    unmap();
     LARGE_INTEGER end{};
     end.QuadPart = static_cast<LONGLONG>(size);
     if (SetFilePointerEx(handle_.get(), end, nullptr, FILE_BEGIN) == 0 || SetEndOfFile(handle_.get()) == 0)
@@ -80,17 +71,36 @@ class WindowsFile final : public File {
   }
 
   void sync() override {
-    if ((view_ != nullptr && FlushViewOfFile(view_, 0) == 0) || FlushFileBuffers(handle_.get()) == 0)
-      fail_windows(name_, "sync");
+    if (FlushFileBuffers(handle_.get()) == 0) fail_windows(name_, "sync");
   }
+
+  // Nothing else can write to the file, so its size needs no check.
+  void require_untouched(std::uint64_t /*size*/) override {
+    FILE_STANDARD_INFO info{};
+    if (GetFileInformationByHandleEx(handle_.get(), FileStandardInfo, &info, sizeof info) != 0 &&
+        (info.DeletePending != 0 || info.NumberOfLinks == 0)) {
+      throw FileError(Errc::io, name_, deleted_while_open);
+    }
+  }
+
+  bool is_at(const Path& path) override {
+    const OwnedHandle other(CreateFileW(path.c_str(), 0,
+                                        FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
+                                        OPEN_EXISTING, 0, nullptr));
+    BY_HANDLE_FILE_INFORMATION own{};
+    BY_HANDLE_FILE_INFORMATION named{};
+    return GetFileInformationByHandle(handle_.get(), &own) != 0 &&
+           GetFileInformationByHandle(other.get(), &named) != 0 &&
+           own.dwVolumeSerialNumber == named.dwVolumeSerialNumber &&
+           own.nFileIndexHigh == named.nFileIndexHigh && own.nFileIndexLow == named.nFileIndexLow;
+  }
+
+  // A file takes its permissions from its folder.
+  void copy_permissions(const Path& /*path*/) override {}
 
   bool opened_by_this_process() override { return true; }
 
  private:
-  void unmap() {
-    if (view_ != nullptr) UnmapViewOfFile(std::exchange(view_, nullptr));
-  }
-
   std::string name_;
   OwnedHandle handle_;
   void* view_ = nullptr;
@@ -104,7 +114,7 @@ class WindowsFileSystem final : public FileSystem {
     auto file = std::make_unique<WindowsFile>(path, true);
     if (file->size() > 0 && existing == Existing::refuse)
       throw FileError(Errc::exists, to_utf8(path), "already exists");
-    file->truncate(0);
+    if (existing != Existing::keep) file->truncate(0);
     return file;
   }
 

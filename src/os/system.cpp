@@ -1,11 +1,16 @@
 #include "os/system.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cfenv>
 
-#ifdef __SSE__
+#if defined(__SSE__) || defined(_M_X64) || defined(_M_IX86)
+#define STEPLOG_HAS_SSE
 #include <xmmintrin.h>
 #endif
+
+#include "steplog/detail/base/compiler.hpp"
+#include "steplog/detail/base/limits.hpp"
 
 namespace steplog::detail {
 namespace {
@@ -16,7 +21,7 @@ constexpr std::uint32_t denormals_are_zero = 8;
 }  // namespace
 
 [[gnu::hot]] std::uint32_t float_mode() {
-#if defined(__SSE__)
+#if defined(STEPLOG_HAS_SSE)
   const std::uint32_t control = _mm_getcsr();
   return ((control >> 13U) & 3U) | ((control & 0x8000U) != 0 ? flush_to_zero : 0) |
          ((control & 0x40U) != 0 ? denormals_are_zero : 0);
@@ -41,6 +46,15 @@ std::string describe_float_mode(std::uint32_t mode) {
   if ((mode & flush_to_zero) != 0) text += ", flush to zero";
   if ((mode & denormals_are_zero) != 0) text += ", denormals are zero";
   return text;
+}
+
+std::uintptr_t lowest_safe_stack_address() {
+  constexpr std::uintptr_t largest_margin = 128 * kibibyte;
+  constexpr std::uintptr_t assumed_fiber_bytes = 256 * kibibyte;
+  thread_local const StackBounds stack = stack_bounds();
+  const auto here = reinterpret_cast<std::uintptr_t>(STEPLOG_FRAME_ADDRESS());
+  if (here < stack.low || here >= stack.high) return here - std::min(here, assumed_fiber_bytes);
+  return stack.low + std::min(largest_margin, (stack.high - stack.low) / 4);
 }
 
 const char* library_version() { return STEPLOG_VERSION; }

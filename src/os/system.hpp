@@ -26,10 +26,19 @@ std::string describe_float_mode(std::uint32_t mode);
 /// A function that some loaded library exports, or null.
 void* find_function(const char* name);
 bool has_static_storage(const void* object);
+/// Where the stack of the calling thread begins and ends. Both are 0 if that is not known.
+struct StackBounds {
+  std::uintptr_t low = 0;
+  std::uintptr_t high = 0;
+};
+StackBounds stack_bounds();
+/// How far down the caller's stack may grow and still leave room to throw an exception.
+std::uintptr_t lowest_safe_stack_address();
+
 /// Stops in the debugger that this process runs under.
 void break_into_debugger();
 
-/// The version of this library, such as "1.0.0".
+/// The version of this library, such as "2.0.0".
 const char* library_version();
 
 }  // namespace steplog::detail

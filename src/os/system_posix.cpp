@@ -1,4 +1,5 @@
 #include <dlfcn.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -24,6 +25,23 @@ void* find_function(const char* name) { return ::dlsym(RTLD_DEFAULT, name); }
 bool has_static_storage(const void* object) {
   Dl_info module{};
   return ::dladdr(object, &module) != 0;
+}
+
+StackBounds stack_bounds() {
+#if defined(__APPLE__)
+  const auto high = reinterpret_cast<std::uintptr_t>(::pthread_get_stackaddr_np(::pthread_self()));
+  return {high - ::pthread_get_stacksize_np(::pthread_self()), high};
+#elif defined(__linux__)
+  pthread_attr_t attributes;
+  if (::pthread_getattr_np(::pthread_self(), &attributes) != 0) return {};
+  void* low = nullptr;
+  std::size_t size = 0;
+  ::pthread_attr_getstack(&attributes, &low, &size);
+  ::pthread_attr_destroy(&attributes);
+  return {reinterpret_cast<std::uintptr_t>(low), reinterpret_cast<std::uintptr_t>(low) + size};
+#else
+  return {};
+#endif
 }
 
 void break_into_debugger() { std::raise(SIGTRAP); }

@@ -33,6 +33,13 @@ bool has_static_storage(const void* object) {
   return VirtualQuery(object, &memory, sizeof memory) != 0 && memory.Type == MEM_IMAGE;
 }
 
+StackBounds stack_bounds() {
+  ULONG_PTR low = 0;
+  ULONG_PTR high = 0;
+  GetCurrentThreadStackLimits(&low, &high);
+  return {low, high};
+}
+
 void break_into_debugger() { DebugBreak(); }
 
 }  // namespace steplog::detail

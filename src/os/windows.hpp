@@ -1,6 +1,8 @@
 #pragma once
 
+#ifndef WIN32_LEAN_AND_MEAN
 #define WIN32_LEAN_AND_MEAN
+#endif
 #ifndef NOMINMAX
 #define NOMINMAX
 #endif
@@ -27,8 +29,10 @@ inline std::wstring to_wide(std::string_view utf8) { return from_utf8(utf8).nati
 
 [[noreturn]] inline void fail_windows(std::string_view subject, std::string_view action,
                                       DWORD number = GetLastError()) {
-  throw FileError(Errc::io, subject,
-                  cat("cannot ", action, ": ", std::system_category().message(static_cast<int>(number))));
+  const std::string cause =
+      cat("cannot ", action, ": ", std::system_category().message(static_cast<int>(number)));
+  if (number == ERROR_DISK_FULL || number == ERROR_HANDLE_DISK_FULL) throw NoRoom(subject, cause);
+  throw FileError(Errc::io, subject, cause);
 }
 
 /// Names the handle that stands for descriptor `Channel::inherited`.

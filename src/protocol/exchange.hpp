@@ -40,6 +40,8 @@ struct Exchange {
   [[nodiscard]] Path request_path() const { return folder / "request"; }
   [[nodiscard]] Path reply_path() const { return folder / "result"; }
   [[nodiscard]] Path progress_path() const { return folder / "progress"; }
+  /// A second process that finds the request taken creates this file.
+  [[nodiscard]] Path restarted_path() const { return folder / "restarted"; }
   [[nodiscard]] Path debugger_script_path() const { return folder / "stop.gdb"; }
 };
 

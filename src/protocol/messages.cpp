@@ -57,7 +57,9 @@ std::string save_minimal(const Archive& /*ar*/, const Warning& it) {
 
 template <class Archive>
 void load_minimal(const Archive& /*ar*/, Warning& it, const std::string& text) {
-  it = {text, text.starts_with(skipped_steps_prefix) ? Warning::Kind::skipped_steps : Warning::Kind::other};
+  it = {text};
+  if (text.starts_with(skipped_steps_prefix)) it.kind = Warning::Kind::skipped_steps;
+  if (text.starts_with(new_hash_prefix)) it.kind = Warning::Kind::new_hash;
 }
 
 template <class Archive>
@@ -144,6 +146,7 @@ void serialize(Archive& ar, Reply& it) {
   ar(make_nvp("state", it.state));
   ar(make_nvp("state_hash", it.state_hash));
   ar(make_nvp("record_error", it.record_error));
+  ar(make_nvp("state_is_partial", it.state_is_partial));
 }
 
 template <class Archive>

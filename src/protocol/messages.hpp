@@ -83,6 +83,8 @@ struct Reply {
   Value default_input;
   Value state;
   std::optional<std::uint64_t> state_hash;
+  /// Whether `state` has only the hashed fields, because the game could not save.
+  bool state_is_partial = false;
   /// Why the requested recording stopped, if it did.
   std::string record_error;
 };

@@ -18,12 +18,12 @@ Runner::Runner(const GameType& type, Options options, RunMode mode)
     : type_(type),
       session_(std::make_unique<SessionImpl>(std::move(options), type.inspect, handed_over(mode))),
       game_(type.create(session_->options().seed)) {
-  start();
+  start(*session_);
 }
 
-void Runner::start() {
-  if (type_.can_draw) session_->on_draw([this](Image& image, const View& view) { game_->draw(image, view); });
-  session_->start(game_->state());
+void Runner::start(SessionImpl& session) {
+  if (type_.can_draw) session.on_draw([this](Image& image, const View& view) { game_->draw(image, view); });
+  session.start(game_->state());
 }
 
 void Runner::step() {
@@ -43,7 +43,7 @@ void Runner::seek(std::uint64_t target) {
     game_.reset();  // First, since a game may hold what there is only one of.
     game_ = type_.create(session_->options().seed);
     session_->core().restart();
-    start();
+    start(*session_);
   }
   while (session_->running() && index() < target) step();
 }
@@ -54,8 +54,20 @@ void Runner::take_over(const Path& log) {
   options.replay.clear();
   options.record = log;
   options.first_index = index();
-  session_ = std::make_unique<SessionImpl>(std::move(options), type_.inspect, handed_over({}));
-  start();
+  // The replay is kept until the new Session has started, so that a failure leaves the viewer as it was.
+  auto live = std::make_unique<SessionImpl>(std::move(options), type_.inspect, handed_over({}));
+  if (const std::optional<Error> error = live->error()) throw Error(*error);
+  try {
+    live->set_can_save(session_->core().state().can_save());
+    start(*live);
+    if (const std::optional<Error> error = live->error()) throw Error(*error);
+  } catch (const Error&) {
+    live.reset();
+    std::error_code ignored;
+    std::filesystem::remove(log, ignored);  // It holds no steps, and would be in the way of the next try.
+    throw;
+  }
+  session_ = std::move(live);
 }
 
 int Runner::run_to_end() {
@@ -64,7 +76,8 @@ int Runner::run_to_end() {
 }
 
 int Runner::finish() {
-  const Result result = session_->finish();
+  const StateRef state = game_->state();
+  const Result result = session_->finish(&state);
   const RunConfig& config = session_->core().config();
   if (!config.has_link && !config.prints_result) print_result(result);
   return result.exit_code();

@@ -28,7 +28,7 @@ class Runner {
   int finish();
 
  private:
-  void start();
+  void start(SessionImpl& session);
 
   const GameType& type_;
   std::unique_ptr<SessionImpl> session_;

@@ -137,7 +137,14 @@ void SessionCore::restart() {
   past_end_ = false;
 }
 
-Result SessionCore::finish() {
+Result SessionCore::finish(const StateRef* state) {
+  // After a step that is past the end, the state is no longer that of the last step in the log.
+  if (state != nullptr && recorder() != nullptr && phase_ == Phase::between_steps &&
+      index() == next_to_complete_) {
+    const OwnHeap heap;
+    state_.reset(*state);
+    recorder()->note_last_state(*this);
+  }
   if (phase_ != Phase::finished) conclude(true);
   return result_;
 }
@@ -160,6 +167,7 @@ void SessionCore::conclude(bool by_finish) {
                                             ? !input_->has_next()
                                             : stop_before_ && next_to_complete_ >= *stop_before_,
                         .inside_replayed_step = phase_ == Phase::in_step && replayed_ != nullptr,
+                        .by_finish = by_finish,
                         .log_is_complete = by_finish && phase_ == Phase::between_steps};
   observers_.notify([&](auto& observer) { observer.run_ending(*this, conclusion); });
 
@@ -170,6 +178,9 @@ void SessionCore::conclude(bool by_finish) {
     finding.verdict = Verdict::exited_early;
     finding.step = next_to_complete_;
     finding.message = cat("the game stopped before step ", next_to_complete_, ", with inputs still to come");
+  }
+  if (steps_matched(finding.verdict)) {
+    for (std::string& warning : state_.remarks().warnings()) finding.warn(std::move(warning));
   }
   phase_ = Phase::finished;
   observers_.notify([&](auto& observer) { observer.run_ended(*this, conclusion); });

@@ -39,7 +39,8 @@ class SessionCore {
   Step begin_step(const InputRef& input, LastCall& last_call);
   void end_step(const StateRef& state);
   void rewind(std::uint64_t target, const StateRef& state);
-  Result finish();
+  /// `state` is the state after the last step, or null if the game has not given it.
+  Result finish(const StateRef* state = nullptr);
   void on_draw(DrawFunction draw) { draw_ = std::move(draw); }
 
   /// Moves a replay to a step from which `target` can be reached by stepping. Throws as `LogInput::seek`

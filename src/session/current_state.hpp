@@ -10,6 +10,11 @@
 
 namespace steplog::detail {
 
+/// The `save` callback of a C game has declined.
+struct CannotSaveNow : Error {
+  CannotSaveNow() : Error(Errc::io, "the game's save has failed") {}
+};
+
 /// The game's state at one moment, with its hash, its snapshot and its fingerprints. Several observers may
 /// ask for the same thing, so the hash and the snapshot are worked out at most once, and only if they are
 /// asked for.
@@ -28,7 +33,18 @@ class CurrentState {
   /// Forgets all that was worked out. Call it after writing to the state.
   void note_change() {
     hash_.reset();
+    has_snapshot_ = has_hashed_fields_ = declined_to_save_ = false;
+  }
+
+  /// Whether the game allows its state to be saved. It holds for later states too.
+  void set_can_save(bool can_save) { can_save_ = can_save; }
+  [[nodiscard]] bool can_save() const { return can_save_; }
+
+  /// Frees the memory that was kept for the next snapshot.
+  void release_memory() {
     has_snapshot_ = has_hashed_fields_ = false;
+    snapshot_.value = {};
+    encoder_ = Encoder();
   }
 
   [[nodiscard]] const StateRef& ref() const { return state_; }
@@ -39,12 +55,22 @@ class CurrentState {
     return *hash_;
   }
 
-  /// Returns the whole state, as the note that a log would keep.
-  const Note& snapshot() {
-    if (!has_snapshot_) state_.encode(state_.object, encoder_, snapshot_.value, Encoder::Fields::all);
-    has_snapshot_ = true;
-    return snapshot_;
+  /// Returns the whole state, as the note that a log would keep, or null if the game cannot save now.
+  const Note* snapshot() {
+    if (!has_snapshot_ && can_save_ && !declined_to_save_) {
+      has_hashed_fields_ = false;
+      try {
+        state_.encode(state_.object, encoder_, snapshot_.value, Encoder::Fields::all);
+        has_snapshot_ = true;
+      } catch (const CannotSaveNow&) {
+        declined_to_save_ = true;
+      }
+    }
+    return has_snapshot_ ? &snapshot_ : nullptr;
   }
+
+  /// Returns the whole state, or only its hashed fields if the game cannot save now.
+  const Value& fields() { return snapshot() != nullptr ? snapshot_.value : hashed_fields(); }
 
   /// Returns a value that has at least the hashed fields.
   const Value& hashed_fields() {
@@ -59,10 +85,15 @@ class CurrentState {
     return fingerprinter.take(hashed_fields());
   }
 
+  /// What has been noticed about the game's types in all that was encoded so far.
+  [[nodiscard]] const TypeRemarks& remarks() const { return encoder_.remarks; }
+
  private:
   StateRef state_;
   std::optional<std::uint32_t> float_mode_;
   std::optional<std::uint64_t> hash_;
+  bool can_save_ = true;
+  bool declined_to_save_ = false;
   bool has_snapshot_ = false;
   bool has_hashed_fields_ = false;
   Note snapshot_{NoteKind::state, {}, {}};

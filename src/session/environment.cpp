@@ -23,6 +23,18 @@ std::optional<std::string> take_variable(const char* name) {
   throw Error(Errc::invalid_argument, cat(name, " is '", printable(value), "'; it must be ", wanted));
 }
 
+// On Windows, `set NAME=1 && game` leaves a space after the value.
+bool is_yes(std::string_view name, const std::string& value) {
+  std::string word;
+  for (const char letter : value) {
+    if (letter != ' ')
+      word += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  }
+  if (word == "1" || word == "true" || word == "yes" || word == "y" || word == "on") return true;
+  if (word == "0" || word == "false" || word == "no" || word == "n" || word == "off") return false;
+  bad_variable(name, value, "1 or 0");
+}
+
 // What the first Session found, for the later ones.
 struct Variables {
   std::optional<std::string> request, record, replay, seed, detail, overwrite;
@@ -67,7 +79,7 @@ Claim claim_environment(Options& options) {
     if (!level) bad_variable("STEPLOG_DETAIL", *variables.detail, "hash, fields or full");
     options.detail = *level;
   }
-  if (variables.overwrite) options.overwrite = *variables.overwrite != "0";
+  if (variables.overwrite) options.overwrite = is_yes("STEPLOG_OVERWRITE", *variables.overwrite);
   if (!variables.record && !variables.replay) return {};
   options.record = variables.record ? numbered(from_utf8(*variables.record), number) : Path();
   options.replay = variables.replay && number == 1 ? from_utf8(*variables.replay) : Path();

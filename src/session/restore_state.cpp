@@ -12,11 +12,13 @@ void restore_state(const Value& from, const StateRef& into, std::uint64_t max_sn
     attempt(Fit::exact);
   } catch (const Error& by_name) {
     if (by_name.code() != Errc::layout_changed) throw;
-    try {
-      attempt(Fit::by_position);
-    } catch (const Error&) {
-      throw by_name;  // NOLINT(misc-throw-by-value-catch-by-reference): it is the clearer of the two
+    for (const Fit fit : {Fit::by_position, Fit::flat}) {
+      try {
+        return attempt(fit);
+      } catch (const Error&) {  // The first error is the clearest.
+      }
     }
+    throw;
   }
 }
 

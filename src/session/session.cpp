@@ -6,6 +6,8 @@ namespace steplog {
 
 void Context::mark(std::string_view name) { impl_->mark(name); }
 
+void Context::set_can_save(bool can_save) { impl_->set_can_save(can_save); }
+
 void Context::capture_erased(std::string_view name, const detail::InputRef& value,
                              const std::function<void()>& read) {
   impl_->capture(name, value, read);
@@ -29,6 +31,7 @@ Plan Session::offer_elapsed(std::uint64_t elapsed_ns) { return impl().offer_elap
 
 [[gnu::hot]] void Session::end_step_erased(const detail::StateRef& state) { impl().end_step(state); }
 Result Session::finish() { return impl().finish(); }
+Result Session::finish_erased(const detail::StateRef& state) { return impl().finish(&state); }
 std::optional<Error> Session::save_log(const std::filesystem::path& path) { return impl().save_log(path); }
 void Session::seek_erased(std::uint64_t index, const detail::StateRef& state) { impl().seek(index, state); }
 void Session::rewind_erased(std::uint64_t index, const detail::StateRef& state) {

@@ -55,9 +55,15 @@ void SessionImpl::end_step(const StateRef& state) {
   core_.end_step(state);
 }
 
-Result SessionImpl::finish() {
+Result SessionImpl::finish(const StateRef* state) {
   const auto held = lock();
-  return scheduler_ ? scheduler_->finish() : core_.finish();
+  if (state != nullptr) require_no_stages("finish with a state");
+  return scheduler_ ? scheduler_->finish() : core_.finish(state);
+}
+
+void SessionImpl::set_can_save(bool can_save) {
+  require_no_stages("set_can_save");
+  core_.state().set_can_save(can_save);
 }
 
 void SessionImpl::capture(std::string_view name, const InputRef& value, const std::function<void()>& read) {

@@ -29,7 +29,9 @@ class SessionImpl {
   /// If it sets `last_call`, the caller must call that just before the step, from the game's own stack frame.
   Step begin_step(const InputRef& input, LastCall& last_call);
   void end_step(const StateRef& state);
-  Result finish();
+  /// `state` may be null.
+  Result finish(const StateRef* state = nullptr);
+  void set_can_save(bool can_save);
   /// Calls `read` to fill in `value`, unless a replay has it. No lock is held during that call.
   void capture(std::string_view name, const InputRef& value, const std::function<void()>& read);
   void mark(std::string_view name);

@@ -14,6 +14,8 @@ struct Conclusion {
   bool reached_stop = false;
   /// Whether the game stopped inside a step whose input came from a log or a script.
   bool inside_replayed_step = false;
+  /// Whether the game called `finish`. Otherwise its Session is being destroyed, perhaps by an exception.
+  bool by_finish = false;
   /// Whether a log that is being written may say that it is complete.
   bool log_is_complete = false;
   Finding finding{};

@@ -94,7 +94,7 @@ Field ShapeCache::open(const Value& value) {
   constexpr std::size_t max_shapes = 16;
   constexpr std::size_t largest_kept_bytes = 65536;
   auto found = std::find_if(shapes_.begin(), shapes_.end(),
-                            [&](const auto& shape) { return same_bytes(shape->tokens(), value.shape); });
+                            [&](const auto& shape) { return shape->tokens() == value.shape; });
   if (found == shapes_.end()) {
     std::erase_if(shapes_, [&](const auto& shape) { return shape->tokens().size() > largest_kept_bytes; });
     if (shapes_.size() == max_shapes) shapes_.pop_back();

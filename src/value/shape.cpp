@@ -163,7 +163,7 @@ void check_data(const Node& node, ByteReader& in) {
 
 }  // namespace
 
-Shape::Shape(ByteSpan tokens) : tokens_(tokens), root_(Parser(tokens_).whole()) {}
+Shape::Shape(Buffer tokens) : tokens_(std::move(tokens)), root_(Parser(tokens_).whole()) {}
 
 void Shape::check(ByteSpan data) const {
   ByteReader in(data);

@@ -132,8 +132,9 @@ TEST_CASE("every form of Cereal function works") {
   check_type(forms::Private{1}, R"({"value_":1})");
   check_type(forms::Minimal{2}, R"("6")");
   check_type(forms::Specialized{{4}}, R"({"base":{"id":4}})");
-  check_type(forms::OwnContainer{{{1}, {2}}, {3, 4}, {{5, 6}, {7, 8}}},
-             R"({"size":2,"items":[{"id":1},{"id":2}],"raw":[3.0,4.0],"grid":[[5,6],[7,8]]})");
+  check_type(
+      forms::OwnContainer{{{1}, {2}}, {3, 4}, {{5, 6}, {7, 8}}},
+      R"({"size":2,"items":[{"id":1},{"id":2}],"raw":[3.0,4.0],"deferments":[{"grid":[[5,6],[7,8]]}]})");
 }
 
 TEST_CASE("the fields of bases are the derived type's, and a virtual base is saved once") {

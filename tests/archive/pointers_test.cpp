@@ -109,7 +109,7 @@ TEST_CASE("nesting past the limit is an error, and not a stack overflow") {
   CHECK(error_of([&] { encode(chain); }).code() == Errc::limit);
 
   const std::string endless(1'000'000, static_cast<char>(Tag::structure));
-  CHECK(error_of([&] { Shape{bytes_of(endless)}; }).code() == Errc::limit);
+  CHECK(error_of([&] { Shape{Buffer(bytes_of(endless))}; }).code() == Errc::limit);
 }
 
 }  // namespace steplog::test

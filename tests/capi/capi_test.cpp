@@ -273,7 +273,7 @@ TEST_CASE("a game in C and one in Python record, verify each other, and are diff
       "steplog trim c.steplog --from 300 --game example_c_game -o late.steplog && steplog verify --game "
       "example_c_game late.steplog");
   shell.must("steplog record --game example_c_game --random --steps 300 -o random.steplog");
-  if (is_sanitized) return;  // Python cannot load such a library.
+  if (is_sanitized) return skip_test("Python cannot load a library that is built with a sanitizer");
   shell.verdict("check --game example_c_game random.steplog", "match");
 
   write_text(shell / "drops",

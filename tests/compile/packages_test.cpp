@@ -75,7 +75,7 @@ TEST_CASE_METHOD(Outside, "the .tar.gz is a CMake package that works wherever it
 
 TEST_CASE_METHOD(Outside, "the .deb names what it needs, and serves pkg-config") {
   if (run("command -v dpkg-shlibdeps").code != 0) {
-    WARN("this needs Debian's tools");
+    skip_test("this needs Debian's tools");
     return;
   }
   must(cat("cpack -G DEB --config ", shell_word(STEPLOG_BINARY_DIR),

@@ -7,7 +7,7 @@ namespace {
 
 bool lacks(const std::string& path) {
   if (std::filesystem::exists(path)) return false;
-  WARN(path << " is not there; see tools/setup examples");
+  skip_test(path + " is not there; see tools/setup examples");
   return true;
 }
 
@@ -65,7 +65,7 @@ TEST_CASE("Chipmunk: it repeats here, and check finds that it would not on anoth
   shell.must("steplog record --game example_chipmunk --random --steps 900 -o a.steplog");
   shell.verdict("verify --game example_chipmunk a.steplog", "match");
   if (shell.run("grep -qw fma /proc/cpuinfo").code != 0) {
-    WARN("this needs an x86 CPU with FMA");
+    skip_test("this needs an x86 CPU with FMA");
     return;
   }
   CHECK(shell.verdict("check --game example_chipmunk a.steplog", "nondeterministic").at("causes") ==

@@ -33,9 +33,12 @@ struct OneFile final : FileSystem {
       return count;
     }
     void write(std::uint64_t /*offset*/, ByteSpan /*bytes*/) override { std::abort(); }
-    std::uint8_t* map(std::uint64_t /*offset*/, std::size_t /*size*/) override { std::abort(); }
+    std::uint8_t* map(std::size_t /*size*/) override { std::abort(); }
     void truncate(std::uint64_t /*size*/) override { std::abort(); }
     void sync() override { std::abort(); }
+    void require_untouched(std::uint64_t /*size*/) override { std::abort(); }
+    bool is_at(const Path& /*path*/) override { std::abort(); }
+    void copy_permissions(const Path& /*path*/) override { std::abort(); }
     bool opened_by_this_process() override { return true; }
 
     ByteSpan bytes;

@@ -1,5 +1,7 @@
 // The toy as a program that owns its loop. Its arguments are NAME=NUMBER: a fault and its step, or a setting.
 
+#include <unistd.h>
+
 #include <csignal>
 #include <cstdio>
 #include <thread>
@@ -30,7 +32,13 @@ class Settings {
 
 void misbehave(const Settings& given, std::uint64_t step) {
   if (step == given("kill")) std::raise(SIGKILL);
-  if (step == given("exit")) std::exit(0);
+  if (step == given("exit")) std::exit(static_cast<int>(given("exit_code", 0)));
+#ifndef _WIN32
+  if (step == given("linger") && fork() == 0) {
+    std::this_thread::sleep_for(std::chrono::seconds(3));
+    _exit(0);
+  }
+#endif
   if (step == given("hang")) std::this_thread::sleep_for(std::chrono::hours(1));
   if (step == given("abort")) {
     std::fputs("toy: the reactor melted\n", stderr);
@@ -78,6 +86,7 @@ int play(Settings given) {
     input.left = session.clock().index() % 7 == 0;
     const steplog::Step step = session.begin_step(input);
     misbehave(given, step.index);
+    if (step.index == given("leave")) break;
     world.update(step, input);
     if (given("capture") != toy::never && step.index % given("capture") == 5) {
       world.score +=

@@ -1,5 +1,6 @@
 #pragma once
 
+#define CATCH_CONFIG_EXTERNAL_INTERFACES
 #if __has_include(<catch2/catch_all.hpp>)
 #include <catch2/catch_all.hpp>
 #else
@@ -36,6 +37,9 @@ std::uint64_t test_seed();
 #define SEEDED_RANDOM(name)                  \
   INFO("STEPLOG_TEST_SEED=" << test_seed()); \
   Random name(test_seed())
+
+/// Makes CTest report the running test as skipped, unless one of its checks fails. The test must then return.
+void skip_test(std::string_view reason);
 
 /// Empty if `text` has `part` just when it should; else what a failing check shows.
 std::string search_failure(std::string_view text, std::string_view part, bool wanted);

@@ -79,10 +79,9 @@ void print_rows(Figures& is) {
   faster("hash and fingerprints, padded", is["hash/padded/fields"], is["hash/padded/cereal"], 8);
   faster("hash and fingerprints, mixed", is["hash/mixed/fields"], is["hash/mixed/cereal"]);
   faster("record a step, closing included", is["record/ns"], is["record/cereal/ns"], 8);
-  faster("  its bytes alone, in a mapped file", is["record/bare/ns"], is["record/cereal/ns"]);
-  faster("  paced at 60 Hz, p99", is["paced/p99"], is["paced/p99/write"], 10);
-  faster("  paced at 60 Hz, median", is["paced/p50"], is["paced/p50/write"]);
-  faster("  its bytes alone, paced, p99", is["paced/p99/bare"], is["paced/p99/write"]);
+  faster("  against its two writes alone", is["record/ns"], is["record/bare/ns"]);
+  faster("  paced at 60 Hz, p99, against those", is["paced/p99"], is["paced/p99/bare"]);
+  faster("  paced at 60 Hz, median, against those", is["paced/p50"], is["paced/p50/bare"]);
   took("  with a sync", is["record/synced/ns"]);
   faster("verify a step", is["verify/ns"], is["verify/cereal/ns"], 4);
   at_most("an hour of arena: worst step, of a frame", is["hour/record/worst"] * 60 / 1e7, "%", 2);

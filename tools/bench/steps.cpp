@@ -64,21 +64,21 @@ void record_steplog(benchmark::State& loop) {
   per_step(loop, [path = fresh("speck.steplog")] { record_speck(path, speck_steps); });
 }
 
-// The least that any log must do to survive a kill: a live log's bytes for each step, stored in a mapped
-// file.
-constexpr std::size_t live_step_bytes = 2 * record_head_bytes + 9 + sizeof(speck::Input) + 16;
+// The least that any log must do to survive a kill: one write before each step and one after it.
+constexpr std::size_t input_record_bytes = record_head_bytes + 9 + sizeof(speck::Input);
+constexpr std::size_t done_record_bytes = record_head_bytes + 16;
+
+void write_bare_step(int file) {
+  const std::array<std::uint8_t, input_record_bytes> bytes{};
+  benchmark::DoNotOptimize(::write(file, bytes.data(), input_record_bytes));
+  benchmark::DoNotOptimize(::write(file, bytes.data(), done_record_bytes));
+}
 
 void record_bare(benchmark::State& loop) {
   per_step(loop, [path = fresh("bare")] {
-    constexpr std::size_t window_steps = 2000;
-    const std::unique_ptr<File> file = FileSystem::real().create(path, Existing::replace);
-    std::uint8_t* cursor = nullptr;
-    for (std::size_t step = 0; step < speck_steps; ++step, cursor += live_step_bytes) {
-      if (step % window_steps == 0)
-        cursor = file->map(step * live_step_bytes, window_steps * live_step_bytes);
-      std::memset(cursor, 1, live_step_bytes);
-    }
-    file->truncate(0);
+    const int file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    for (std::size_t step = 0; step < speck_steps; ++step) write_bare_step(file);
+    ::close(file);
   });
 }
 
@@ -127,10 +127,8 @@ void paced(benchmark::State& loop) {
   speck::Game game(0);
   session.start(game);
   const int file = ::open(scratch("paced.plain").c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
-  const std::unique_ptr<File> bare = FileSystem::real().create(scratch("paced.bare"), Existing::replace);
-  std::uint8_t* mapped = bare->map(0, turns * live_step_bytes);
   std::map<std::string, std::vector<double>> times;
-  Pacer pacer(3 * 60);
+  Pacer pacer(2 * 60);
   const auto timed = [&](const char* name, const auto& work) {
     pacer.wait();
     const auto start = Time::now();
@@ -140,13 +138,12 @@ void paced(benchmark::State& loop) {
   };
   while (loop.KeepRunning()) {
     for (std::size_t turn = 0; turn < turns; ++turn) {
-      std::pair<speck::Input, std::uint64_t> row{speck::Input::at(turn), turn};
+      speck::Input input = speck::Input::at(turn);
       timed("", [&] {
-        game.update(session.begin_step(row.first), row.first);
+        game.update(session.begin_step(input), input);
         session.end_step(game);
       });
-      timed("/write", [&] { benchmark::DoNotOptimize(::write(file, &row, sizeof row)); });
-      timed("/bare", [&] { std::memset(mapped + turn * live_step_bytes, 1, live_step_bytes); });
+      timed("/bare", [&] { write_bare_step(file); });
     }
   }
   ::close(file);

@@ -57,14 +57,14 @@ struct Options {
   /// How much each step says about the state.
   Detail detail = Detail::fields;
   /// Hashes only one step in this many, to save time. A report then gives a range of steps. It must be at
-  /// least 1.
+  /// least 1. Pass the state to `Session::finish`, so that the log ends on a hash.
   std::uint32_t hash_every = 1;
   /// Saves the whole state at the start and then after every so many steps, so that a replay can begin there.
   /// 0 turns this off.
   std::uint32_t keyframe_every = 4096;
   /// If above 0, makes the recording a flight recorder, which keeps only the last so many seconds and the
   /// state before them. A log that an earlier run left at the same path is renamed to
-  /// "NAME.previous.steplog", unless `overwrite` is set.
+  /// "NAME.previous.steplog", unless `overwrite` is set. docs/durability.md has the details.
   std::uint32_t keep_last_seconds = 0;
   /// How many field paths get a fingerprint, from 1 to 4096. Each costs 2 bytes on a step that changes it.
   std::uint32_t max_field_paths = 128;

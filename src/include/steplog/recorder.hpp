@@ -32,6 +32,7 @@ class Recorder : private Session {
   using Session::recording;
   using Session::rewind;
   using Session::save_log;
+  using Session::set_can_save;
   using Session::start;
 
  private:
@@ -56,6 +57,7 @@ class Replayer : private Session {
   using Session::running;
   using Session::seed;
   using Session::seek;
+  using Session::set_can_save;
   using Session::start;
 };
 

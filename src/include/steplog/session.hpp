@@ -48,6 +48,12 @@ class Context {
   /// recording.
   void mark(std::string_view name);
 
+  /// Says whether the game is in a state that it could save and load. Pass false as it enters a menu or a cut
+  /// scene that it cannot restore, and true as it leaves. In between, every step is still hashed, but no
+  /// state is saved; a keyframe that falls due is taken at the first step that allows it. Throws
+  /// `Errc::misuse` with stages.
+  void set_can_save(bool can_save);
+
  protected:
   [[nodiscard]] detail::SessionImpl& impl() const { return *impl_; }
 
@@ -68,8 +74,9 @@ inline constexpr WithLoading with_loading{};
 ///
 /// A state is anything that Cereal can save: a checksum, a span of bytes, or the game's whole world. Unless a
 /// call says otherwise, the Session uses its arguments only during that call. A call out of order throws
-/// `Errc::misuse`. Trouble with the disk during play never throws: the recording stops, and `error` says why.
-/// Only one thread may use a Session at a time, apart from the threads of its Stages.
+/// `Errc::misuse`. Trouble with recording during play never throws, be it with the disk, with memory or with
+/// the game's own `serialize`: the recording stops, and `error` says why. Only one thread may use a Session
+/// at a time, apart from the threads of its Stages.
 class Session : public Context {
  public:
   /// Opens the logs that `options` or the environment name. Leave `inspect` at its default, which is compiled
@@ -77,7 +84,9 @@ class Session : public Context {
   ///
   /// Throws `Errc::invalid_argument` for a bad option, and what Clock throws for bad rates. For a log to
   /// record, throws `Errc::exists`, `Errc::busy` or `Errc::io`. For a log to replay, throws `Errc::io`,
-  /// `Errc::damaged`, `Errc::incomplete`, `Errc::unsupported_format` or `Errc::wrong_game`.
+  /// `Errc::damaged`, `Errc::incomplete`, `Errc::unsupported_format` or `Errc::wrong_game`. A full disk does
+  /// not throw, and a flight recorder never throws `Errc::io`; the game then runs, and `error` says why it is
+  /// not recorded.
   explicit Session(Options options, detail::InspectBuild inspect = detail::inspect_build);
   /// A Session that was moved from may only be assigned to or destroyed.
   Session(Session&& other) noexcept;
@@ -137,6 +146,14 @@ class Session : public Context {
   /// Ends the log, and returns the verdict. Closing compresses the log, which takes a moment if it is long.
   /// Calling it again returns the same result.
   Result finish();
+
+  /// Does the same, and logs the hash of `state` for the last step if `Options::hash_every` left that step
+  /// without one. Otherwise a replay could not check the steps after the last hash. `state` must be as the
+  /// last `end_step` saw it. Throws `Errc::misuse` with stages, for which plain `finish` does this.
+  template <class State>
+  Result finish(State&& state) {
+    return finish_erased(detail::StateRef::to(std::forward<State>(state)));
+  }
 
   /// Writes the steps so far as a complete log at `path`, and goes on recording. A flight recorder writes
   /// only the steps that it keeps. This takes as long as closing the log would. Returns nothing on success,
@@ -244,6 +261,7 @@ class Session : public Context {
   explicit Session(std::unique_ptr<detail::SessionImpl> impl);
 
   void start_erased(const detail::StateRef& state);
+  Result finish_erased(const detail::StateRef& state);
   void seek_erased(std::uint64_t index, const detail::StateRef& state);
   void rewind_erased(std::uint64_t index, const detail::StateRef& state);
   Stage add_stage_erased(std::string_view name, const detail::StateRef& state);

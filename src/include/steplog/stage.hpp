@@ -23,8 +23,8 @@ struct StageWorker;
 class Stage {
  public:
   /// Waits until the Session has begun step `index`. Then it copies that step's input into `input`, and
-  /// returns the step. Returns nothing if the stages are being stopped, or if the Session has finished or
-  /// failed. Throws `Errc::misuse` if this stage has already ended that step.
+  /// returns the step. Returns nothing if the stages are being stopped, if this stage was removed, or if the
+  /// Session has finished or failed. Throws `Errc::misuse` if this stage has already ended that step.
   template <class Input>
   std::optional<Step> begin_step(std::uint64_t index, Input& input) {
     return begin_step_erased(index, detail::InputRef::to(input));

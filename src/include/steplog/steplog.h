@@ -43,7 +43,7 @@ enum {
 
 /* Returns the message of this thread's last failure. The text lasts until the thread's next failure. */
 const char* steplog_message(void);
-/* Returns the version of the library, such as "1.0.0". The text is never freed. */
+/* Returns the version of the library, such as "2.0.0". The text is never freed. */
 const char* steplog_version(void);
 
 /* ---- The clock. These three structs never change. */
@@ -158,7 +158,9 @@ typedef struct steplog_value {
    * mid-game. */
   uint32_t loadable;
   /* Instead, the game can save and load the state in a format of its own, which is not hashed. Both return 0
-   * for success. The bytes that `load` is given come from a recording, so it must check them. */
+   * for success. If `save` returns anything else, as it may in a menu, the recording goes on and the keyframe
+   * is taken at the first step for which it succeeds. The `save` of a stage must always succeed. The bytes
+   * that `load` is given come from a recording, so it must check them. */
   int (*save)(void* data, steplog_writer* writer);
   int (*load)(void* data, const void* bytes, size_t count);
 } steplog_value;
@@ -272,6 +274,10 @@ steplog_status steplog_end_step(steplog_session* session, const steplog_value* s
 /* Ends the log, and fills in the verdict. A divergence shows in `result`; the call still returns
  * STEPLOG_OK. */
 steplog_status steplog_finish(steplog_session* session, steplog_result* result);
+/* Does the same, and logs the hash of `state` for the last step if `hash_every` left that step without one.
+ */
+steplog_status steplog_finish_with_state(steplog_session* session, const steplog_value* state,
+                                         steplog_result* result);
 /* Fills in the first failure so far, or "match" if there is none. */
 steplog_status steplog_divergence(steplog_session* session, steplog_result* result);
 /* Returns why the recording stopped, or STEPLOG_OK if it has not. */
@@ -283,6 +289,8 @@ steplog_status steplog_capture(steplog_session* session, const char* name, const
                                void (*read)(void* data));
 /* Gives this moment a name in the log. */
 steplog_status steplog_mark(steplog_session* session, const char* name);
+/* While `can_save` is 0, no state is saved, and a keyframe that falls due waits. */
+steplog_status steplog_set_can_save(steplog_session* session, int can_save);
 /* Writes the steps so far as a complete log at `path`, and goes on recording. Fails with STEPLOG_EXISTS if
  * that file is not empty. */
 steplog_status steplog_save_log(steplog_session* session, const char* path);

@@ -4,7 +4,6 @@
 
 #include "log/v1/payloads.hpp"
 #include "log/v1/record.hpp"
-#include "steplog/detail/base/kernels.hpp"
 #include "steplog/error.hpp"
 
 namespace steplog::detail {
@@ -33,12 +32,13 @@ std::size_t BlockBuilder::form_of(const Value& input) {
            forms_[form].shape == input.shape;
   };
   if (fits(last_form_)) return last_form_;
-  const std::uint64_t hash = xxh3(input.shape.data(), input.shape.size()) + input.data.size();
+  const std::uint64_t hash = input.shape.digest() + input.data.size();
   std::size_t& form = form_by_hash_.try_emplace(hash, forms_.size()).first->second;
   if (!fits(form)) {
     form = forms_.size();
     forms_.push_back({input.shape, input.data.size(), 0, {}});
     input_bytes_ += input.shape.size();
+    largest_shape_bytes_ = std::max<std::uint64_t>(largest_shape_bytes_, input.shape.size());
   }
   return last_form_ = form;
 }
@@ -69,8 +69,10 @@ void BlockBuilder::add(const Entry& entry) {
 }
 
 bool BlockBuilder::full() const {
+  // If a huge shape filled the block, it would be compressed again for every step.
+  const std::uint64_t uncounted = largest_shape_bytes_ > mebibyte ? largest_shape_bytes_ : 0;
   return head_.steps == max_block_steps ||
-         input_bytes_ + notes_.size() + print_values_.size() >= 4 * mebibyte;
+         input_bytes_ - uncounted + notes_.size() + print_values_.size() >= 4 * mebibyte;
 }
 
 void BlockBuilder::seal(std::span<const std::string> paths, Buffer& out) {
@@ -100,7 +102,7 @@ void BlockBuilder::seal(std::span<const std::string> paths, Buffer& out) {
 
   head_ = {};
   first_keyframe_.reset();
-  input_bytes_ = paths_used_ = 0;
+  input_bytes_ = largest_shape_bytes_ = paths_used_ = 0;
   forms_.clear();
   form_by_hash_.clear();
   previous_fingerprints_.clear();
@@ -108,7 +110,13 @@ void BlockBuilder::seal(std::span<const std::string> paths, Buffer& out) {
     column->clear();
 }
 
-void BlockReader::open(ByteSpan payload, std::uint64_t max_bytes, std::vector<std::string>& paths) {
+void merge_paths(const std::vector<std::string>& of_block, std::vector<std::string>& of_log) {
+  const auto common = static_cast<std::ptrdiff_t>(std::min(of_block.size(), of_log.size()));
+  require(std::equal(of_log.begin(), of_log.begin() + common, of_block.begin()));
+  of_log.insert(of_log.end(), of_block.begin() + common, of_block.end());
+}
+
+void BlockReader::open(ByteSpan payload, std::vector<std::string>& paths) {
   clear();
   ByteReader in(payload);
   const BlockHead head = BlockHead::decode(in);
@@ -117,21 +125,16 @@ void BlockReader::open(ByteSpan payload, std::uint64_t max_bytes, std::vector<st
   plain_.append(in.get_sized());
   hashes_ = ByteReader(plain_.span().first(hash_bytes));
   print_values_ = ByteReader(plain_.span().subspan(hash_bytes));
-  unpacker_.unpack(in.rest(), max_bytes, unpacked_);
   head_ = head;
   clear();
+  unpacker_.unpack(in.rest(), max_block_bytes(max_snapshot_bytes_), unpacked_, [this](ByteSpan so_far) {
+    find_parts(so_far);
+    check_notes();
+  });
 
-  in = ByteReader(unpacked_);
-  std::vector<std::string> own_paths;
-  get_paths(in, own_paths);
-  table_size_ = own_paths.size();
-  const auto common = static_cast<std::ptrdiff_t>(std::min(own_paths.size(), paths.size()));
-  require(std::equal(paths.begin(), paths.begin() + common, own_paths.begin()));
-  if (own_paths.size() > paths.size()) paths = std::move(own_paths);
-  const auto control_bytes = in.get<std::uint32_t>();
-  read_forms(in);
-  print_control_ = ByteReader(in.take(control_bytes));
-  notes_ = in;
+  find_parts(unpacked_);
+  merge_paths(paths_, paths);
+  rows_.clear();
   previous_fingerprints_.clear();
 
   for (std::size_t i = 0; i < flags_.size(); ++i) {
@@ -140,51 +143,83 @@ void BlockReader::open(ByteSpan payload, std::uint64_t max_bytes, std::vector<st
   position_ = 0;
 }
 
-void BlockReader::read_forms(ByteReader& in) {
+void BlockReader::find_parts(ByteSpan unpacked) {
+  ByteReader in(unpacked);
+  paths_.clear();
+  get_paths(in, paths_);
+  const auto control_bytes = in.get<std::uint32_t>();
+  if (control_bytes > head_.steps * (2 + max_paths / 8))
+    throw Error(Errc::limit, "a block has more fingerprints than the limit allows");
+  find_forms(in);
+  print_control_ = ByteReader(in.take(control_bytes));
+  notes_ = in;
+}
+
+void BlockReader::find_forms(ByteReader& in) {
+  const auto require_within_limit = [](std::uint64_t bytes) {
+    if (bytes > max_input_bytes) throw Error(Errc::limit, "an input is larger than the limit of 16 MiB");
+  };
   const auto count = in.get<std::uint32_t>();
-  require(count <= head_.steps);
+  if (count > head_.steps) throw Error(Errc::limit, "a block has more forms than steps");
   forms_.clear();
   for (std::uint32_t i = 0; i < count; ++i) {
-    const Form& form = forms_.emplace_back(Form{in.get_sized(), in.get<std::uint32_t>(), 0, 0});
-    if (form.shape.size() + std::uint64_t{form.size} > max_input_bytes) {
-      throw Error(Errc::limit, "an input is larger than the limit of 16 MiB");
-    }
+    const auto shape_bytes = in.get<std::uint32_t>();
+    require_within_limit(shape_bytes);
+    const Form& form = forms_.emplace_back(Form{Buffer(in.take(shape_bytes)), in.get<std::uint32_t>()});
+    require_within_limit(std::uint64_t{shape_bytes} + form.size);
   }
   flags_ = in.take(head_.steps);
   form_numbers_ = in.take(std::size_t{2} * head_.steps);
   for (std::size_t i = 0; i < head_.steps; ++i) {
-    const std::size_t number = form_numbers_[i] + std::size_t{256} * form_numbers_[head_.steps + i];
-    require(number < forms_.size());
-    ++forms_[number].left;
+    require(form_number(i) < forms_.size());
+    ++forms_[form_number(i)].count;
   }
-  rows_.clear();
-  for (Form& form : forms_) {
-    const ByteSpan planes = in.take(std::uint64_t{form.size} * form.left);
-    form.next_row = rows_.size();
-    transpose(planes.data(), form.size, form.left, rows_.extend(planes.size()));
+  for (Form& form : forms_) form.planes = in.take(std::uint64_t{form.size} * form.count);
+}
+
+void BlockReader::check_notes() const {
+  NoteBudget budget(max_snapshot_bytes_);
+  std::uint16_t step = 0;
+  for (ByteReader in = notes_; !in.empty(); skip_note(in, budget)) {
+    const auto position = in.get<std::uint16_t>();
+    if (position > step) budget.reset();
+    step = std::max(step, position);
   }
 }
 
+void BlockReader::check_and_skip() {
+  for (Checkpoint ignored; !empty();) next_checkpoint(ignored);
+}
+
 void BlockReader::next(Entry& into) {
-  Form& form = forms_[form_numbers_[position_] + std::size_t{256} * form_numbers_[head_.steps + position_]];
-  into.input.shape.assign(form.shape);
+  for (std::size_t i = 0; position_ == 0 && i < forms_.size(); ++i) {
+    Form& form = forms_[i];
+    form.shape.share_if_large();
+    form.next_row = rows_.size();
+    transpose(form.planes.data(), form.size, form.count, rows_.extend(form.planes.size()));
+  }
+  Form& form = forms_[form_number(position_)];
+  into.input.shape = form.shape;
   into.input.data.assign(rows_.span().subspan(form.next_row, form.size));
   form.next_row += form.size;
+  into.finished = (flags_[position_] & step_finished) != 0;
+  next_checkpoint(into);
+}
 
+void BlockReader::next_checkpoint(Checkpoint& into) {
   const std::uint8_t flags = flags_[position_];
-  into.finished = (flags & step_finished) != 0;
   into.hash.reset();
   if ((flags & step_hashed) != 0) into.hash = hashes_.get<std::uint64_t>();
   into.fingerprints.clear();
   if ((flags & step_fingerprinted) != 0) {
-    get_fingerprints(print_control_, print_values_, table_size_, previous_fingerprints_);
+    get_fingerprints(print_control_, print_values_, paths_.size(), previous_fingerprints_);
     into.fingerprints = previous_fingerprints_;
   }
   into.notes.clear();
+  NoteBudget budget(max_snapshot_bytes_);
   while (!notes_.empty() && ByteReader(notes_).get<std::uint16_t>() == position_) {
     notes_.take(2);
-    if (into.notes.size() == max_step_notes) throw Error(Errc::limit, "a step has too many notes");
-    into.notes.push_back(get_note(notes_));
+    into.notes.push_back(get_note(notes_, budget));
   }
   if (++position_ == head_.steps) {
     require(hashes_.empty() && print_control_.empty() && print_values_.empty() && notes_.empty());

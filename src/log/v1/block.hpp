@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "log/entry.hpp"
+#include "log/note_budget.hpp"
 #include "log/v1/packing.hpp"
 
 // A block holds a run of steps of a compact log, column by column, and can be read without any other.
@@ -48,6 +48,7 @@ class BlockBuilder {
   BlockHead head_;
   std::optional<std::uint64_t> first_keyframe_;
   std::uint64_t input_bytes_ = 0;
+  std::uint64_t largest_shape_bytes_ = 0;
   std::vector<Form> forms_;
   std::unordered_map<std::uint64_t, std::size_t> form_by_hash_;
   std::size_t last_form_ = 0;
@@ -57,31 +58,48 @@ class BlockBuilder {
   Packer packer_;
 };
 
+/// Extends a log's path table by that of one of its blocks. Throws `Errc::damaged` if the two disagree.
+void merge_paths(const std::vector<std::string>& of_block, std::vector<std::string>& of_log);
+
 /// Unpacks one block of a compact log, and gives out its steps in order. LogReader uses it.
 class BlockReader {
  public:
+  explicit BlockReader(std::uint64_t max_snapshot_bytes) : max_snapshot_bytes_(max_snapshot_bytes) {}
+
   /// Throws `Errc::damaged` or `Errc::limit`, as does `next`.
-  void open(ByteSpan payload, std::uint64_t max_bytes, std::vector<std::string>& paths);
+  void open(ByteSpan payload, std::vector<std::string>& paths);
 
   [[nodiscard]] bool empty() const { return position_ == head_.steps; }
   void clear() { position_ = head_.steps; }
 
   /// Fills in the next entry, except for its Step, which comes from the reader's clock.
   void next(Entry& into);
+  /// Steps over the whole block, and throws whatever `next` would.
+  void check_and_skip();
+  /// The block's own path table.
+  [[nodiscard]] const std::vector<std::string>& paths() const { return paths_; }
 
  private:
   struct Form {
-    ByteSpan shape;
+    Buffer shape;
     std::size_t size;
-    std::size_t left;
-    std::size_t next_row;
+    std::size_t count = 0;
+    ByteSpan planes{};
+    std::size_t next_row = 0;
   };
 
-  void read_forms(ByteReader& in);
+  void find_parts(ByteSpan unpacked);
+  void next_checkpoint(Checkpoint& into);
+  void find_forms(ByteReader& in);
+  void check_notes() const;
+  [[nodiscard]] std::size_t form_number(std::size_t position) const {
+    return form_numbers_[position] + std::size_t{256} * form_numbers_[head_.steps + position];
+  }
 
+  std::uint64_t max_snapshot_bytes_;
   BlockHead head_;
   std::size_t position_ = 0;
-  std::size_t table_size_ = 0;
+  std::vector<std::string> paths_;
   Buffer plain_, unpacked_, rows_;
   ByteSpan flags_, form_numbers_;
   std::vector<Form> forms_;

@@ -24,6 +24,7 @@ std::uint64_t weight_of(const Note& note) { return sizeof note + note.name.size(
 LiveEntries::LiveEntries(std::uint64_t first_index, std::uint64_t max_snapshot_bytes)
     : first_index_(first_index),
       max_held_bytes_(max_block_bytes(max_snapshot_bytes)),
+      note_budget_(max_snapshot_bytes),
       next_input_(first_index),
       next_done_(first_index),
       head_index_(first_index) {}
@@ -34,6 +35,7 @@ void LiveEntries::take(const Record& record, std::uint64_t discarded_from, std::
     const auto slot = in.get<std::uint8_t>();
     if (slot >= shape_slots) throw Error(Errc::damaged, "a shape has no valid slot");
     shapes_[slot].assign(in.rest());
+    shapes_[slot].share_if_large();
     return;
   }
   const auto index = in.get<std::uint64_t>();
@@ -42,6 +44,7 @@ void LiveEntries::take(const Record& record, std::uint64_t discarded_from, std::
     case RecordKind::input:
       slot_ = in.get<std::uint8_t>();
       last_input_.assign(in.rest());
+      last_input_.share_if_large();
       [[fallthrough]];
     case RecordKind::same_input:
       require_index(index == next_input_, "the input of", index, next_input_);
@@ -58,7 +61,7 @@ void LiveEntries::take(const Record& record, std::uint64_t discarded_from, std::
     }
     case RecordKind::note:
       require_index(index >= next_done_ && index <= next_input_, "a note on", index, next_done_);
-      if (kept) take_note(index, get_note(in));
+      if (kept) take_note(index, in);
       break;
     case RecordKind::rewind:
       require_index(index >= first_index_ && index <= next_input_, "a rewind to", index, next_input_);
@@ -102,11 +105,20 @@ void LiveEntries::take_input(bool kept) {
   ++next_input_;
 }
 
-void LiveEntries::take_note(std::uint64_t index, Note note) {
+void LiveEntries::take_note(std::uint64_t index, ByteReader& in) {
+  if (std::exchange(last_noted_step_, index) != index) note_budget_.reset();
+  Note note = get_note(in, note_budget_);
   hold(weight_of(note));
   std::vector<Note>& notes = index - head_index_ < count_ ? pending(index - head_index_).notes : early_notes_;
   if (notes.size() == max_step_notes) throw Error(Errc::limit, "a step has too many notes");
   notes.push_back(std::move(note));
+}
+
+std::optional<LiveEntries> LiveEntries::copy_if_idle() {
+  if (count_ != 0 || !early_notes_.empty()) return std::nullopt;
+  ring_.assign(1, {});  // Its spare buffers may be large.
+  head_ = 0;
+  return *this;
 }
 
 bool LiveEntries::pop(Entry& into, bool even_unfinished) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "log/entry.hpp"
+#include "log/note_budget.hpp"
 #include "log/v1/record.hpp"
 
 namespace steplog::detail {
@@ -18,6 +18,10 @@ class LiveEntries {
   /// and `even_unfinished` is false.
   bool pop(Entry& into, bool even_unfinished);
 
+  /// Returns a copy that can go on from here, or nothing while it holds steps or notes that were not given
+  /// out.
+  [[nodiscard]] std::optional<LiveEntries> copy_if_idle();
+
   [[nodiscard]] std::uint64_t next_input() const { return next_input_; }
   [[nodiscard]] bool has_unfinished() const { return next_done_ != next_input_; }
   /// The notes that wait for the next input.
@@ -26,11 +30,13 @@ class LiveEntries {
  private:
   Entry& pending(std::uint64_t position) { return ring_[(head_ + position) & (ring_.size() - 1)]; }
   void take_input(bool kept);
-  void take_note(std::uint64_t index, Note note);
+  void take_note(std::uint64_t index, ByteReader& in);
   void hold(std::uint64_t bytes);
 
   std::uint64_t first_index_;
   std::uint64_t max_held_bytes_;
+  NoteBudget note_budget_;
+  std::uint64_t last_noted_step_ = 0;
   // These two follow the records as they were written, discarded ones too.
   std::uint64_t next_input_;
   std::uint64_t next_done_;

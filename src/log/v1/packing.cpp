@@ -75,7 +75,8 @@ Unpacker::Unpacker() : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
   ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, window_log);
 }
 
-void Unpacker::unpack(ByteSpan packed, std::uint64_t max_bytes, Buffer& into) {
+void Unpacker::unpack(ByteSpan packed, std::uint64_t max_bytes, Buffer& into,
+                      const std::function<void(ByteSpan)>& check_limits) {
   ByteReader head(packed);
   const auto size = head.get<std::uint64_t>();
   if (size > max_bytes) {
@@ -84,7 +85,16 @@ void Unpacker::unpack(ByteSpan packed, std::uint64_t max_bytes, Buffer& into) {
   ZSTD_DCtx_reset(context_.get(), ZSTD_reset_session_only);
   ZSTD_inBuffer in{head.rest().data(), head.rest().size(), 0};
   into.clear();
+  std::uint64_t next_check = mebibyte;
   for (std::size_t unfinished = 1; unfinished != 0;) {
+    if (check_limits && into.size() >= next_check) {
+      next_check = std::uint64_t{2} * into.size();
+      try {
+        check_limits(into);
+      } catch (const Error& error) {
+        if (error.code() == Errc::limit) throw;
+      }
+    }
     const auto room = static_cast<std::size_t>(std::min(size - into.size(), 4 * mebibyte) + 1);
     ZSTD_outBuffer to{into.extend(room), room, 0};
     unfinished = ZSTD_decompressStream(context_.get(), &to, &in);

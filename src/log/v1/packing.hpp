@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "steplog/detail/base/bytes.hpp"
@@ -28,8 +29,11 @@ class Unpacker {
   Unpacker();
 
   /// Takes memory only as the bytes really come out, whatever size they claim. Throws `Errc::limit` past
-  /// `max_bytes`, or `Errc::damaged`.
-  void unpack(ByteSpan packed, std::uint64_t max_bytes, Buffer& into);
+  /// `max_bytes`, or `Errc::damaged`. While something large comes out, `check_limits` is given its beginning
+  /// now and then. That may throw `Errc::limit` to stop early; any other Error means that it needs more
+  /// bytes.
+  void unpack(ByteSpan packed, std::uint64_t max_bytes, Buffer& into,
+              const std::function<void(ByteSpan)>& check_limits = {});
 
  private:
   std::unique_ptr<ZSTD_DCtx_s, std::size_t (*)(ZSTD_DCtx_s*)> context_;

@@ -7,6 +7,28 @@
 #include "steplog/error.hpp"
 
 namespace steplog::detail {
+namespace {
+
+struct NoteParts {
+  NoteKind kind;
+  ByteSpan name, shape, data;
+};
+
+NoteParts take_note_parts(ByteReader& in, NoteBudget& budget) {
+  const auto kind = in.get<NoteKind>();
+  std::uint64_t bytes = 0;
+  const auto part = [&] {
+    const auto length = in.get<std::uint32_t>();
+    bytes += length;
+    if (bytes > budget.limit_of(kind)) budget.add(kind, bytes);
+    return in.take(length);
+  };
+  const NoteParts parts{kind, part(), part(), part()};
+  budget.add(kind, bytes);
+  return parts;
+}
+
+}  // namespace
 
 Buffer encode_header(const Header& header, Layout layout) {
   Buffer out;
@@ -66,13 +88,12 @@ void put_note(Buffer& out, const Note& note) {
   out.put_sized(note.value.data);
 }
 
-Note get_note(ByteReader& in) {
-  Note note{in.get<NoteKind>(), {}, {}};
-  note.name = in.get_text();
-  note.value.shape.assign(in.get_sized());
-  note.value.data.assign(in.get_sized());
-  return note;
+Note get_note(ByteReader& in, NoteBudget& budget) {
+  const NoteParts parts = take_note_parts(in, budget);
+  return {parts.kind, std::string(text_of(parts.name)), {Buffer(parts.shape), Buffer(parts.data)}};
 }
+
+void skip_note(ByteReader& in, NoteBudget& budget) { take_note_parts(in, budget); }
 
 void put_paths(Buffer& out, std::span<const std::string> paths) {
   out.put(static_cast<std::uint32_t>(paths.size()));
@@ -81,12 +102,12 @@ void put_paths(Buffer& out, std::span<const std::string> paths) {
 
 void get_paths(ByteReader& in, std::vector<std::string>& table) {
   for (auto left = in.get<std::uint32_t>(); left > 0; --left) {
-    const std::string_view path = in.get_text();
-    if (table.size() == max_paths || path.size() > max_path_bytes) {
+    const auto length = in.get<std::uint32_t>();
+    if (table.size() == max_paths || length > max_path_bytes) {
       throw Error(Errc::limit,
                   cat("more than ", max_paths, " field paths, or one longer than ", max_path_bytes));
     }
-    table.emplace_back(path);
+    table.emplace_back(text_of(in.take(length)));
   }
 }
 

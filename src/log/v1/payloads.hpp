@@ -7,6 +7,7 @@
 
 #include "log/entry.hpp"
 #include "log/header.hpp"
+#include "log/note_budget.hpp"
 
 // The parts that the records of format 1 are made of. docs/format.md has the byte tables.
 namespace steplog::detail {
@@ -16,7 +17,9 @@ Buffer encode_header(const Header& header, Layout layout);
 Layout decode_header(ByteSpan payload, Header& into);
 
 void put_note(Buffer& out, const Note& note);
-Note get_note(ByteReader& in);
+/// These two throw `Errc::limit` as soon as a length exceeds the budget, even if the bytes are not there yet.
+Note get_note(ByteReader& in, NoteBudget& budget);
+void skip_note(ByteReader& in, NoteBudget& budget);
 
 /// Appends `paths` after a count, and reads them back onto the end of a table.
 void put_paths(Buffer& out, std::span<const std::string> paths);

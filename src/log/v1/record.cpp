@@ -1,7 +1,6 @@
 #include "log/v1/record.hpp"
 
 #include <algorithm>
-#include <atomic>
 
 #include "base/text.hpp"
 #include "steplog/detail/base/kernels.hpp"
@@ -115,7 +114,8 @@ std::optional<Record> RecordReader::next_with_care() {
     try {
       record = read();
     } catch (const Error&) {
-      // A read that races with the recorder may see a record's kind, and not yet all the bytes before it.
+      // A recorder of release 1 stores to a mapping, so a read may see a record's kind before its other
+      // bytes.
       window_.clear();
       record = read();
     }

@@ -71,14 +71,13 @@ inline std::uint32_t record_checksum(RecordKind kind, ByteSpan payload) {
   return static_cast<std::uint32_t>(xxh3(payload.data(), payload.size())) + static_cast<std::uint8_t>(kind);
 }
 
-/// Fills in the head at `record`, whose payload is in place after it. The kind is stored last, so a
-/// record that a crash tears is no record.
+/// Fills in the head at `record`, whose payload is in place after it.
 inline void seal_record(std::uint8_t* record, RecordKind kind, std::size_t payload_bytes) {
   const auto length = static_cast<std::uint32_t>(payload_bytes);
+  record[0] = static_cast<std::uint8_t>(kind);
   store_bytes(record + 1, length);
   record[5] = head_check(kind, length);
   store_bytes(record + 6, record_checksum(kind, {record + record_head_bytes, payload_bytes}));
-  __atomic_store_n(record, static_cast<std::uint8_t>(kind), __ATOMIC_RELEASE);
 }
 void append_record(Buffer& out, RecordKind kind, ByteSpan payload);
 

@@ -12,7 +12,8 @@ constexpr std::uint64_t never = ~std::uint64_t{0};
 
 }  // namespace
 
-Rewinds::Rewinds(RecordReader scanner) : scanner_(std::move(scanner)) {
+Rewinds::Rewinds(RecordReader scanner, std::uint64_t end_offset)
+    : scanner_(std::move(scanner)), end_offset_(end_offset) {
   for (std::size_t count = 0; const std::optional<Rewind> rewind = scan(); ++count) {
     if (count % stretch_rewinds == 0) stretches_.push_back(*rewind);
     stretches_.back().lowest = std::min(stretches_.back().lowest, rewind->lowest);
@@ -43,9 +44,18 @@ void Rewinds::keep_lowest(std::vector<Rewind>& rewinds, std::uint64_t lowest) {
   }
 }
 
-void Rewinds::restart() {
-  next_stretch_ = next_ = 0;
-  current_.clear();
+void Rewinds::go_back_to(std::uint64_t offset) {
+  const auto count_up_to_offset = [offset](const std::vector<Rewind>& rewinds) {
+    const auto later = std::partition_point(
+        rewinds.begin(), rewinds.end(), [offset](const Rewind& rewind) { return rewind.offset <= offset; });
+    return static_cast<std::size_t>(later - rewinds.begin());
+  };
+  const std::size_t stretch = std::max<std::size_t>(count_up_to_offset(stretches_), 1) - 1;
+  if (stretch + 1 != next_stretch_) {
+    next_stretch_ = stretch;
+    current_.clear();
+  }
+  next_ = count_up_to_offset(current_);
 }
 
 std::uint64_t Rewinds::lowest_after(std::uint64_t offset) {

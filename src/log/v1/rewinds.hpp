@@ -10,15 +10,16 @@ namespace steplog::detail {
 /// so only a summary of each stretch of rewinds is kept, and a stretch is read again when it is reached.
 class Rewinds {
  public:
-  /// Scans from the reader's offset on.
-  explicit Rewinds(RecordReader scanner);
+  /// Scans from the reader's offset up to `end_offset`.
+  explicit Rewinds(RecordReader scanner, std::uint64_t end_offset = ~std::uint64_t{0});
 
   /// Where the scan stopped. Records from here on were written since, and may have been rewound unseen.
   [[nodiscard]] std::uint64_t end_offset() const { return end_offset_; }
 
-  /// The lowest index that a rewind after `offset` goes to. Offsets must rise, or start over with `restart`.
+  /// The lowest index that a rewind after `offset` goes to. Offsets must rise, but for a call of
+  /// `go_back_to`.
   std::uint64_t lowest_after(std::uint64_t offset);
-  void restart();
+  void go_back_to(std::uint64_t offset);
 
  private:
   struct Rewind {
@@ -30,7 +31,7 @@ class Rewinds {
   static void keep_lowest(std::vector<Rewind>& rewinds, std::uint64_t lowest);
 
   RecordReader scanner_;
-  std::uint64_t end_offset_ = ~std::uint64_t{0};
+  std::uint64_t end_offset_;
   std::vector<Rewind> stretches_;
   std::size_t next_stretch_ = 0;
   std::vector<Rewind> current_;

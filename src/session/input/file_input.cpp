@@ -1,7 +1,5 @@
 #include "session/input/file_input.hpp"
 
-#include <algorithm>
-
 #include "base/text.hpp"
 
 namespace steplog::detail {
@@ -32,15 +30,10 @@ SuppliedInput FileInput::load_next(const Step& step, const InputRef& input) {
 bool FileInput::load_capture(std::string_view name, const InputRef& into, bool in_step) {
   const LogCursor::Captures captures = cursor_->captures(in_step);
   verifier_.check_capture(name, captures);
-  std::vector<Note>& notes = captures.checkpoint.notes;
-  const auto found = std::find_if(notes.begin(), notes.end(), [&](const Note& note) {
-    return note.kind == NoteKind::capture && note.name == name;
-  });
-  if (found == notes.end()) return false;
-  const Value value = std::move(found->value);
-  notes.erase(found);
+  const Value* value = captures.queue.take(name);
+  if (value == nullptr) return false;
   try {
-    InputLoader().load(value, into, cursor_->is_script());
+    InputLoader().load(*value, into, cursor_->is_script());
     return true;
   } catch (const Error& error) {
     verifier_.give_up(error, cat("the capture '", printable(name), '\''), captures.entry);

@@ -1,6 +1,7 @@
 #include "session/record/log_file.hpp"
 
 #include "base/text.hpp"
+#include "session/record/earlier_logs.hpp"
 #include "steplog/error.hpp"
 
 namespace steplog::detail {
@@ -24,8 +25,7 @@ LogFile::LogFile(const Options& options, Header header, FileSystem& files)
       throw Error(Errc::exists,
                   cat(error.what(), "; choose another name, or set STEPLOG_OVERWRITE=1 to replace it"));
     }
-    // A player starts the game again before thinking to send the log of its crash.
-    files.rename(options.record, with_infix(options.record, "previous"));
+    set_aside_earlier_log(options, files);
     open();
   }
 }
@@ -54,6 +54,7 @@ LiveWriter& LogFile::turn_over() {
   if (successor_) promote_successor();
   successor_ =
       std::make_unique<LiveWriter>(successor_path(), header_, Existing::replace, max_snapshot_bytes_, files_);
+  successor_->copy_permissions(*writer_);
   return *successor_;
 }
 
@@ -77,15 +78,23 @@ void LogFile::save_as(const Path& path) {
   writer_->save_as(path, first_kept());
 }
 
-void LogFile::close(bool finished) {
+std::string LogFile::close(bool finished, const Checkpoint& last) {
   drop_successor();
   closed_ = true;
   writer_->end(finished);
   sync_if_asked();
   try {
-    writer_->compact(first_kept());
-  } catch (const Error&) {  // The log is whole as it is, only larger.
+    writer_->compact(first_kept(), last);
+  } catch (const Error& error) {
+    if (error.code() == Errc::damaged) throw;
+    if (writer_->is_in_place()) return error.what();
+    throw Error(Errc::io,
+                "the log was moved while it was being written, and is whole only under its new name");
+  } catch (const std::bad_alloc&) {
+    return "memory ran out";
   }
+  if (sync_every_ != 0) files_.sync_folder(writer_->path().parent_path());
+  return {};
 }
 
 }  // namespace steplog::detail

@@ -47,7 +47,9 @@ class LogFile {
   }
 
   void save_as(const Path& path);
-  void close(bool finished);
+  /// Ends the log and compacts it, as `LiveWriter::compact` does. If only the compacting fails, the log is
+  /// whole but larger, and this returns the reason. Otherwise it returns an empty string.
+  std::string close(bool finished, const Checkpoint& last);
 
  private:
   [[nodiscard]] std::uint64_t first_kept() const;

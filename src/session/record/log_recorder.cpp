@@ -23,6 +23,11 @@ bool needs_hash(const SessionCore& core, std::uint64_t index, const Entry* repla
   return core.config().is_driven || is_last || (replayed != nullptr && replayed->hash);
 }
 
+[[noreturn]] void throw_cannot_begin(std::uint64_t index) {
+  throw Error(Errc::io,
+              cat("a log that begins with step ", index, " needs the state, and the game cannot save now"));
+}
+
 }  // namespace
 
 LogRecorder::LogRecorder(const Options& options, const Header& header, FileSystem& files)
@@ -35,7 +40,14 @@ LogRecorder::LogRecorder(const Options& options, const Header& header, FileSyste
       never_seen_(watched_),
       is_flight_recorder_(options.keep_last_seconds != 0),
       fingerprinter_(detail_ == Detail::hash ? 0 : options.max_field_paths) {
-  log_.emplace(options, header, files);
+  try {
+    log_.emplace(options, header, files);
+  } catch (const NoRoom& error) {
+    stop(error);
+  } catch (const Error& error) {
+    if (!is_flight_recorder_ || error.code() != Errc::io) throw;
+    stop(error);
+  }
 }
 
 // This is inlined so that its code lies among the hot functions that call it.
@@ -44,13 +56,39 @@ template <class Write>
   if (!log_) return;
   try {
     write();
-  } catch (const Error& error) {
-    if (error.code() == Errc::misuse) throw;
-    const auto* of_file = dynamic_cast<const FileError*>(&error);
-    const bool names_file = of_file != nullptr && of_file->file().starts_with(name_);
-    error_.emplace(error.code(), cat(names_file ? "" : name_ + ": ", error.what(), "; recording stopped"));
-    log_.reset();
+  } catch (const std::exception& error) {
+    stop(error);
   }
+}
+
+Error LogRecorder::error_from(const std::exception& cause) const {
+  if (dynamic_cast<const std::bad_alloc*>(&cause) != nullptr)
+    return {Errc::io, cat(name_, ": memory ran out")};
+  const auto* own = dynamic_cast<const Error*>(&cause);
+  if (own == nullptr) return {Errc::io, cat(name_, ": saving the state threw an exception: ", cause.what())};
+  const auto* of_file = dynamic_cast<const FileError*>(own);
+  return {own->code(), of_file != nullptr && of_file->file().starts_with(name_)
+                           ? own->what()
+                           : cat(name_, ": ", own->what())};
+}
+
+// Memory is freed first, since the lack of it may be the cause.
+void LogRecorder::stop(const std::exception& cause) {
+  log_.reset();
+  if (state_ != nullptr) state_->release_memory();
+  auditor_.clear();
+  in_flight_.clear();
+  const Error error = error_from(cause);
+  error_.emplace(error.code(), cat(error.what(), "; recording stopped"));
+}
+
+// A keyframe that the game cannot save now is taken at the first step at which it can.
+const Note* LogRecorder::state_to_save(CurrentState& state, bool is_due) {
+  if (!is_due && !keyframe_is_late_) return nullptr;
+  const Note* saved = state.snapshot();
+  keyframe_is_late_ = saved == nullptr;
+  has_saved_ = has_saved_ || saved != nullptr;
+  return saved;
 }
 
 void LogRecorder::add_stage(std::uint64_t index, std::string_view name) {
@@ -74,7 +112,7 @@ void LogRecorder::add_stage(std::uint64_t index, std::string_view name) {
 
 // A path that is not there on a step, such as an element past the end of its list, has no note on it.
 void LogRecorder::note_watched(std::uint64_t index, CurrentState& state) {
-  const Field root = shapes_.open(state.snapshot().value);
+  const Field root = shapes_.open(state.fields());
   for (const FieldPath& path : watched_) {
     std::optional<Value> value = value_at(root, path);
     if (!value) continue;
@@ -97,22 +135,25 @@ void LogRecorder::note_mismatch(std::uint64_t index, std::optional<Finding> foun
 void LogRecorder::run_started(const SessionCore& core) {
   const std::uint64_t index = core.index();
   CurrentState& state = core.state();
+  state_ = &state;
   attempt([&] {
     note_float_mode(index, state.float_mode());
     if (has_stages_) log_->writer().note(index, {NoteKind::stages, {}, {}});
-    if (index != 0 || keyframe_every_ != 0 || detail_ == Detail::full)
-      log_->writer().note(index, state.snapshot());
+    const Note* saved = state_to_save(state, index != 0 || keyframe_every_ != 0 || detail_ == Detail::full);
+    if (saved == nullptr && index != 0) throw_cannot_begin(index);
+    if (saved != nullptr) log_->writer().note(index, *saved);
     log_->writer().start(index, state.hash(), fingerprints_of(state));
     log_->sync_if_asked();
   });
-  // A first state that is past a limit is a mistake in the game's set-up, so it throws. A full disk does not.
-  if (error_ && error_->code() == Errc::limit) throw Error(*error_);
+  // These are mistakes in the game's set-up, which its first run shows. So they throw, but a full disk does
+  // not.
+  if (error_ && (error_->code() == Errc::limit || error_->code() == Errc::misuse)) throw Error(*error_);
 }
 
-// Starts the next file of a flight recorder, which begins with step `index`.
+// Starts the next file of a flight recorder, which begins with step `index`. The game must be able to save.
 void LogRecorder::start_anew(LiveWriter& writer, std::uint64_t index, CurrentState& state) {
   if (has_stages_) writer.note(index, {NoteKind::stages, {}, {}});
-  writer.note(index, state.snapshot());
+  writer.note(index, *state.snapshot());
   writer.start(index, state.hash(), fingerprints_of(state));
   for (const auto& [step, item] : in_flight_) {
     std::holds_alternative<Value>(item) ? writer.input(step, std::get<Value>(item))
@@ -154,10 +195,11 @@ void LogRecorder::note(std::uint64_t index, const Note& note) {
 
 void LogRecorder::capture(const SessionCore& core, std::string_view name, const InputRef& value) {
   if (!active() || core.past_end()) return;
-  Note captured{NoteKind::capture, std::string(name), {}};
-  Encoder encoder;
-  value.functions->encode(value.object, encoder, captured.value, Encoder::Fields::all);
-  note(core.index(), captured);
+  attempt([&] {
+    Note captured{NoteKind::capture, std::string(name), {}};
+    value.functions->encode(value.object, encoder_, captured.value, Encoder::Fields::all);
+    note(core.index(), captured);
+  });
 }
 
 void LogRecorder::mark(const SessionCore& core, std::string_view name) {
@@ -174,13 +216,14 @@ void LogRecorder::mark(const SessionCore& core, std::string_view name) {
     note_float_mode(index, state.float_mode());
     if (!watched_.empty()) note_watched(index, state);
     const bool is_keyframe = keyframe_every_ != 0 && (index + 1) % keyframe_every_ == 0;
-    const bool turns_over = log_->turns_over_at(index + 1);
+    const bool turns_over = log_->turns_over_at(index + 1) && state.snapshot() != nullptr;
+    const bool must_hash = hash_every_ == 1 || is_keyframe || turns_over || (index + 1) % hash_every_ == 0 ||
+                           needs_hash(core, index, replayed);
+    // This comes first, so that the fingerprints are taken from the snapshot.
+    const Note* saved = state_to_save(state, is_keyframe || (must_hash && detail_ == Detail::full));
     std::optional<std::uint64_t> hash;
     std::span<const std::uint16_t> fingerprints;
-    if (hash_every_ == 1 || is_keyframe || turns_over || (index + 1) % hash_every_ == 0 ||
-        needs_hash(core, index, replayed)) {
-      const bool saves = is_keyframe || detail_ == Detail::full;
-      if (saves) state.snapshot();  // First, so that the fingerprints are taken from it.
+    if (must_hash || saved != nullptr) {
       const std::size_t paths_before = fingerprinter_.paths().size();
       fingerprints = fingerprints_of(state);
       hash = state.hash();
@@ -188,7 +231,8 @@ void LogRecorder::mark(const SessionCore& core, std::string_view name) {
       // state at hand, that is reported as a change of layout and not of behavior.
       const bool shows_new_fields = keyframe_every_ != 0 && fingerprinter_.paths().size() != paths_before &&
                                     state.hashed_fields().size() <= mebibyte;
-      if (saves || shows_new_fields) log_->each(&LiveWriter::note, index, state.snapshot());
+      if (shows_new_fields) saved = state.snapshot();
+      if (saved != nullptr) log_->each(&LiveWriter::note, index, *saved);
     }
     if (auditor_.active()) {
       note_mismatch(index, auditor_.add_step(index, {hash, {fingerprints.begin(), fingerprints.end()}, {}},
@@ -210,13 +254,14 @@ void LogRecorder::rewound(const SessionCore& core) {
   attempt([&] {
     if (index < log_->writer().first_index()) {
       // A flight recorder has let go of that step, so it begins again there.
+      if (state.snapshot() == nullptr) throw_cannot_begin(index);
       auditor_.clear();
       in_flight_.clear();
       log_->drop_successor();
       start_anew(log_->turn_over(), index, state);
       return log_->promote_successor();
     }
-    if (!auditor_.reaches(index)) auditor_.read(*log_->writer().reader(), index);
+    if (!auditor_.reaches(index)) auditor_.read(log_->writer(), index);
     discard(index);
     if (!log_) return;
     const std::span<const std::uint16_t> fingerprints = fingerprints_of(state);
@@ -241,8 +286,22 @@ void LogRecorder::run_ending(const SessionCore& /*core*/, Conclusion& conclusion
   if (mismatch_ && conclusion.finding.verdict == Verdict::match) conclusion.finding = *mismatch_;
 }
 
+void LogRecorder::note_last_state(const SessionCore& core) {
+  if (hash_every_ == 1) return;
+  attempt([&] {
+    const std::span<const std::uint16_t> fingerprints = fingerprints_of(core.state());
+    last_state_ = {core.state().hash(), {fingerprints.begin(), fingerprints.end()}, {}};
+  });
+}
+
 void LogRecorder::run_ended(const SessionCore& /*core*/, Conclusion& conclusion) {
-  attempt([&] { log_->close(conclusion.log_is_complete); });
+  attempt([&] {
+    const std::string obstacle = log_->close(conclusion.log_is_complete, last_state_);
+    if (!obstacle.empty())
+      conclusion.finding.warn(cat(name_, " is whole, but could not be compacted: ", obstacle));
+    if (keyframe_is_late_ && !has_saved_)
+      conclusion.finding.warn("the game was never able to save, so the log has no keyframes");
+  });
   log_.reset();
   for (const FieldPath& path : never_seen_)
     conclusion.finding.warn(cat("no step had the watched field '", path.text(), "'"));
@@ -255,6 +314,8 @@ std::optional<Error> LogRecorder::save(const Path& path) {
     return std::nullopt;
   } catch (const Error& error) {
     return error;
+  } catch (const std::bad_alloc& error) {
+    return error_from(error);
   }
 }
 

@@ -10,11 +10,12 @@
 namespace steplog::detail {
 
 /// Writes a run to a log. It decides what the records of each step hold, and leaves their bytes to a LogFile.
-/// It keeps trouble with the disk away from the game: the first failure ends the recording, and `error`
-/// returns it from then on.
+/// It keeps trouble away from the game, be it with the disk, with memory or with the game's own `serialize`.
+/// The first failure ends the recording, and `error` returns it from then on.
 class LogRecorder final : public StepObserver {
  public:
-  /// Creates `options.record`. Throws `Errc::exists`, `Errc::busy`, `Errc::io` or `Errc::limit`.
+  /// Creates `options.record`. Throws `Errc::exists`, `Errc::busy`, `Errc::io` or `Errc::limit`. But a full
+  /// disk only stops the recording, and for a flight recorder so does any other `Errc::io`.
   LogRecorder(const Options& options, const Header& header, FileSystem& files);
 
   void run_started(const SessionCore& core) override;
@@ -37,6 +38,8 @@ class LogRecorder final : public StepObserver {
   void forget_after(std::uint64_t index) { auditor_.forget_after(index); }
   /// Takes back step `index` and those after it, without checking the state.
   void discard(std::uint64_t index);
+  /// Keeps the hash of the current state for the last step, in case that step had none.
+  void note_last_state(const SessionCore& core);
   /// Does the work of `Session::save_log`.
   std::optional<Error> save(const Path& path);
 
@@ -49,11 +52,14 @@ class LogRecorder final : public StepObserver {
  private:
   template <class Write>
   void attempt(const Write& write);
+  void stop(const std::exception& cause);
+  [[nodiscard]] Error error_from(const std::exception& cause) const;
   void note(std::uint64_t index, const Note& note);
   void note_float_mode(std::uint64_t index, std::uint32_t mode);
   void note_watched(std::uint64_t index, CurrentState& state);
   void note_mismatch(std::uint64_t index, std::optional<Finding> found);
 
+  const Note* state_to_save(CurrentState& state, bool is_due);
   void start_anew(LiveWriter& writer, std::uint64_t index, CurrentState& state);
   std::span<const std::uint16_t> fingerprints_of(CurrentState& state);
 
@@ -66,6 +72,12 @@ class LogRecorder final : public StepObserver {
   /// The watched paths that no step has had so far.
   std::vector<FieldPath> never_seen_;
   bool has_stages_ = false;
+  /// Whether a keyframe is waiting for the game to be able to save, and whether the game has ever saved.
+  bool keyframe_is_late_ = false;
+  bool has_saved_ = false;
+  Checkpoint last_state_;
+  /// The state is known from the start on. The memory of its snapshot is freed if the recording stops.
+  CurrentState* state_ = nullptr;
   /// A flight recorder's next file needs the inputs and notes of the steps in flight too.
   bool is_flight_recorder_;
   std::multimap<std::uint64_t, std::variant<Value, Note>> in_flight_;

@@ -7,8 +7,7 @@ namespace {
 
 // Chained, so that the order of two captures counts.
 std::uint64_t chained(std::uint64_t before, const Value& value) {
-  const std::array parts{before, xxh3(value.shape.data(), value.shape.size()),
-                         xxh3(value.data.data(), value.data.size())};
+  const std::array parts{before, value.shape.digest(), value.data.digest()};
   return xxh3(parts.data(), sizeof parts);
 }
 
@@ -23,21 +22,18 @@ std::optional<Finding> mismatch(const Checkpoint& before, const Checkpoint& now,
 
 }  // namespace
 
-void RewindAuditor::read(LogReader& log, std::uint64_t index) {
+void RewindAuditor::read(const LiveWriter& log, std::uint64_t index) {
   clear();
-  first_ = std::max(log.start().index, index - std::min<std::uint64_t>(index, max_steps / 2));
-  if (first_ == log.start().index) {
-    moments_.push_back({0, {log.start().hash, log.start().fingerprints, {}}});
-  } else {
-    log.seek(first_ - 1);
-  }
-  for (Entry entry; moments_.size() <= max_steps && log.next(entry) && entry.finished;) {
+  first_ = std::max(log.first_index(), index - std::min<std::uint64_t>(index, max_steps / 2));
+  if (first_ == log.first_index()) moments_.push_back({0, log.first_state()});
+  log.read_back(first_ + moments_.size() - 1, [this](const Entry& entry) {
     std::uint64_t captured = 0;
     for (const Note& note : entry.notes) {
       if (note.kind == NoteKind::capture) captured = chained(captured, note.value);
     }
     moments_.push_back({captured + chained(0, entry.input), {entry.hash, entry.fingerprints, {}}});
-  }
+    return moments_.size() <= max_steps;
+  });
 }
 
 void RewindAuditor::forget_after(std::uint64_t index) {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "compare/finding.hpp"
-#include "log/reader.hpp"
+#include "log/live_writer.hpp"
 
 namespace steplog::detail {
 
@@ -22,7 +22,7 @@ class RewindAuditor {
   /// Whether the state before step `index` is among those that it remembers.
   [[nodiscard]] bool reaches(std::uint64_t index) const { return index - first_ < moments_.size(); }
   /// Remembers the steps around `index` from `log`, in place of any others.
-  void read(LogReader& log, std::uint64_t index);
+  void read(const LiveWriter& log, std::uint64_t index);
   /// Forgets the results of step `index` and all after it.
   void forget_after(std::uint64_t index);
   void clear() { *this = {}; }

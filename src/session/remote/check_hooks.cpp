@@ -34,7 +34,7 @@ void CheckHooks::look_for_outside_change(std::uint64_t index) {
   if (now.hash() == last_hash_) return;
   outside_change_.verdict = Verdict::diverged;
   outside_change_.step = index;
-  compare_states(last_snapshot_, now.snapshot().value, outside_change_);
+  compare_states(last_snapshot_, now.fields(), outside_change_);
 }
 
 void CheckHooks::step_began(const SessionCore& core, const InputRef& /*input*/, const Entry* /*replayed*/,
@@ -50,7 +50,7 @@ void CheckHooks::state_changed(const SessionCore& core) {
   state_.note(core.state().ref());
   if (!settings_.watch_between_steps || !state_.lasts()) return;
   last_hash_ = core.state().hash();
-  last_snapshot_ = core.state().snapshot().value;
+  last_snapshot_ = core.state().fields();
   ++states_seen_;
 }
 

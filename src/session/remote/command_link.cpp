@@ -1,5 +1,6 @@
 #include "session/remote/command_link.hpp"
 
+#include <atomic>
 #include <cstdio>
 #include <new>
 #include <utility>
@@ -8,11 +9,41 @@
 #include "session/core.hpp"
 
 namespace steplog::detail {
+namespace {
+
+// A wrapper script may start the game again after it has failed. That run must not hide the first.
+std::unique_ptr<File> claim(const Exchange& exchange) {
+  FileSystem& files = FileSystem::real();
+  // `steplog check` runs a game's main twice in one process.
+  static std::atomic<bool> has_claimed = false;
+  if (has_claimed.exchange(true)) return files.create(exchange.progress_path(), Existing::replace);
+  try {
+    std::unique_ptr<File> file = files.create(exchange.progress_path(), Existing::keep);
+    Progress earlier;
+    if (file->read(0, {reinterpret_cast<std::uint8_t*>(&earlier), sizeof earlier}) == 0) return file;
+    // A launcher may make a Session that it never starts, and then run the game anew.
+    const bool had_started = earlier.beats > (earlier.phase == Progress::Phase::finished ? 1U : 0U);
+    if (!had_started) return file;
+  } catch (const Error& error) {
+    if (error.code() != Errc::busy) throw;
+  }
+  files.create(exchange.restarted_path(), Existing::keep);
+  throw Error(Errc::busy, "this game was started twice for one request of the steplog command");
+}
+
+// The file is written first, so that its room on the disk is certain.
+Progress* map_progress(File& file, Progress& unmapped) {
+  file.write(0, bytes_at(&unmapped, sizeof unmapped));
+  std::uint8_t* mapped = file.map(sizeof(Progress));
+  return mapped != nullptr ? new (mapped) Progress(unmapped) : &unmapped;
+}
+
+}  // namespace
 
 CommandLink::CommandLink(Exchange exchange)
     : exchange_(std::move(exchange)),
-      progress_file_(FileSystem::real().create(exchange_.progress_path(), Existing::replace)),
-      progress_(new (progress_file_->map(0, sizeof(Progress))) Progress{.phase = Progress::Phase::claimed}) {}
+      progress_file_(claim(exchange_)),
+      progress_(map_progress(*progress_file_, unmapped_progress_)) {}
 
 Request CommandLink::read_request() const {
   return decode_message<Request>(read_file(exchange_.request_path(), max_message_bytes));
@@ -42,7 +73,8 @@ void CommandLink::step_began(const SessionCore& core, const InputRef& /*input*/,
 
 void CommandLink::state_changed(const SessionCore& core) {
   if (wants_state_ && !core.running()) {
-    reply_.state = core.state().snapshot().value;
+    reply_.state = core.state().fields();
+    reply_.state_is_partial = core.state().snapshot() == nullptr;
     reply_.state_hash = core.state().hash();
   }
   if (core.failure() != nullptr) reply_first_failure(core);
@@ -91,7 +123,7 @@ void CommandLink::reply_first_failure(const SessionCore& core) {
 }
 
 void CommandLink::publish(const SessionCore& core, Progress::Phase phase) {
-  if (reply_.final) return;
+  if (reply_.final || !progress_file_->opened_by_this_process()) return;
   progress_->step = core.next_to_complete();
   progress_->phase = phase;
   progress_->steps_in_flight = core.clock().index() - core.next_to_complete();
@@ -100,6 +132,8 @@ void CommandLink::publish(const SessionCore& core, Progress::Phase phase) {
     progress_->hashes_checked = verifier->finding().hashes_checked;
   }
   progress_->beats = progress_->beats + 1;
+  if (progress_ == &unmapped_progress_)
+    progress_file_->write(0, bytes_at(&unmapped_progress_, sizeof(Progress)));
 }
 
 void CommandLink::send_early(const SessionCore& core) {

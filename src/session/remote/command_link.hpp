@@ -13,7 +13,8 @@ namespace steplog::detail {
 /// has gone wrong may crash before it finishes. No other observer knows of the command.
 class CommandLink final : public StepObserver {
  public:
-  /// Creates the progress file, which tells the command that its request was taken. Throws `Errc::io`.
+  /// Creates the progress file, which tells the command that its request was taken. Throws `Errc::io`, or
+  /// `Errc::busy` if another process has already served the request.
   explicit CommandLink(Exchange exchange);
 
   /// Throws if the request cannot be read.
@@ -42,6 +43,8 @@ class CommandLink final : public StepObserver {
 
   const Exchange exchange_;
   const std::unique_ptr<File> progress_file_;
+  /// This is used, and written to the file on every step, only where a file cannot be mapped.
+  Progress unmapped_progress_{.phase = Progress::Phase::claimed};
   /// This is mapped, so a store to it reaches the command with no system call.
   volatile Progress* const progress_;
   std::shared_ptr<const CheckHooks> hooks_;

@@ -12,7 +12,7 @@ void DriveServer::state_changed(const SessionCore& core) {
   if (steps_left_ != 0) return;
   // The state may be a temporary, which is gone by the time that it is asked for.
   hash_ = core.state().hash();
-  state_ = core.state().snapshot().value;
+  state_ = core.state().fields();
 }
 
 void DriveServer::await_step(SessionCore& core, const InputRef& input) {

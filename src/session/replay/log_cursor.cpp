@@ -42,6 +42,7 @@ Entry& LogCursor::advance() {
 }
 
 void LogCursor::read_ahead() {
+  captures_.clear();
   if (repeats_left_ != 0) {
     --repeats_left_;
     *next_ = repeated_;
@@ -56,10 +57,14 @@ void LogCursor::read_ahead() {
 }
 
 LogCursor::Captures LogCursor::captures(bool in_step) {
-  if (!started_) return {before_start_, nullptr, log_.start().index != 0};
-  if (!in_step && !has_next_) return {after_end_, nullptr, true};
+  const auto those_of = [this](Checkpoint& checkpoint) -> CaptureQueue& {
+    captures_.use(checkpoint.notes);
+    return captures_;
+  };
+  if (!started_) return {those_of(before_start_), nullptr, log_.start().index != 0};
+  if (!in_step && !has_next_) return {those_of(after_end_), nullptr, true};
   Entry& entry = in_step ? *current_ : *next_;
-  return {entry, &entry, !entry.finished};
+  return {those_of(entry), &entry, !entry.finished};
 }
 
 }  // namespace steplog::detail

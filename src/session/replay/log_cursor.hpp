@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "log/reader.hpp"
+#include "session/replay/capture_queue.hpp"
 #include "steplog/options.hpp"
 
 namespace steplog::detail {
@@ -12,9 +13,9 @@ namespace steplog::detail {
 /// to be the last before it runs. It compares nothing: a FileInput moves it, and the Verifier looks at it.
 class LogCursor {
  public:
-  /// The captures that the game may ask for at some moment. Each is removed from the notes when it is taken.
+  /// The captures that the game may ask for at some moment.
   struct Captures {
-    Checkpoint& checkpoint;
+    CaptureQueue& queue;
     /// The step that they belong to. It is null before the first step and after the last.
     const Entry* entry;
     /// Whether the log may lack some, because it was cut short there or starts in the middle of a game.
@@ -65,6 +66,7 @@ class LogCursor {
   bool started_ = false;
   Checkpoint before_start_;
   Checkpoint after_end_;
+  CaptureQueue captures_;
   std::optional<std::uint64_t> first_unfinished_;
   /// One line of a script can stand for many steps.
   Entry repeated_;

@@ -1,6 +1,7 @@
 #include "session/replay/verifier.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -9,6 +10,14 @@
 #include "session/core.hpp"
 
 namespace steplog::detail {
+namespace {
+
+bool is_from_release_1(const Header& header) {
+  const auto version = header.build.find("steplog");
+  return version != header.build.end() && version->second.starts_with("1.");
+}
+
+}  // namespace
 
 Verifier::Verifier(LogCursor& cursor, bool lenient)
     : cursor_(cursor),
@@ -57,6 +66,9 @@ void Verifier::run_ending(const SessionCore& core, Conclusion& conclusion) {
   if (gave_up_) conclusion.log_is_complete = false;
   Finding& finding = conclusion.finding = finding_;
   if (skipped_steps_ != 0) finding.warnings.push_back(skipped_steps_warning(skipped_steps_));
+  const std::string changed_types = core.state().remarks().types_with_new_hashes();
+  if (finding.expected_hash && !changed_types.empty() && is_from_release_1(log_.header()))
+    finding.warnings.push_back(new_hash_warning(changed_types));
   if (!steps_matched(finding.verdict)) return;
   if (steps_without_hash_ != 0) finding.warn(unchecked_tail_warning(steps_without_hash_));
   if (!hash_changed_ && finding.hashes_checked > 1) finding.warn(std::string(constant_hash_warning));
@@ -64,6 +76,14 @@ void Verifier::run_ending(const SessionCore& core, Conclusion& conclusion) {
 
 void Verifier::check_ending(std::uint64_t next_index, const Conclusion& conclusion) {
   const bool in_step = conclusion.inside_replayed_step;
+  if (in_step && !cursor_.current().finished) {
+    // The player, too, quit from inside this step and finished the Session.
+    if (conclusion.by_finish && cursor_.next() == nullptr && log_.ending().has_end_record)
+      return fail(Verdict::incomplete, std::nullopt, left_step_again_message(log_.name(), next_index));
+    return fail(
+        Verdict::exited_early, next_index,
+        cat("the game stopped inside step ", next_index, ", which never finished when it was recorded"));
+  }
   if (in_step || !cursor_.started() || (cursor_.next() != nullptr && !conclusion.reached_stop)) {
     return fail(Verdict::exited_early, next_index,
                 cat("the game stopped ", in_step ? "inside" : "before", " step ", next_index, ", and ",
@@ -134,19 +154,31 @@ void Verifier::compare_hashes(const Entry& entry, CurrentState& state) {
 void Verifier::compare_unhashed(const Checkpoint& expected, CurrentState& state,
                                 std::optional<std::uint64_t> step) {
   const Value* saved = expected.state();
+  // This is done ever more rarely, since a log may have a state for every step.
+  if (saved != nullptr && saved->size() <= max_input_bytes && std::has_single_bit(++saved_states_))
+    look_at_types(state);
   // The token may also be a byte of a name, which only costs a needless comparison.
   if (saved != nullptr &&
       std::memchr(saved->shape.data(), static_cast<int>(Tag::unhashed), saved->shape.size()) != nullptr) {
-    compare_unhashed_fields(*saved, state.snapshot().value, step, finding_);
+    compare_unhashed_fields(*saved, state.fields(), step, finding_);
+  }
+}
+
+// Only encoding the state makes remarks on its types.
+void Verifier::look_at_types(CurrentState& state) {
+  try {
+    state.hashed_fields();
+  } catch (const Error&) {  // A state may be too deep to encode, and still have a hash.
   }
 }
 
 // The game's side is worked out only as far as the log has something to compare it with.
 void Verifier::explain(const Checkpoint& expected, CurrentState& state) {
+  if (is_from_release_1(log_.header())) look_at_types(state);
   CheckpointView actual{state.hash()};
   Fingerprinter fingerprinter(0);
   if (expected.state() != nullptr) {
-    actual.state = &state.snapshot().value;
+    actual.state = &state.fields();
   } else if (!expected.fingerprints.empty()) {
     const auto paths = std::span(log_.paths()).first(expected.fingerprints.size());
     fingerprinter.follow(paths);
@@ -157,7 +189,7 @@ void Verifier::explain(const Checkpoint& expected, CurrentState& state) {
 }
 
 void Verifier::check_capture(std::string_view name, const LogCursor::Captures& captures) {
-  const Note* due = captures.checkpoint.find(NoteKind::capture);
+  const Note* due = captures.queue.due();
   if (!checks_captures_ || (due != nullptr ? due->name == name : captures.may_be_partial)) return;
   fail_capture(captures.entry != nullptr ? std::optional(captures.entry->step.index) : std::nullopt, name,
                cat("the game captures '", printable(name), "', where the recording has ",

@@ -40,6 +40,7 @@ class Verifier final : public StepObserver {
   void check_all_captures_taken(const Checkpoint& checkpoint, std::optional<std::uint64_t> step);
   void check_ending(std::uint64_t next_index, const Conclusion& conclusion);
   void compare_unhashed(const Checkpoint& expected, CurrentState& state, std::optional<std::uint64_t> step);
+  void look_at_types(CurrentState& state);
   void explain(const Checkpoint& expected, CurrentState& state);
   /// These do nothing if there is a failure already.
   void fail(Verdict verdict, std::optional<std::uint64_t> step, std::string message);
@@ -56,6 +57,7 @@ class Verifier final : public StepObserver {
   std::uint64_t steps_without_hash_ = 0;
   std::optional<std::uint64_t> last_hash_;
   bool hash_changed_ = false;
+  std::uint64_t saved_states_ = 0;
 };
 
 }  // namespace steplog::detail

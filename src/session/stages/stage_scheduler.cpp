@@ -25,6 +25,7 @@ std::shared_ptr<StageWorker> StageScheduler::add(std::string_view name, const St
 void StageScheduler::remove(std::string_view name) {
   require_idle("remove_stage");
   stages_.remove(name);
+  changed_.notify_all();
   if (core_.recorder() != nullptr) core_.recorder()->forget_after(core_.next_to_complete());
 }
 
@@ -64,9 +65,9 @@ PendingStep& StageScheduler::pending_step(std::uint64_t index) {
 
 std::optional<Step> StageScheduler::fetch(StageWorker& worker, std::uint64_t index, const InputRef& input) {
   const std::lock_guard held(mutex_);
-  changed_.wait(mutex_,
-                [&] { return halted_ || failure_ || index < stages_.next_to_complete() + pending_.size(); });
-  if (halted_ || failure_) return std::nullopt;
+  const auto is_over = [&] { return halted_ || failure_ || worker.is_removed; };
+  changed_.wait(mutex_, [&] { return is_over() || index < stages_.next_to_complete() + pending_.size(); });
+  if (is_over()) return std::nullopt;
   if (index < worker.next)
     fail_misuse(cat(stage_called(worker.name), " begins step ", index, ", which it has ended"));
   const PendingStep& pending = pending_step(index);
@@ -76,7 +77,8 @@ std::optional<Step> StageScheduler::fetch(StageWorker& worker, std::uint64_t ind
 
 void StageScheduler::hand_in(StageWorker& worker, std::uint64_t index) {
   const OwnHeap heap;
-  std::shared_ptr<const StageCopy> copy = worker.copy_state();
+  // The state of a stage that was removed may be gone.
+  std::shared_ptr<const StageCopy> copy = worker.is_removed ? nullptr : worker.copy_state();
   const std::lock_guard held(mutex_);
   if (halted_ || failure_) return;
 
@@ -184,7 +186,7 @@ void StageScheduler::discard_pending() {
 StagedState StageScheduler::snapshot() {
   CurrentState state;
   state.reset(stages_.state());
-  return {stages_.next_to_complete(), state.snapshot().value};
+  return {stages_.next_to_complete(), state.fields()};
 }
 
 void StageScheduler::restore(const StagedState& saved) {
@@ -205,7 +207,8 @@ Result StageScheduler::finish() {
     return core_.abandon(&error);
   }
   halt();
-  return core_.finish();
+  const StateRef last = stages_.state();
+  return core_.finish(&last);
 }
 
 }  // namespace steplog::detail

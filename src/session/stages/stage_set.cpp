@@ -34,9 +34,12 @@ std::shared_ptr<StageWorker> StageSet::add(std::string_view name, const StateRef
 
 void StageSet::remove(std::string_view name) {
   if (workers_.size() == 1) throw Error(Errc::misuse, "remove_stage: one stage must stay");
-  if (std::erase_if(workers_, [name](const auto& worker) { return worker->name == name; }) == 0) {
+  const auto found = std::find_if(workers_.begin(), workers_.end(),
+                                  [name](const auto& worker) { return worker->name == name; });
+  if (found == workers_.end())
     throw Error(Errc::invalid_argument, cat("remove_stage: there is no ", stage_called(name)));
-  }
+  (*found)->is_removed = true;
+  workers_.erase(found);
 }
 
 void StageSet::complete(StageCopies copies) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <vector>
@@ -23,6 +24,7 @@ using StageCopies = std::vector<std::shared_ptr<const StageCopy>>;
 struct StageWorker {
   std::string name;
   StateRef state;
+  std::atomic<bool> is_removed = false;
   /// The step that the stage has to end next.
   std::uint64_t next = 0;
   /// Its state after the last complete step, or as it was added if no step has been completed since.

@@ -24,7 +24,7 @@ struct OtherBuild : Shell {
 
 TEST_CASE_METHOD(OtherBuild, "a report names a fused multiply-add or an unsigned char in the other build") {
   if (run("grep -qw fma /proc/cpuinfo").code != 0) {
-    WARN("this needs an x86 CPU with FMA");
+    skip_test("this needs an x86 CPU with FMA");
     return;
   }
   build(compiler() + " -O2 -mfma -ffp-contract=fast -funsigned-char");
@@ -45,7 +45,7 @@ TEST_CASE_METHOD(OtherBuild, "a report names a fused multiply-add or an unsigned
 }
 
 TEST_CASE_METHOD(OtherBuild, "two draws in one call are swapped between GCC and Clang") {
-  if (is_sanitized) return;  // One compiler cannot link what the other has instrumented.
+  if (is_sanitized) return skip_test("one compiler cannot link what the other has instrumented");
 #ifdef __clang__
   build(compiler("g++"));
 #else

@@ -71,7 +71,7 @@ TEST_CASE_METHOD(Bugs, "each planted bug gets its own cause, field, step and cal
   INFO(bug.game);
   if (bug.cause == "cpu-math" && run("grep -qw fma /proc/cpuinfo").code != 0) {
     CHECK(check(bug.game, "match").at("not_tried").contains("cpu-math"));
-    return;
+    return skip_test("the cause cpu-math needs an x86 CPU with FMA");
   }
   const Json result = check(bug.game);
   INFO(result.dump(1));

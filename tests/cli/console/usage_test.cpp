@@ -19,7 +19,7 @@ TEST_CASE("every command has help with examples, and bad usage exits with 2") {
     ++verbs;
   }
   CHECK(verbs >= 7);
-  CHECK(shell.must("steplog --version").starts_with("steplog 1."));
+  CHECK(shell.must("steplog --version").starts_with("steplog 2."));
   CHECK(shell.run("steplog").code == 2);
   CHECK(shell.run("steplog frobnicate").code == 2);
 }

@@ -133,7 +133,7 @@ TEST_CASE("a recording that is split at its keyframes gets the verdict of the wh
 TEST_CASE("in a browser, the HTML report shows hostile text as text") {
   const Shell shell;
   if (shell.run("command -v chromium").code != 0) {
-    WARN("this needs chromium: run tools/setup browser");
+    skip_test("this needs chromium: run tools/setup browser");
     return;
   }
   const std::string hostile = R"("><img src=x onerror=document.title=1><script>document.title=2<)";

@@ -48,10 +48,10 @@ TEST_CASE("the disk fills after 4 KB, and the game goes on") {
 
 TEST_CASE("a fault at any call to the disk keeps the steps before it, and is never a pass with fewer") {
   using enum FaultyDisk::Fault;
-  constexpr std::uint64_t steps = 200;
+  constexpr std::uint64_t steps = 130;
   const FaultyDisk::Fault fault = GENERATE(io_error, short_write, full);
   Options options = toy_options();
-  options.detail = Detail::full;
+  options.keyframe_every = 25;
   options.sync_every = 70;
   options.keep_last_seconds = GENERATE(0U, 1U);
   std::uint64_t call = 0;
@@ -66,6 +66,10 @@ TEST_CASE("a fault at any call to the disk keeps the steps before it, and is nev
     } catch (const Error& error) {
       REQUIRE(call < 2);
       CHECK_HAS(error.what(), "a.steplog");
+      continue;
+    }
+    if (!std::filesystem::exists(options.record)) {
+      REQUIRE((call < 2 && game->core.finish().verdict == Verdict::error));
       continue;
     }
     std::uint64_t safe = 0;
@@ -117,6 +121,20 @@ TEST_CASE("a power cut costs at most the steps since the last sync, and leaves a
     const Result kept = replay_toy(shell / "kept.steplog");
     CHECK((kept.verdict == Verdict::incomplete && kept.steps_checked >= 1000));
   }
+}
+
+TEST_CASE("a log that cannot be compacted is whole, and the result says why it is large") {
+  const Shell shell;
+  Options options = toy_options();
+  options.record = shell / "a.steplog";
+  FaultyDisk disk(FaultyDisk::Fault::io_error, toy::never);
+  disk.refuse_renames();
+  OnDisk game(options, disk);
+  game.step();
+  const Result result = game.core.finish();
+  CHECK(result.verdict == Verdict::match);
+  CHECK_HAS(result.message, "a.steplog is whole, but could not be compacted");
+  CHECK(replay_toy(options.record).verdict == Verdict::match);
 }
 
 }  // namespace steplog::test

@@ -16,7 +16,9 @@ class FaultyDisk final : public FileSystem {
 
   FaultyDisk(Fault fault, std::uint64_t failing_call) : fault_(fault), failing_call_(failing_call) {}
 
+  void refuse_renames() { refuses_renames_ = true; }
   [[nodiscard]] bool has_failed() const { return calls_ > failing_call_; }
+  [[nodiscard]] std::uint64_t bytes_read() const { return bytes_read_; }
   [[nodiscard]] unsigned syncs() const { return syncs_; }
 
   std::unique_ptr<File> open(const Path& path) override {
@@ -29,6 +31,7 @@ class FaultyDisk final : public FileSystem {
   }
   void rename(const Path& from, const Path& to) override {
     admit(to, false);
+    if (refuses_renames_) throw FileError(Errc::io, to_utf8(to), "the disk says no");
     real().rename(from, to);
   }
   void sync_folder(const Path& folder) override { admit(folder, false); }
@@ -41,7 +44,9 @@ class FaultyDisk final : public FileSystem {
     std::uint64_t size() override { return file->size(); }
     std::size_t read(std::uint64_t offset, std::span<std::uint8_t> into) override {
       disk.admit(path, false);
-      return file->read(offset, into);
+      const std::size_t count = file->read(offset, into);
+      disk.bytes_read_ += count;
+      return count;
     }
     void write(std::uint64_t offset, ByteSpan bytes) override {
       if (disk.calls_ == disk.failing_call_ && disk.fault_ != Fault::io_error)
@@ -49,10 +54,7 @@ class FaultyDisk final : public FileSystem {
       disk.admit(path, true);
       file->write(offset, bytes);
     }
-    std::uint8_t* map(std::uint64_t offset, std::size_t size) override {
-      disk.admit(path, true);
-      return file->map(offset, size);
-    }
+    std::uint8_t* map(std::size_t size) override { return file->map(size); }
     void truncate(std::uint64_t size) override {
       disk.admit(path, false);
       file->truncate(size);
@@ -61,6 +63,9 @@ class FaultyDisk final : public FileSystem {
       disk.admit(path, false);
       ++disk.syncs_;
     }
+    void require_untouched(std::uint64_t size) override { file->require_untouched(size); }
+    bool is_at(const Path& name) override { return file->is_at(name); }
+    void copy_permissions(const Path& name) override { file->copy_permissions(name); }
     bool opened_by_this_process() override { return true; }
 
     FaultyDisk& disk;
@@ -76,7 +81,9 @@ class FaultyDisk final : public FileSystem {
   Fault fault_;
   std::uint64_t failing_call_;
   std::uint64_t calls_ = 0;
+  std::uint64_t bytes_read_ = 0;
   unsigned syncs_ = 0;
+  bool refuses_renames_ = false;
 };
 
 }  // namespace steplog::test

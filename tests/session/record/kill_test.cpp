@@ -137,8 +137,10 @@ TEST_CASE("kill -9 at a random instant loses no finished step") {
     REQUIRE(result.steps_checked == last.next_index - log.start().index);
   }
   munmap(shared, sizeof(Witness));
-  for (std::size_t i = 0; i < activities; ++i)
-    std::printf("%d kills in %s\n", hits.at(i), activity_names.at(i));
+  for (std::size_t i = 0; i < activities; ++i) {
+    INFO(hits.at(i) << " kills in " << activity_names.at(i));
+    CHECK(hits.at(i) > 0);
+  }
 }
 
 }  // namespace steplog::test

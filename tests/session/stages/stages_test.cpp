@@ -246,4 +246,25 @@ TEST_CASE("the lead is bounded, and a stage that stalls or skips is named") {
   CHECK(read_log(options.record).ending.verdict == Verdict::incomplete);
 }
 
+TEST_CASE("a stage that was removed is given no more steps") {
+  int first = 0;
+  auto second = std::make_unique<int>();
+  Session session({.game = "g", .clock = {60, 60}});
+  Stage kept = session.add_stage("kept", first);
+  Stage removed = session.add_stage("removed", *second);
+  session.start_stages();
+  std::thread waiting([&removed] {
+    int input = 0;
+    while (removed.begin_step(1000, input)) {
+    }
+  });
+  session.remove_stage("removed");
+  second.reset();
+  waiting.join();
+  int input = 0;
+  for (std::uint64_t index = 0; index < 50; kept.end_step(index++)) session.begin_step(input);
+  CHECK_FALSE(removed.begin_step(0, input));
+  CHECK(error_of([&] { removed.end_step(50); }).code() == Errc::misuse);
+}
+
 }  // namespace steplog::test

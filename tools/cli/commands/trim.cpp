@@ -29,7 +29,8 @@ std::vector<std::string> trim(const Path& recording, const TrimOptions& options,
     reject(fmt::format("{}: has no state that is known to be right before step {}", log.name(), from));
 
   keep_lasting_notes(log.start(), start);
-  CompactWriter writer(options.output.path, log.header(), start, log.paths());
+  AtomicFile file(options.output.path);
+  CompactWriter writer(file, log.header(), start, log.paths());
   bool finished = true;
   Entry entry;
   while (log.position() <= to && next_entry(log, entry, on_progress)) {
@@ -43,6 +44,7 @@ std::vector<std::string> trim(const Path& recording, const TrimOptions& options,
     finished = log.ending().verdict == Verdict::match;
   }
   writer.close(finished, end <= to ? log.trailer() : std::span<const Note>());
+  file.commit(options.output.existing());
 
   std::vector<std::string> lines{
       fmt::format("wrote {} to {}", steps_between(start.index, end), to_utf8(options.output.path))};

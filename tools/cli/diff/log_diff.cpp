@@ -53,10 +53,11 @@ class Differ {
     bool more_a = true;
     bool more_b = true;
     for (std::uint64_t turn = 1; more_a && more_b; ++turn) {
-      const std::optional<BlockHead> skipped = LogReader::skip_equal_block(a_, b_);
+      const std::optional<LogReader::SkippedBlock> skipped = LogReader::skip_equal_block(a_, b_);
       if (on_progress && (skipped || turn % max_block_steps == 0)) on_progress(a_.progress());
       if (skipped) {
-        states_equal(skipped->first.index, skipped->steps);
+        hash_changes_ = hash_changes_ || skipped->hash_changes;
+        states_equal(skipped->head.first.index, skipped->head.steps, skipped->first_hash);
         continue;
       }
       more_a = a_.next(x);
@@ -84,6 +85,7 @@ class Differ {
     const Checkpoint x = moment_before(a_);
     const Checkpoint y = moment_before(b_);
     if (!x.hash || !y.hash) return;
+    last_hash_ = x.hash;
     if (x.hash == y.hash) {
       if (a_.start().index == b_.start().index) compare_captures(x, y, first == 0, finding_.fields);
       if (finding_.fields.empty()) return compare_unhashed(x, y, std::nullopt);
@@ -114,12 +116,14 @@ class Differ {
     } else if (x.hash != y.hash) {
       states_differ(x, y);
     } else {
-      states_equal(index, 1);
+      states_equal(index, 1, *x.hash);
       if (!failed() && !x.notes.empty()) compare_unhashed(x, y, index);
     }
   }
 
-  void states_equal(std::uint64_t index, std::uint64_t steps) {
+  void states_equal(std::uint64_t index, std::uint64_t steps, std::uint64_t first_hash) {
+    hash_changes_ = hash_changes_ || last_hash_.value_or(first_hash) != first_hash;
+    last_hash_ = first_hash;
     if (!failed()) {
       finding_.steps_checked += std::exchange(steps_without_hash_, 0) + steps;
       finding_.hashes_checked += steps;
@@ -183,6 +187,7 @@ class Differ {
       finding_.message = ending.message;
       result_.a_is_at_fault = a_is_worse;
       if (steps_without_hash_ != 0) finding_.warn(unchecked_tail_warning(steps_without_hash_));
+      if (!hash_changes_ && finding_.hashes_checked > 1) finding_.warn(std::string(constant_hash_warning));
     }
   }
 
@@ -192,6 +197,8 @@ class Differ {
   Finding& finding_;
   std::uint64_t steps_without_hash_ = 0;
   std::optional<std::uint64_t> only_one_finished_;
+  std::optional<std::uint64_t> last_hash_;
+  bool hash_changes_ = false;
 };
 
 }  // namespace

@@ -9,11 +9,13 @@ std::vector<std::string> repair(const Path& recording, const Output& output, con
                                 const OnProgress& on_progress) {
   output.check(recording);
   LogReader log(recording, read);
-  CompactWriter writer(output.path, log.header(), log.start(), log.paths());
+  AtomicFile file(output.path);
+  CompactWriter writer(file, log.header(), log.start(), log.paths());
   for (Entry entry; next_entry(log, entry, on_progress);) writer.add(entry);
   const Ending& ending = log.ending();
   if (ending.verdict == Verdict::error) throw Error(Errc::io, ending.message);
   writer.close(ending.verdict == Verdict::match, log.trailer());
+  file.commit(output.existing());
 
   const std::string wrote =
       fmt::format("wrote {} to {}", steps_between(log.start().index, log.position()), to_utf8(output.path));

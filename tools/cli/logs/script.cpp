@@ -74,6 +74,7 @@ std::uint64_t compile_script(const Path& script, const Path& log) {
   header.clock = {1, 1};
   Clock clock(header.clock);
   const std::vector<std::string> no_paths;
+  AtomicFile file(log);
   std::optional<CompactWriter> writer;
   std::uint64_t steps = 0;
   Entry entry;
@@ -92,7 +93,7 @@ std::uint64_t compile_script(const Path& script, const Path& log) {
     } catch (const Error& error) {
       throw Error(error.code(), fmt::format("{}: {}", lines.where(), error.what()));
     }
-    if (!writer) writer.emplace(log, header, start, no_paths);
+    if (!writer) writer.emplace(file, header, start, no_paths);
     entry.step = clock.command_step();
     entry.notes.push_back({NoteKind::script_line, lines.where(), encode(repeat)});
     writer->add(entry);
@@ -100,6 +101,7 @@ std::uint64_t compile_script(const Path& script, const Path& log) {
   }
   if (!writer) reject(fmt::format("{}: holds no inputs", lines.name()));
   writer->close(true);
+  file.commit();
   return steps;
 }
 

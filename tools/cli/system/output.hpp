@@ -14,6 +14,7 @@ struct Output {
   /// Throws `Errc::exists` if writing would destroy `input`, or any other file without `force`, and
   /// `Errc::busy` if a recorder is writing it.
   void check(const Path& input = {}) const;
+  [[nodiscard]] Existing existing() const { return force ? Existing::replace : Existing::refuse; }
 };
 
 /// A file that a game writes in place of an output. It is removed when this object is destroyed, unless it

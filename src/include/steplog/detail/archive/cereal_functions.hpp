@@ -6,6 +6,17 @@
 namespace cereal {
 /// A base of steplog's archives, so that argument-dependent lookup finds functions in this namespace.
 struct SteplogArchive {};
+
+/// Adapters ask Cereal's traits whether an archive takes binary data, and this makes the answer yes for
+/// numbers and bytes. The archives handle such data themselves, so it is never called. For structs the answer
+/// stays no, because code that has a choice should then name their fields and leave out their padding.
+template <class Archive, class T,
+          class Element = std::remove_all_extents_t<std::remove_pointer_t<std::decay_t<T>>>>
+std::enable_if_t<std::is_base_of_v<SteplogArchive, Archive> &&
+                 (std::is_arithmetic_v<Element> || std::is_void_v<Element>)>
+CEREAL_SERIALIZE_FUNCTION_NAME(Archive& ar, BinaryData<T>& data) {
+  ar(data);
+}
 }  // namespace cereal
 
 // Finds the one Cereal function that a type has for an archive, by Cereal's own rules.
@@ -17,6 +28,10 @@ struct CerealFunction {
   FunctionKind function = FunctionKind::none;
   bool member = false;
   bool versioned = false;
+
+  [[nodiscard]] constexpr bool gives_members() const {
+    return function == FunctionKind::serialize || function == FunctionKind::split;
+  }
 };
 
 #define STEPLOG_TRY_FUNCTION(place, name, function, is_member)                                         \
@@ -131,8 +146,15 @@ class ArchiveCalls
   requires saving Derived& operator<<(T&& member) { return (*this)(member); }
   template <class T>
   requires(!saving) Derived& operator>>(T&& member) { return (*this)(member); }
-  /// Deferred members are walked where they stand, so nothing is left to do.
-  void serializeDeferments() {}
+  /// The portable archive takes the size of an element as a template argument, which is not needed here.
+  template <std::size_t = 1>
+  requires saving void saveBinary(const void* data, std::streamsize size) {
+    (*this)(cereal::binary_data(data, static_cast<std::size_t>(size)));
+  }
+  template <std::size_t = 1>
+  requires(!saving) void loadBinary(void* data, std::streamsize size) {
+    (*this)(cereal::binary_data(data, static_cast<std::size_t>(size)));
+  }
 
  protected:
   Derived& self() { return static_cast<Derived&>(*this); }

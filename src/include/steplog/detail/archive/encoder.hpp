@@ -16,9 +16,11 @@ class Encoder : public Saver<Encoder> {
   /// Throws `Errc::limit` if `item` nests deeper than `max_nesting`.
   template <class T>
   void encode(const T& item, Value& into, Fields fields = Fields::all) {
-    begin(into, fields);
-    value(item);
-    finish(into);
+    aliases_.reset();
+    do {
+      begin(into, fields);
+      value(item);
+    } while (!finish(into));
   }
 
   /// From now on, lists where each number that is encoded lies in memory.
@@ -27,6 +29,7 @@ class Encoder : public Saver<Encoder> {
   /// For a value that has no C++ type: `walk` calls the functions below itself.
   template <class Walk>
   void build(Value& into, const Walk& walk) {
+    aliases_.reset();
     begin(into, Fields::all);
     walk();
     finish(into);
@@ -45,10 +48,30 @@ class Encoder : public Saver<Encoder> {
   template <class Walk>
   void on_unhashed(const Walk& walk) {
     if (items_open_) close_items();
+    ++unhashed_members_;
     if (fields_ == Fields::hashed) return;
-    on_token(Tag::unhashed);
+    begin_unhashed();
     walk();
+    --unhashed_depth_;
   }
+  template <class T, class Walk>
+  void on_members(const T& /*item*/, const Walk& walk) {
+    const std::size_t before = data_.size() + unhashed_members_;
+    walk();
+    constexpr bool has_members =
+        !std::is_empty_v<T> && !(std::is_polymorphic_v<T> && sizeof(T) == sizeof(void*));
+    if (!has_members || has_given_fields<T>.load(std::memory_order_relaxed)) return;
+    if (data_.size() + unhashed_members_ != before) {
+      has_given_fields<T> = true;
+    } else if (unhashed_depth_ == 0) {
+      remarks.add(Remark::no_fields, typeid(T), &has_given_fields<T>);
+    }
+  }
+  void on_remark(Remark remark, const std::type_info& type) {
+    if (unhashed_depth_ == 0) remarks.add(remark, type);
+  }
+  Deferments& deferments() { return unhashed_depth_ == 0 ? deferments_ : unhashed_deferments_; }
+  void serializeDeferments();
   template <class Walk>
   void on_unnamed(const Walk& walk) {
     items_open_ ? on_element(walk) : walk();
@@ -149,8 +172,10 @@ class Encoder : public Saver<Encoder> {
   }
   static bool walks_unordered() { return true; }
 
-  SharedObjects shared_objects;
+  std::optional<std::uint32_t> meet_shared(std::shared_ptr<const void> object, const std::type_info& type);
+
   VirtualBases virtual_bases;
+  TypeRemarks remarks;
 
  private:
   struct OpenList {
@@ -167,7 +192,11 @@ class Encoder : public Saver<Encoder> {
   };
 
   void begin(Value& into, Fields fields);
-  void finish(Value& into);
+  /// Returns false if the value must be walked once more, now that its aliases are known.
+  bool finish(Value& into);
+  void begin_unhashed();
+  void put_deferments(const char* name, Deferments& deferments);
+  void put_last_deferments();
   void begin_list(Tag tag);
   void end_element(std::size_t shape_before, std::size_t data_before);
   void end_run();
@@ -212,6 +241,24 @@ class Encoder : public Saver<Encoder> {
   std::vector<OpenList> lists_;
   std::vector<FormBytes> forms_;
   std::vector<const void*>* addresses_ = nullptr;
+  Deferments deferments_;
+  Deferments unhashed_deferments_;
+
+  // An object that an unhashed field points to first is saved again where a hashed field points to it. So the
+  // hashed part of a saved state is the same as if there were no unhashed part. The aliases tell a loader
+  // which two are one.
+  SharedObjects shared_objects_;
+  SharedObjects unhashed_objects_;
+  std::size_t unhashed_depth_ = 0;
+  /// Unhashed members are numbered as they are met. The aliases are saved before the one that has the first
+  /// object.
+  std::size_t unhashed_members_ = 0;
+  std::size_t outermost_unhashed_member_ = 0;
+  std::size_t member_with_first_object_ = 0;
+  /// Each alias is the number of a hashed object, and then that of the unhashed one.
+  std::optional<std::vector<std::uint32_t>> found_aliases_;
+  /// On a second walk, those that the first has found.
+  std::optional<std::vector<std::uint32_t>> aliases_;
 };
 
 template <class T>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <map>
 
 #include "steplog/detail/value/field.hpp"
 #include "steplog/error.hpp"
@@ -14,7 +15,12 @@ enum class Fit {
   recorded,     ///< A new field keeps its default; a field that is gone must have been zero.
   script,       ///< A field left out keeps its default; an unknown field is an error.
   tolerant,     ///< Between versions of steplog: fields may be missing or unknown.
+  flat,         ///< The same fields in order, however they are nested, as in Cereal's binary archive.
 };
+
+/// What sort of field the game's type asks for. To Cereal's binary archive, a container is only a size and
+/// its items, and a structure is only its members. So a type may be saved in one form and loaded in another.
+enum class Wanted { anything, number, list, numbers, structure };
 
 /// Hands out the fields of an untrusted value to the code that loads it, converting and checking them.
 /// This is the half of Loader that does not depend on the game's types.
@@ -22,6 +28,14 @@ class FieldSource {
  public:
   /// `budget_bytes` bounds the memory that containers and pointers may take.
   void begin(const Field& root, Fit fit, std::uint64_t budget_bytes);
+  /// Whether the value keeps the members that `cereal::defer` put off in lists. Release 1 kept each in its
+  /// place.
+  [[nodiscard]] bool has_deferments();
+  /// For the number of each hashed object that was saved a second time, the number of its unhashed copy. This
+  /// is empty for as long as all objects are numbered together.
+  [[nodiscard]] const std::optional<std::map<std::uint64_t, std::uint64_t>>& aliases() const {
+    return aliases_;
+  }
 
   /// Throws an Error that gives the path of `field`.
   [[noreturn]] void fail(const Field& field, std::string_view problem) const;
@@ -31,7 +45,9 @@ class FieldSource {
   void enter(const Field& structure);
   void leave();
   /// The next member called `name`, or the next unnamed one for null. Nothing if it keeps its default.
-  std::optional<Field> take(const char* name);
+  std::optional<Field> take(const char* name, Wanted wanted = Wanted::anything);
+  /// Takes the member called `name`, if there is one, whatever the fit.
+  std::optional<Field> take_if_there(const char* name);
   /// The size of a container that has Cereal code of its own; `take` then goes through its items.
   std::uint64_t take_size();
   std::uint32_t take_version(std::uint32_t current);
@@ -55,6 +71,9 @@ class FieldSource {
   }
   /// Floats never pass through a register here, where an x87 would change a signalling NaN.
   void load_float(const Field& field, Tag tag, void* into) const;
+  /// For binary data whose elements have the type `tag`: if `field` is a text or numbers of another type, and
+  /// has just `size` bytes, copies those. Otherwise it returns false.
+  bool load_bytes_of(const Field& field, Tag tag, void* into, std::size_t size) const;
   [[nodiscard]] std::string text(const Field& field) const;
   [[nodiscard]] Children elements(const Field& field) const;
   [[nodiscard]] Children elements(const Field& field, std::size_t count) const;
@@ -81,18 +100,32 @@ class FieldSource {
     std::size_t unnamed = 0;
     std::size_t versions = 0;
     std::optional<Children> items;
+    /// The list or the text that `take_size` gave the size of, as long as nothing in it is taken.
+    std::optional<Field> whole;
+    /// How many of the game's structures are being loaded from this one, because theirs were not saved as
+    /// such.
+    std::size_t spread = 0;
   };
 
   [[nodiscard]] std::uint64_t unsigned_number(const Field& field, std::uint64_t max) const;
   [[nodiscard]] std::int64_t signed_number(const Field& field, std::int64_t min, std::int64_t max) const;
   [[noreturn]] void fail_expected(const Field& field, std::string_view wanted) const;
   void close_items(Frame& frame) const;
+  void add_members(const Field& structure, std::size_t at);
+  void take_added_member(Member& member);
+  Field take_item(Frame& frame, Wanted wanted);
+  std::optional<Field> take_size_and_items(Frame& frame, Wanted wanted);
+  bool regroup(Frame& frame, Wanted wanted);
+  [[nodiscard]] std::size_t find(const Frame& frame, std::string_view name) const;
+  [[nodiscard]] bool ignores_names() const { return fit_ == Fit::by_position || fit_ == Fit::flat; }
 
   Field root_;
   Fit fit_ = Fit::exact;
   std::uint64_t budget_bytes_ = 0;
   std::vector<Member> members_;
   std::vector<Frame> frames_;
+  std::optional<bool> has_deferments_;
+  std::optional<std::map<std::uint64_t, std::uint64_t>> aliases_;
 };
 
 }  // namespace steplog::detail

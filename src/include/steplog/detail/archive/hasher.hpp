@@ -1,5 +1,6 @@
 #pragma once
 
+#include "steplog/detail/archive/deferments.hpp"
 #include "steplog/detail/archive/rows.hpp"
 
 namespace steplog::detail {
@@ -12,7 +13,8 @@ class Hasher : public Saver<Hasher> {
   /// `plain` takes no fast path, and is what they are tested against. `rank` is for `rank_of`.
   enum class Mode { fast, plain, rank };
 
-  /// With a `sink`, it appends the bytes there instead, and gives 0.
+  /// With a `sink`, it appends the bytes there instead, and gives 0. Throws `Errc::limit` if `item` nests so
+  /// deeply that the stack would overflow.
   template <class T>
   static std::uint64_t hash(const T& item, Mode mode = Mode::fast, Buffer* sink = nullptr) {
     if constexpr (MayBeRow<T> && sizeof(T) <= small_bytes) {
@@ -22,6 +24,7 @@ class Hasher : public Saver<Hasher> {
     }
     Hasher hasher(mode, sink);
     hasher.value(item);
+    if (!hasher.deferments_.empty()) hasher.serializeDeferments();
     return hasher.digest();
   }
 
@@ -53,6 +56,14 @@ class Hasher : public Saver<Hasher> {
     for (std::size_t i = 0; i < count; ++i) value(rows[i]);
   }
 
+  template <class T, class Walk>
+  void on_members(const T& /*item*/, const Walk& walk) {
+    if (reinterpret_cast<std::uintptr_t>(STEPLOG_FRAME_ADDRESS()) < stack_floor_) throw_too_deep();
+    walk();
+  }
+  Deferments& deferments() { return deferments_; }
+  void serializeDeferments();
+
   void on_null() { on_number(std::uint8_t{0}); }
   void on_present() { on_number(std::uint8_t{1}); }
   void on_same_as(std::uint32_t number) {
@@ -79,7 +90,10 @@ class Hasher : public Saver<Hasher> {
   // A shared object may lead back to the container being ranked, which would then be ranked for ever.
   [[nodiscard]] bool walks_unordered() const { return mode_ != Mode::rank || shared_depth_ == 0; }
 
-  SharedObjects shared_objects;
+  std::optional<std::uint32_t> meet_shared(std::shared_ptr<const void> object, const std::type_info& type) {
+    return shared_objects_.meet(std::move(object), type);
+  }
+
   VirtualBases virtual_bases;
 
  private:
@@ -88,7 +102,8 @@ class Hasher : public Saver<Hasher> {
   // Small enough to stay in the first-level cache between being scanned or written and being hashed.
   static constexpr std::size_t chunk_bytes = 16 * std::size_t{1024};
 
-  Hasher(Mode mode, Buffer* sink) : mode_(mode), sink_(sink) {}
+  Hasher(Mode mode, Buffer* sink);
+  [[noreturn]] static void throw_too_deep();
 
   std::uint8_t* room_for(std::size_t size) {
     if (size > chunk_bytes - used_) flush();
@@ -122,6 +137,9 @@ class Hasher : public Saver<Hasher> {
 
   Mode mode_;
   Buffer* sink_;
+  std::uintptr_t stack_floor_;
+  SharedObjects shared_objects_;
+  Deferments deferments_;
   bool streaming_ = false;
   unsigned shared_depth_ = 0;
   std::size_t used_ = 0;

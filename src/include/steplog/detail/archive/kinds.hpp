@@ -19,6 +19,7 @@
 #include <variant>
 #include <vector>
 
+#include "steplog/detail/archive/own_functions.hpp"
 #include "steplog/detail/archive/unhashed.hpp"
 #include "steplog/detail/value/tag.hpp"
 
@@ -73,13 +74,9 @@ inline constexpr Kind sized_kind<std::bitset<N>> = Kind::bits;
 
 // Types from the heavier standard headers are known by their members, which spares every game the
 // time to compile those headers.
-template <class T, class Archive>
+template <class T>
 constexpr Kind kind_by_members() {
-  namespace traits = cereal::traits;
-  if constexpr (traits::has_member_serialize<T, Archive>::value ||
-                traits::has_member_versioned_serialize<T, Archive>::value) {
-    return Kind::user;
-  } else if constexpr (requires { T::state_size + T::tempering_u; }) {
+  if constexpr (requires { T::state_size + T::tempering_u; }) {
     return Kind::mersenne;
   } else if constexpr (requires(T t) { T::period::num + t.count(); }) {
     return Kind::duration;
@@ -132,18 +129,50 @@ inline constexpr Kind wrapper_kind = is_one_of<T, std::pair>             ? Kind:
                                      : std::is_same_v<T, std::monostate> ? Kind::monostate
                                                                          : Kind::user;
 
+/// Whether T is, or looks like, a type that steplog would walk itself, and the game has its own function for
+/// it.
+template <class T>
+constexpr bool overrides_standard_walk() {
+  if constexpr (!std::is_class_v<T> || wrapper_kind<T> == Kind::binary) {
+    return false;
+  } else if constexpr (container_kind<T>() != Kind::user || wrapper_kind<T> != Kind::user) {
+    // If Cereal could not choose a function either, the one that was found is meant for some other library.
+    if constexpr (HasOwnFreeFunction<T>) return cereal::traits::is_output_serializable<T, Encoder>::value;
+    return false;
+  } else if constexpr (kind_by_members<T>() != Kind::user) {
+    return HasMemberSave<T> || HasOwnFreeFunction<T>;
+  } else {
+    return false;
+  }
+}
+
 template <class T, class Archive>
 constexpr Kind kind_of() {
   if constexpr (Number<T>) {
     return Kind::number;
   } else if constexpr (std::is_arithmetic_v<T> || std::is_pointer_v<T> || std::is_member_pointer_v<T>) {
     return Kind::unsafe;
+  } else if constexpr (overrides_standard_walk<T>()) {
+    return Kind::user;
   } else if constexpr (container_kind<T>() != Kind::user) {
     return container_kind<T>();
   } else if constexpr (wrapper_kind<T> != Kind::user || !std::is_class_v<T>) {
     return wrapper_kind<T>;
+  } else if constexpr (kind_by_members<T>() != Kind::user) {
+    return HasMemberSerialize<T, Archive> ? Kind::user : kind_by_members<T>();
   } else {
-    return kind_by_members<T, Archive>();
+    return Kind::user;
+  }
+}
+
+/// Whether a class that derives from a stack or a queue has members of its own.
+template <class Adaptor>
+constexpr bool has_more_than_its_container() {
+  using Container = typename Adaptor::container_type;
+  if constexpr (requires { typename Adaptor::value_compare; }) {
+    return sizeof(Adaptor) > sizeof(std::pair<Container, typename Adaptor::value_compare>);
+  } else {
+    return sizeof(Adaptor) > sizeof(Container);
   }
 }
 
@@ -154,6 +183,11 @@ concept Nullable =
 
 template <class T>
 concept BaseClass = is_one_of<T, cereal::base_class, cereal::virtual_base_class>;
+
+/// It says how something is to be saved, and is no value of its own.
+template <class T>
+concept IsWrapper =
+    BaseClass<T> || is_one_of<T, cereal::NameValuePair, Unhashed, cereal::SizeTag, cereal::DeferredData>;
 
 /// It refers to memory that it does not own.
 template <class T>

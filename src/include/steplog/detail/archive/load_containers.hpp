@@ -19,8 +19,13 @@ void Loader::container(const Field& field, T& items) {
     items = T(digits);
   } else if constexpr (kind == Kind::binary) {
     using Element = typename BinaryElement<std::remove_const_t<T>>::Type;
-    using Target = std::conditional_t<std::is_same_v<decltype(items.data), void*>, Element, const Element>;
-    in_place(field, static_cast<Target*>(items.data), static_cast<std::size_t>(items.size / sizeof(Element)));
+    if constexpr (!std::is_same_v<decltype(items.data), void*>) {
+      source_.fail_not_loadable(field, typeid(T));
+    } else if (!source_.load_bytes_of(field, tag_of<Element>(), items.data,
+                                      static_cast<std::size_t>(items.size))) {
+      in_place(field, static_cast<Element*>(items.data),
+               static_cast<std::size_t>(items.size / sizeof(Element)));
+    }
   } else if constexpr (kind == Kind::adaptor) {
     value(field, container_of(items));
   } else if constexpr (requires { typename T::key_type; }) {

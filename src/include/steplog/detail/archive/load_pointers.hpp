@@ -82,36 +82,75 @@ std::unique_ptr<T> Loader::make_unique(const Field& field) {
   }
 }
 
+// The pointer is made before the object, as Cereal does it, since the object's members may point back to it.
+template <class T, class Keep>
+std::shared_ptr<T> Loader::construct_shared(const Field& field, const Keep& keep) {
+  using Wrapper = cereal::memory_detail::LoadAndConstructLoadWrapper<Loader, T>;
+  struct Deleter {
+    bool is_constructed = false;
+
+    void operator()(T* object) const {
+      if (is_constructed) object->~T();
+      std::allocator<T>().deallocate(object, 1);
+    }
+  };
+  T* storage = std::allocator<T>().allocate(1);
+  std::memset(static_cast<void*>(storage), 0,
+              sizeof(T));  // An enable_shared_from_this in it is used at once.
+  const std::shared_ptr<T> object(storage, Deleter());
+  keep(object);
+  const auto construct = [&](const auto& after_constructor) {
+    Wrapper wrapper(storage, [&] {
+      after_constructor();
+      std::get_deleter<Deleter>(object)->is_constructed = true;
+    });
+    structure(field, [&] { wrapper.CEREAL_SERIALIZE_FUNCTION_NAME(*this); });
+    wrapper.construct.ptr();  // Throws if the game never constructed it.
+  };
+  if constexpr (cereal::traits::has_shared_from_this<T>::value) {
+    cereal::memory_detail::EnableSharedStateHelper<T> weak_this(storage);
+    construct([&] { weak_this.restore(); });
+  } else {
+    construct([] {});
+  }
+  return object;
+}
+
 template <class T>
 std::shared_ptr<T> Loader::make_shared(const Field& field) {
-  const std::size_t number = shared_.size();
-  shared_.emplace_back();
-  const auto publish = [&](const std::shared_ptr<T>& object) {
-    shared_[number] = {object, &typeid(T)};
+  const SharedPlace place = next_shared_place(field, typeid(T));
+  const auto earlier = std::static_pointer_cast<T>(place.earlier_copy.object);
+  // It is kept before it is filled, since it may point back to itself.
+  const auto keep = [&](const std::shared_ptr<T>& object) {
+    SharedObject kept{earlier ? earlier : object, &typeid(T)};
     if constexpr (std::is_polymorphic_v<T>) {
-      shared_[number].as_base = [](const std::shared_ptr<void>& derived, const std::type_info& base) {
+      kept.as_base = [](const std::shared_ptr<void>& derived, const std::type_info& base) {
         return cereal::detail::PolymorphicCasters::upcast(std::static_pointer_cast<T>(derived), base);
       };
     }
-    return object;
+    keep_shared(place, kept);
   };
-  if constexpr (!std::is_abstract_v<T> && !cereal::traits::has_load_and_construct<T, Loader>::value) {
-    if constexpr (can_make<T>) {
-      source_.charge(field, 1, sizeof(T));
-      // Published before it is filled, since it may point back to itself.
-      auto object = publish(std::shared_ptr<T>(cereal::access::construct<T>()));
-      present(field, *object);
-      return object;
-    }
+  source_.charge(field, 1, sizeof(T));
+  if constexpr (std::is_abstract_v<T>) {
+    source_.fail(field, "expected the name of a derived type");
+  } else if constexpr (cereal::traits::has_load_and_construct<T, Loader>::value) {
+    const std::shared_ptr<T> object = construct_shared<T>(field, keep);
+    if (earlier) spare_copies_.push_back(object);
+    return earlier ? earlier : object;
+  } else if constexpr (can_make<T>) {
+    std::shared_ptr<T> object = earlier ? earlier : std::shared_ptr<T>(cereal::access::construct<T>());
+    keep(object);
+    present(field, *object);
+    return object;
+  } else {
+    source_.fail_not_loadable(field, typeid(T));
   }
-  return publish(make_unique<T>(field));
 }
 
 template <class T>
 std::shared_ptr<T> Loader::shared(const Field& field) {
   if (const std::optional<std::uint64_t> number = source_.same_as(field)) {
-    const SharedObject known =
-        *number < shared_.size() ? shared_[static_cast<std::size_t>(*number)] : SharedObject();
+    const SharedObject known = shared_object(*number);
     if (known.type != nullptr && *known.type == typeid(T)) return std::static_pointer_cast<T>(known.object);
     if (known.as_base == nullptr) source_.fail(field, "points to no earlier object of its type");
     return std::static_pointer_cast<T>(known.as_base(known.object, typeid(T)));

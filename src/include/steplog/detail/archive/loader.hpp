@@ -30,32 +30,41 @@ class Loader : public ArchiveCalls<Loader, false> {
   template <class T>
   void load(const Field& root, T& item, Fit fit, std::uint64_t budget_bytes = default_max_snapshot_bytes) {
     source_.begin(root, fit, budget_bytes);
-    shared_.clear();
-    virtual_bases_.forget_since(0);
+    forget_objects();
     try {
-      value(root, item);
+      const std::optional<Field> whole = added_to_root(root, added_member::whole_value);
+      value(whole.value_or(root), item);
+      load_last_deferments(root);
     } catch (const cereal::Exception& error) {
       source_.fail(root, error.what());
     }
-    shared_.clear();
+    forget_objects();
   }
+
+  void serializeDeferments();
 
   /// One argument of `ar(...)`.
   template <class T>
   void member(T& item) {
     using Plain = std::remove_const_t<T>;
     if constexpr (is_named_unhashed<Plain>) {
+      ++unhashed_depth_;
       named(item.name, item.value.field);
+      --unhashed_depth_;
     } else if constexpr (is_one_of<Plain, cereal::NameValuePair>) {
       named(item.name, item.value);
     } else if constexpr (is_one_of<Plain, Unhashed>) {
-      if constexpr (BaseClass<std::remove_cvref_t<decltype(item.field)>>) {
+      ++unhashed_depth_;
+      if constexpr (BaseClass<std::remove_cvref_t<decltype(item.field)>> ||
+                    is_one_of<std::remove_cvref_t<decltype(item.field)>, cereal::DeferredData>) {
         named(nullptr, item.field);
       } else {
         member(item.field);
       }
+      --unhashed_depth_;
     } else if constexpr (is_one_of<Plain, cereal::DeferredData>) {
-      member(item.value);
+      if (!source_.has_deferments()) return member(item.value);
+      deferments().add([this, copy = item]() mutable { this->value(Field(deferred_field_), copy.value); });
     } else if constexpr (is_one_of<Plain, cereal::SizeTag>) {
       item.size = static_cast<std::remove_reference_t<decltype(item.size)>>(source_.take_size());
     } else if constexpr (BaseClass<Plain>) {
@@ -71,9 +80,11 @@ class Loader : public ArchiveCalls<Loader, false> {
     if constexpr (BaseClass<Plain> || is_one_of<Plain, cereal::NameValuePair, Unhashed, cereal::SizeTag>) {
       structure(field, [&] { member(item); });
     } else if constexpr (is_one_of<Plain, cereal::DeferredData>) {
-      value(field, item.value);
+      source_.has_deferments() ? structure(field, [&] { member(item); }) : value(field, item.value);
     } else if constexpr (std::is_const_v<T> && !is_one_of<Plain, cereal::BinaryData>) {
       source_.fail_not_loadable(field, typeid(T));
+    } else if constexpr (HasHooks<T>) {
+      hooked(field, item);
     } else {
       walk<kind_of<Plain, Loader>()>(field, item);
     }
@@ -98,9 +109,64 @@ class Loader : public ArchiveCalls<Loader, false> {
     std::shared_ptr<void> (*as_base)(const std::shared_ptr<void>&, const std::type_info&) = nullptr;
   };
 
+  /// Where the next shared object is kept, and whether it has been loaded once already.
+  struct SharedPlace {
+    std::optional<std::size_t> number;
+    std::optional<std::size_t> unhashed_number;
+    SharedObject earlier_copy;
+  };
+
+  static std::optional<Field> added_to_root(const Field& root, const char* name);
+  void forget_objects();
+  Deferments& deferments() { return unhashed_depth_ == 0 ? deferments_ : unhashed_deferments_; }
+  void load_deferments(const std::optional<Field>& list, Deferments& deferments);
+  void load_last_deferments(const Field& root);
+  SharedPlace next_shared_place(const Field& field, const std::type_info& type);
+  void keep_shared(const SharedPlace& place, const SharedObject& object);
+  [[nodiscard]] SharedObject shared_object(std::uint64_t number) const;
+
+  template <class T>
+  static constexpr bool loads_members() {
+    if constexpr (kind_of<T, Loader>() == Kind::user) return load_function<T, Loader>().gives_members();
+    return false;
+  }
+
+  template <class T>
+  static constexpr Wanted wanted_for() {
+    constexpr Kind kind = kind_of<T, Loader>();
+    if constexpr (kind == Kind::number || std::is_enum_v<T>) {
+      return Wanted::number;
+    } else if constexpr (kind == Kind::text || kind == Kind::binary) {
+      return Wanted::numbers;
+    } else if constexpr (kind >= Kind::contiguous && kind <= Kind::unordered_map) {
+      return Number<typename T::value_type> ? Wanted::numbers : Wanted::list;
+    } else {
+      return kind == Kind::pair || kind == Kind::tuple || loads_members<T>() ? Wanted::structure
+                                                                             : Wanted::anything;
+    }
+  }
+
   template <class T>
   void named(const char* name, T& item) {
-    if (const std::optional<Field> field = source_.take(name)) value(*field, item);
+    using Plain = std::remove_const_t<T>;
+    Wanted wanted = Wanted::anything;
+    if constexpr (!IsWrapper<Plain> && !HasHooks<Plain>) wanted = wanted_for<Plain>();
+    if (const std::optional<Field> field = source_.take(name, wanted)) value(*field, item);
+  }
+
+  template <class T>
+  void hooked(const Field& field, T& item) {
+    const std::size_t mark = virtual_bases_.mark();
+    structure(field, [&] {
+      between_hooks(*this, item, [&] {
+        if constexpr (loads_members<T>()) {
+          members_of(item);
+        } else if (const std::optional<Field> inner = source_.take(nullptr)) {
+          walk<kind_of<T, Loader>()>(*inner, item);
+        }
+      });
+    });
+    virtual_bases_.forget_since(mark);
   }
 
   template <class Walk>
@@ -198,9 +264,7 @@ class Loader : public ArchiveCalls<Loader, false> {
     if constexpr (is_one_of<Wrapper, cereal::virtual_base_class>) {
       if (!virtual_bases_.meet(wrapper.base_ptr, typeid(Base))) return;
     }
-    constexpr FunctionKind function = load_function<Base, Loader>().function;
-    if constexpr (kind_of<Base, Loader>() == Kind::user &&
-                  (function == FunctionKind::serialize || function == FunctionKind::split)) {
+    if constexpr (loads_members<Base>()) {
       members_of(*wrapper.base_ptr);
     } else {
       member(*wrapper.base_ptr);
@@ -226,12 +290,23 @@ class Loader : public ArchiveCalls<Loader, false> {
   void variant(const Field& field, T& item, std::index_sequence<indexes...> all);
   template <class T>
   std::shared_ptr<T> shared(const Field& field);
+  template <class T, class Keep>
+  std::shared_ptr<T> construct_shared(const Field& field, const Keep& keep);
   template <class T>
   const DerivedLoader* derived_loader(Field& field);
 
   FieldSource source_;
   VirtualBases virtual_bases_;
   std::vector<SharedObject> shared_;
+  /// The objects that were first met in unhashed fields.
+  std::vector<SharedObject> unhashed_shared_;
+  /// Second copies of those, which are of no use but may have members that are put off.
+  std::vector<std::shared_ptr<void>> spare_copies_;
+  std::size_t unhashed_depth_ = 0;
+  Deferments deferments_;
+  Deferments unhashed_deferments_;
+  /// What the deferment that is about to run loads from.
+  Field deferred_field_;
 };
 
 }  // namespace steplog::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "steplog/detail/archive/encoder.hpp"
+#include "steplog/detail/archive/loader.hpp"
 
 // The fast path for an input that is only numbers. Once its shape is known, it is copied out and in with no
 // look at any name.
@@ -22,15 +22,17 @@ class RowReader : public ArchiveCalls<RowReader, false> {
 
   [[nodiscard]] bool took_all() const { return !gave_up_ && rest_.empty(); }
 
+  void serializeDeferments() { gave_up_ = true; }
+
   template <class T>
   void member(T& item) {
     if constexpr (is_one_of<std::remove_const_t<T>, cereal::NameValuePair>) {
       member(item.value);
-    } else if constexpr (std::is_const_v<T>) {
+    } else if constexpr (std::is_const_v<T> || is_one_of<T, cereal::DeferredData> || HasHooks<T>) {
       gave_up_ = true;
     } else if constexpr (Number<T>) {
       number(item);
-    } else if constexpr (container_kind<T>() == Kind::fixed_array) {
+    } else if constexpr (container_kind<T>() == Kind::fixed_array && !overrides_standard_walk<T>()) {
       for (auto& element : item) member(element);
     } else if constexpr (std::is_enum_v<T> || (std::is_class_v<T> && std::is_default_constructible_v<T> &&
                                                kind_of<T, Encoder>() == Kind::user)) {
@@ -72,8 +74,8 @@ class RowReader : public ArchiveCalls<RowReader, false> {
 /// Two values of one type whose signatures are equal, and not 0, have the same shape. With `data`, it
 /// puts there what an Encoder would.
 template <class T>
-[[gnu::flatten]] std::uint64_t flat_signature([[maybe_unused]] const T& item,
-                                              [[maybe_unused]] Buffer* data = nullptr) {
+STEPLOG_FLATTEN std::uint64_t flat_signature([[maybe_unused]] const T& item,
+                                             [[maybe_unused]] Buffer* data = nullptr) {
   if constexpr (MayBeRow<T>) {
     const RowLayout layout = RowInspector::inspect(item);
     if (!layout.flat || layout.has_framing || layout.has_unhashed) return 0;
@@ -88,7 +90,7 @@ template <class T>
 
 /// Gives the signature of what it loaded, or 0 if it gave up.
 template <class T>
-[[gnu::flatten]] std::uint64_t read_flat([[maybe_unused]] ByteSpan data, [[maybe_unused]] T& item) {
+STEPLOG_FLATTEN std::uint64_t read_flat([[maybe_unused]] ByteSpan data, [[maybe_unused]] T& item) {
   if constexpr (MayBeRow<T>) {
     RowReader reader(data);
     reader.member(item);

@@ -4,6 +4,7 @@
 
 #include "steplog/detail/archive/saver.hpp"
 #include "steplog/detail/base/bytes.hpp"
+#include "steplog/detail/base/compiler.hpp"
 #include "steplog/detail/base/kernels.hpp"
 
 // The fast path for arrays of plain structs. RowInspector runs each element's `serialize` and only notes what
@@ -38,6 +39,7 @@ class RowArchive : public Saver<Derived> {
  public:
   static constexpr bool rows_only = true;
 
+  void serializeDeferments() { this->self().on_not_a_row(); }
   void on_not_a_row() {}
   void on_size_tag(std::uint64_t /*size*/) { this->self().on_not_a_row(); }
 
@@ -65,9 +67,14 @@ class RowInspector : public RowArchive<RowInspector> {
   }
   template <class Walk>
   void on_structure(const Walk& walk) {
+    // A `serialize` that follows a raw pointer may nest without end.
+    constexpr unsigned max_depth = 32;
+    if (depth_ == max_depth) return on_not_a_row();
     const std::size_t before = layout_.bytes;
     sign(static_cast<std::uint64_t>(Tag::structure));
+    ++depth_;
     walk();
+    --depth_;
     sign(static_cast<std::uint64_t>(Tag::end));
     if (layout_.bytes == before) layout_.has_framing = true;
   }
@@ -122,6 +129,7 @@ class RowInspector : public RowArchive<RowInspector> {
 
   std::uintptr_t row_;
   std::uint64_t weight_ = 1;
+  unsigned depth_ = 0;
   RowLayout layout_;
 };
 
@@ -155,7 +163,7 @@ concept MayBeRow = std::is_trivially_copy_constructible_v<T> && std::is_triviall
 /// The layout that all `count` rows share; not flat if they share none. Every row is asked, since
 /// `serialize` may branch.
 template <class T>
-[[gnu::flatten]] RowLayout inspect_rows(const T* rows, std::size_t count) {
+STEPLOG_FLATTEN RowLayout inspect_rows(const T* rows, std::size_t count) {
   RowLayout layout = RowInspector::inspect(rows[0]);
   if (!layout.flat) return layout;
   for (std::size_t i = 1; i < count; ++i) {
@@ -170,14 +178,14 @@ template <class T>
 
 /// Writes the numbers of flat rows, one after another.
 template <bool fold_nans, class T>
-[[gnu::flatten]] void write_rows(const T* rows, std::size_t count, std::uint8_t* to) {
+STEPLOG_FLATTEN void write_rows(const T* rows, std::size_t count, std::uint8_t* to) {
   RowWriter<fold_nans> writer(to);
   for (std::size_t i = 0; i < count; ++i) writer.value(rows[i]);
 }
 
 /// Writes one row if it is flat and fits, and gives its size; else 0.
 template <class T>
-[[gnu::flatten]] std::size_t write_if_flat(const T& row, std::span<std::uint8_t> to) {
+STEPLOG_FLATTEN std::size_t write_if_flat(const T& row, std::span<std::uint8_t> to) {
   const RowLayout layout = RowInspector::inspect(row);
   if (!layout.flat || layout.bytes > to.size()) return 0;
   write_rows<true>(std::addressof(row), 1, to.data());

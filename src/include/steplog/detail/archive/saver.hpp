@@ -7,6 +7,7 @@
 #include "steplog/detail/archive/cereal_functions.hpp"
 #include "steplog/detail/archive/kinds.hpp"
 #include "steplog/detail/archive/mersenne.hpp"
+#include "steplog/detail/archive/remarks.hpp"
 #include "steplog/detail/archive/visited.hpp"
 
 namespace steplog::detail {
@@ -30,6 +31,13 @@ struct DerivedSaver {
   }
 };
 [[noreturn]] void throw_unregistered(const std::type_info& type);
+
+/// Whether T is saved as a structure, by a `serialize` or a `save`.
+template <class T, class Archive>
+constexpr bool saves_members() {
+  if constexpr (kind_of<T, Archive>() == Kind::user) return save_function<T, Archive>().gives_members();
+  return false;
+}
 
 /// Walks a value and tells `Derived` what it finds, through functions named `on_...`. The hash and the
 /// snapshot come from this one walk, so they cannot disagree on what a state holds.
@@ -56,7 +64,7 @@ class Saver : public ArchiveCalls<Derived, true> {
         }
       });
     } else if constexpr (is_one_of<T, cereal::DeferredData>) {
-      member(item.value);
+      defer(item);
     } else if constexpr (is_one_of<T, cereal::SizeTag>) {
       self().on_size_tag(static_cast<std::uint64_t>(item.size));
     } else if constexpr (BaseClass<T>) {
@@ -68,10 +76,10 @@ class Saver : public ArchiveCalls<Derived, true> {
 
   template <class T>
   void value(const T& item) {
-    if constexpr (BaseClass<T> || is_one_of<T, cereal::NameValuePair, Unhashed, cereal::SizeTag>) {
+    if constexpr (IsWrapper<T>) {
       self().on_structure([&] { member(item); });
-    } else if constexpr (is_one_of<T, cereal::DeferredData>) {
-      value(item.value);
+    } else if constexpr (HasHooks<T>) {
+      hooked(item);
     } else {
       walk<kind_of<T, Derived>()>(item);
     }
@@ -95,6 +103,12 @@ class Saver : public ArchiveCalls<Derived, true> {
   void on_element(const Walk& walk) {
     walk();
   }
+  /// `walk` calls the Cereal function of `item`.
+  template <class T, class Walk>
+  void on_members(const T& /*item*/, const Walk& walk) {
+    walk();
+  }
+  void on_remark(Remark /*remark*/, const std::type_info& /*type*/) {}
   /// A value that a type's `save_minimal` gave for `original`.
   template <class T, class Minimal>
   void on_minimal(const T& /*original*/, const Minimal& minimal) {
@@ -112,6 +126,29 @@ class Saver : public ArchiveCalls<Derived, true> {
   }
 
  private:
+  template <class T>
+  void defer(const T& item) {
+    if constexpr (Derived::rows_only) {
+      self().on_not_a_row();
+    } else {
+      self().on_remark(Remark::new_hash, typeid(T));
+      self().deferments().add([this, item] { this->value(item.value); });
+    }
+  }
+
+  // A hook may write to the archive, so it runs inside a structure.
+  template <class T>
+  void hooked(const T& item) {
+    self().on_remark(Remark::new_hash, typeid(T));
+    const auto with_hooks = [&](const auto& inner) { between_hooks(self(), const_cast<T&>(item), inner); };
+    if constexpr (saves_members<T, Derived>()) {
+      object<T>([&] { with_hooks([&] { members_of(item); }); });
+    } else {
+      self().on_structure(
+          [&] { with_hooks([&] { self().on_unnamed([&] { walk<kind_of<T, Derived>()>(item); }); }); });
+    }
+  }
+
   template <Kind kind, class T>
   void walk(const T& item) {
     if constexpr (kind == Kind::number) {
@@ -162,6 +199,7 @@ class Saver : public ArchiveCalls<Derived, true> {
     } else if constexpr (kind == Kind::unordered_set || kind == Kind::unordered_map) {
       unordered<kind == Kind::unordered_map>(item);
     } else if constexpr (kind == Kind::adaptor) {
+      if constexpr (has_more_than_its_container<T>()) self().on_remark(Remark::extra_members, typeid(T));
       value(container_of(item));
     } else if constexpr (kind == Kind::binary) {
       using Element = typename BinaryElement<T>::Type;
@@ -197,9 +235,13 @@ class Saver : public ArchiveCalls<Derived, true> {
   template <class T>
   void user(const T& item) {
     constexpr CerealFunction found = save_function<T, Derived>();
-    static_assert(found.function != FunctionKind::none,
-                  "steplog: this type needs exactly one Cereal function to be hashed: serialize, save or "
-                  "save_minimal. If it inherits one and has another, choose with cereal::specialize.");
+    static_assert(
+        found.function != FunctionKind::none,
+        "steplog: this type needs exactly one Cereal function to be hashed: serialize, save or "
+        "save_minimal. It must be a template that takes any archive. If it inherits one and has another, "
+        "choose with cereal::specialize. If it is enabled only for BinaryData of a struct, pass the "
+        "struct's fields instead.");
+    if constexpr (overrides_standard_walk<T>()) self().on_remark(Remark::new_hash, typeid(T));
     if constexpr (found.function == FunctionKind::minimal) {
       if constexpr (std::is_enum_v<T>) self().on_token(Tag::enumeration);
       if constexpr (found.versioned) {
@@ -208,11 +250,18 @@ class Saver : public ArchiveCalls<Derived, true> {
       } else {
         self().on_minimal(item, call_save_minimal<found.member>(self(), item));
       }
-    } else if constexpr (Derived::rows_only || std::is_standard_layout_v<T>) {
-      self().on_structure([&] { members_of(item); });
+    } else {
+      object<T>([&] { members_of(item); });
+    }
+  }
+
+  template <class T, class Walk>
+  void object(const Walk& walk_members) {
+    if constexpr (Derived::rows_only || std::is_standard_layout_v<T>) {
+      self().on_structure(walk_members);
     } else {
       const std::size_t mark = self().virtual_bases.mark();
-      self().on_structure([&] { members_of(item); });
+      self().on_structure(walk_members);
       self().virtual_bases.forget_since(mark);
     }
   }
@@ -230,9 +279,9 @@ class Saver : public ArchiveCalls<Derived, true> {
     };
     if constexpr (found.versioned) {
       self().on_version(Tag::version, class_version<T>);
-      call(class_version<T>());
+      ar.on_members(item, [&] { call(class_version<T>()); });
     } else {
-      call();
+      ar.on_members(item, call);
     }
   }
 
@@ -247,9 +296,8 @@ class Saver : public ArchiveCalls<Derived, true> {
         return;
       }
     }
-    constexpr FunctionKind function = save_function<Base, Derived>().function;
-    if constexpr (kind_of<Base, Derived>() == Kind::user &&
-                  (function == FunctionKind::serialize || function == FunctionKind::split)) {
+    if constexpr (saves_members<Base, Derived>()) {
+      if constexpr (overrides_standard_walk<Base>()) self().on_remark(Remark::new_hash, typeid(Base));
       members_of(*wrapper.base_ptr);
     } else {
       member(*wrapper.base_ptr);
@@ -334,7 +382,7 @@ class Saver : public ArchiveCalls<Derived, true> {
     const T& item = *pointer;
     const void* address = std::addressof(item);
     if constexpr (std::is_polymorphic_v<T>) address = dynamic_cast<const void*>(std::addressof(item));
-    if (const auto number = self().shared_objects.meet({pointer, address}, typeid(item))) {
+    if (const auto number = self().meet_shared({pointer, address}, typeid(item))) {
       return self().on_same_as(*number);
     }
     self().on_shared([&] { pointee(item); });

@@ -14,6 +14,9 @@ class SharedObjects {
  public:
   /// The number of the object if it was met before. If not, it is given the next one.
   std::optional<std::uint32_t> meet(std::shared_ptr<const void> object, const std::type_info& type);
+  /// Does the same, but gives no number to an object that is new.
+  std::optional<std::uint32_t> find(const void* object, const std::type_info& type);
+  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(objects_.size()); }
   void clear();
 
  private:
@@ -27,6 +30,10 @@ class SharedObjects {
   std::vector<Object> objects_;
   std::vector<std::uint32_t> slots_;  // An open-addressed table of 1 + a number; 0 is free.
 };
+
+/// The hash never sees unhashed fields, so the objects that are first met there are numbered apart, from this
+/// up.
+inline constexpr std::uint32_t first_unhashed_object = 0x80000000;
 
 /// The virtual bases met in the objects being walked. Each is walked once, however many paths lead to it.
 class VirtualBases {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -43,10 +44,10 @@ class Buffer {
  public:
   Buffer() = default;
   explicit Buffer(ByteSpan bytes) { append(bytes); }
-  Buffer(const Buffer& other) { append(other); }
+  Buffer(const Buffer& other) { *this = other; }
   Buffer(Buffer&& other) noexcept { swap(other); }
   Buffer& operator=(const Buffer& other) {
-    if (this != &other) assign(other);
+    if (this != &other) other.shared_ ? share(other.shared_) : assign(other);
     return *this;
   }
   Buffer& operator=(Buffer&& other) noexcept {
@@ -62,8 +63,18 @@ class Buffer {
   [[nodiscard]] ByteSpan span() const { return {data_, size_}; }
   operator ByteSpan() const { return span(); }  // NOLINT(google-explicit-constructor)
 
-  void clear() { size_ = 0; }
-  void truncate(std::size_t size) { size_ = size; }
+  void clear() { truncate(0); }
+  void truncate(std::size_t size) {
+    if (shared_) stop_sharing(size);
+    size_ = size;
+  }
+
+  /// If the buffer is large, lets its copies share its bytes until one of them is changed, so that copying
+  /// and comparing it take no time. A log gives one input for many steps, however large that input is. Do not
+  /// write through `data` after this.
+  void share_if_large();
+  /// Returns the XXH3 of the bytes.
+  [[nodiscard]] std::uint64_t digest() const;
 
   /// Adds `count` bytes, which the caller must fill, and returns the first.
   std::uint8_t* extend(std::size_t count) {
@@ -89,19 +100,28 @@ class Buffer {
   }
   void put_text(std::string_view text) { put_sized(bytes_of(text)); }
 
-  friend bool operator==(const Buffer& a, const Buffer& b) { return same_bytes(a, b); }
+  friend bool operator==(const Buffer& a, const Buffer& b) {
+    return a.shared_ && b.shared_ ? a.size_ == b.size_ && a.digest() == b.digest() : same_bytes(a, b);
+  }
 
  private:
+  struct Shared;
+
+  void share(std::shared_ptr<Shared> bytes);
+  void stop_sharing(std::size_t kept);
   void grow(std::size_t count);
   void swap(Buffer& other) noexcept {
     std::swap(data_, other.data_);
     std::swap(size_, other.size_);
     std::swap(capacity_, other.capacity_);
+    shared_.swap(other.shared_);
   }
 
   std::uint8_t* data_ = nullptr;
   std::size_t size_ = 0;
   std::size_t capacity_ = 0;
+  /// If this is set, it owns `data_`, and there is no room to spare.
+  std::shared_ptr<Shared> shared_;
 };
 
 /// Reads untrusted bytes. Running past their end throws `Errc::damaged`.

@@ -92,7 +92,7 @@ struct InputRef {
   }
 
   template <class T>
-  [[gnu::flatten]] static std::uint64_t read_flat(void* object, ByteSpan data) {
+  STEPLOG_FLATTEN static std::uint64_t read_flat(void* object, ByteSpan data) {
     reset<T>(object);
     return detail::read_flat(data, *static_cast<T*>(object));
   }

@@ -34,12 +34,12 @@ struct Node {
 /// A parsed shape. Throws `Errc::damaged`, or `Errc::limit` if it is too deep or too large.
 class Shape {
  public:
-  explicit Shape(ByteSpan tokens);
+  explicit Shape(Buffer tokens);
   Shape(const Shape&) = delete;
   Shape& operator=(const Shape&) = delete;
 
   [[nodiscard]] const Node& root() const { return root_; }
-  [[nodiscard]] ByteSpan tokens() const { return tokens_; }
+  [[nodiscard]] const Buffer& tokens() const { return tokens_; }
 
   /// Throws `Errc::damaged` unless `data` is exactly one value of this shape.
   void check(ByteSpan data) const;
