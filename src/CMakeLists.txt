@@ -2,7 +2,7 @@ include(CheckCXXSourceCompiles)
 
 steplog_find_library_dependencies()
 steplog_find(xxhash PACKAGE xxHash TARGETS xxHash::xxhash PKG_CONFIG libxxhash HEADER xxhash.h DEBIAN libxxhash-dev)
-check_cxx_source_compiles("#if !defined(__x86_64__) && !defined(__i386__)\n#error\n#endif\nint main() {}" STEPLOG_IS_X86)
+check_cxx_source_compiles("#if defined(_MSC_VER) || (!defined(__x86_64__) && !defined(__i386__))\n#error\n#endif\nint main() {}" STEPLOG_IS_X86)
 check_cxx_source_compiles("#ifndef __i386__\n#error\n#endif\nint main() {}" STEPLOG_IS_X86_32)
 
 # What a game links.
@@ -25,11 +25,15 @@ target_include_directories(steplog PRIVATE .)
 target_include_directories(steplog SYSTEM PRIVATE $<TARGET_PROPERTY:steplog::dependency_xxhash,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(steplog PUBLIC steplog::dependency_cereal PRIVATE steplog::dependency_zstd Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(steplog PRIVATE _FILE_OFFSET_BITS=64 $<$<BOOL:${STEPLOG_IS_X86}>:STEPLOG_HAS_AVX2_KERNELS>)
-target_compile_options(steplog PRIVATE -fno-semantic-interposition)
+if(NOT MSVC AND NOT APPLE)
+  target_compile_options(steplog PRIVATE -fno-semantic-interposition)
+endif()
 set_source_files_properties(os/system.cpp PROPERTIES COMPILE_DEFINITIONS STEPLOG_VERSION="${PROJECT_VERSION}")
 # These loops are the cost of a hash, so they are vectorized in a debug build too.
-set_source_files_properties(base/kernels.cpp PROPERTIES COMPILE_OPTIONS -O3)
-set_source_files_properties(base/kernels_avx2.cpp PROPERTIES COMPILE_OPTIONS "-O3;-mavx2")
+if(NOT MSVC)
+  set_source_files_properties(base/kernels.cpp PROPERTIES COMPILE_OPTIONS -O3)
+  set_source_files_properties(base/kernels_avx2.cpp PROPERTIES COMPILE_OPTIONS "-O3;-mavx2")
+endif()
 if(NOT STEPLOG_IS_X86)
   set_source_files_properties(base/kernels_avx2.cpp PROPERTIES HEADER_FILE_ONLY ON)
 endif()
@@ -57,6 +61,7 @@ add_library(steplog_strict_float INTERFACE)
 add_library(steplog::strict_float ALIAS steplog_strict_float)
 set_target_properties(steplog_strict_float PROPERTIES EXPORT_NAME strict_float)
 target_compile_options(steplog_strict_float INTERFACE
+  $<$<OR:$<COMPILE_LANG_AND_ID:CXX,MSVC>,$<COMPILE_LANG_AND_ID:C,MSVC>>:/fp:strict>
   $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-fno-fast-math -ffp-contract=off>
   $<$<COMPILE_LANG_AND_ID:C,GNU,Clang,AppleClang>:-fno-fast-math -ffp-contract=off>
   $<$<OR:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<COMPILE_LANG_AND_ID:C,GNU>>:-fno-tree-vectorize>)

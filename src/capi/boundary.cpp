@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "os/system.hpp"
+#include "steplog/allocator_hooks.hpp"
 
 namespace steplog::detail {
 namespace {
@@ -37,3 +38,6 @@ steplog_status status_of_exception() noexcept {
 
 const char* steplog_message() { return steplog::detail::last_message.data(); }
 const char* steplog_version() { return steplog::detail::library_version(); }
+
+void steplog_fresh_block(void* block, size_t size) { steplog::fresh_block(block, size); }
+void steplog_freed_block(void* block, size_t size) { steplog::freed_block(block, size); }

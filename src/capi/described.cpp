@@ -237,7 +237,32 @@ StateRef Described::state() const {
           encode_value,
           value_.loadable != 0 || value_.load != nullptr ? load_value : nullptr,
           &typeid(steplog_value),
-          false};
+          false,
+          value_.data,
+          true};
+}
+
+StateRef Described::lasting_state() const {
+  StateRef ref = state();
+  ref.may_last = true;
+  ref.is_still_there = [](const void* object) {
+    const auto& self = *static_cast<const Described*>(object);
+    return self.is_in_use(self.value_.data) && self.is_in_use(self.value_.fields);
+  };
+  return ref;
+}
+
+// C does not tell a temporary by its type. But a local of a function that has returned lies below the
+// caller's frame, and the probe of `check` knows a block that was freed.
+bool Described::is_in_use(const void* memory) const {
+  const auto address = reinterpret_cast<std::uintptr_t>(memory);
+  thread_local const StackBounds stack = stack_bounds();
+  if (stack.low != 0 && address >= stack.low && address < stack.high &&
+      address < reinterpret_cast<std::uintptr_t>(caller_frame_))
+    return false;
+  static const auto is_freed =
+      reinterpret_cast<int (*)(const void*)>(find_function("steplog_probe_is_freed"));
+  return is_freed == nullptr || is_freed(memory) == 0;
 }
 
 InputRef Described::input() {

@@ -23,6 +23,12 @@ struct steplog_session {
     return lent_list.data();
   }
 
+  /// Keeps a copy of the description, for as long as the session may look at it.
+  steplog::detail::StateRef keep(const steplog_value* given_state) {
+    return (state = steplog::detail::Described(given_state))->lasting_state();
+  }
+
+  std::optional<steplog::detail::Described> state;
   std::list<steplog_stage> stages;
   steplog::detail::SessionImpl impl;
   std::vector<std::string> lent_texts;

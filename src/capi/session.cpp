@@ -43,7 +43,7 @@ const steplog_clock* steplog_session_clock(const steplog_session* session) {
 }
 
 steplog_status steplog_start(steplog_session* session, const steplog_value* state) {
-  return guarded([&] { impl_of(session).start(Described(state).state()); });
+  return guarded([&] { impl_of(session).start(session->keep(state)); });
 }
 
 steplog_status steplog_offer_elapsed(steplog_session* session, uint64_t elapsed_ns, steplog_plan* plan) {
@@ -51,6 +51,7 @@ steplog_status steplog_offer_elapsed(steplog_session* session, uint64_t elapsed_
 }
 
 steplog_status steplog_begin_step(steplog_session* session, const steplog_value* input, steplog_step* step) {
+  if (session != nullptr && session->state) session->state->note_caller(STEPLOG_FRAME_ADDRESS());
   LastCall last_call = nullptr;
   const steplog_status status =
       guarded([&] { give(impl_of(session).begin_step(Described(input).input(), last_call), step); });
@@ -59,7 +60,7 @@ steplog_status steplog_begin_step(steplog_session* session, const steplog_value*
 }
 
 steplog_status steplog_end_step(steplog_session* session, const steplog_value* state) {
-  return guarded([&] { impl_of(session).end_step(Described(state).state()); });
+  return guarded([&] { impl_of(session).end_step(session->keep(state)); });
 }
 
 steplog_status steplog_finish(steplog_session* session, steplog_result* result) {
@@ -116,11 +117,11 @@ steplog_status steplog_save_log(steplog_session* session, const char* path) {
 }
 
 steplog_status steplog_rewind(steplog_session* session, uint64_t index, const steplog_value* state) {
-  return guarded([&] { impl_of(session).rewind(index, Described(state).state()); });
+  return guarded([&] { impl_of(session).rewind(index, session->keep(state)); });
 }
 
 steplog_status steplog_seek(steplog_session* session, uint64_t index, const steplog_value* state) {
-  return guarded([&] { impl_of(session).seek(index, Described(state).state()); });
+  return guarded([&] { impl_of(session).seek(index, session->keep(state)); });
 }
 
 steplog_status steplog_on_draw(steplog_session* session, steplog_draw draw, void* user) {

@@ -73,10 +73,12 @@ class Comparer {
     std::vector<Pairing> pairs =
         pair_by(x, y, [](const Field& f) { return std::string_view(f.node().name); });
     // The hash does not cover names, so a field that was only renamed is the same field.
-    for (std::size_t i = 0; i < x.size() && x.size() == y.size(); ++i) {
-      if (pairs[i].b != Pairing::none || x[i].tag() != y[i].tag()) continue;
-      const auto is_new = [i](const Pairing& pair) { return pair.a == Pairing::none && pair.b == i; };
-      if (std::erase_if(pairs, is_new) != 0) pairs[i].b = i;
+    const std::vector<Pairing> added(pairs.begin() + static_cast<std::ptrdiff_t>(x.size()), pairs.end());
+    pairs.resize(x.size());
+    for (const Pairing& pair : added) {
+      const std::size_t i = pair.b;
+      const bool is_renamed = x.size() == y.size() && pairs[i].b == Pairing::none && x[i].tag() == y[i].tag();
+      is_renamed ? void(pairs[i].b = i) : pairs.push_back(pair);
     }
     for (const Pairing& pair : pairs) {
       const Field& member = pair.b == Pairing::none ? x[pair.a] : y[pair.b];

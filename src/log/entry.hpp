@@ -28,6 +28,9 @@ struct Note {
   Value value;
 };
 
+/// Whether the game's loop made the note, and not its step. A replay does not make such a note again.
+bool is_from_between_steps(const Note& note);
+
 /// What a log knows about one moment: before its first step, or after any.
 struct Checkpoint {
   std::optional<std::uint64_t> hash;

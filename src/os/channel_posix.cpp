@@ -9,6 +9,12 @@
 namespace steplog::detail {
 namespace {
 
+#ifdef MSG_NOSIGNAL
+constexpr int no_signal = MSG_NOSIGNAL;
+#else
+constexpr int no_signal = 0;  // The socket has SO_NOSIGPIPE instead.
+#endif
+
 template <class Transfer>
 std::size_t uninterrupted(const Transfer& transfer) {
   ssize_t count = transfer();
@@ -18,11 +24,18 @@ std::size_t uninterrupted(const Transfer& transfer) {
 
 }  // namespace
 
-Channel::Channel(int descriptor) : descriptor_(descriptor) { ::fcntl(descriptor_, F_SETFD, FD_CLOEXEC); }
+Channel::Channel(int descriptor) : descriptor_(descriptor) {
+  ::fcntl(descriptor_, F_SETFD, FD_CLOEXEC);
+#ifdef SO_NOSIGPIPE
+  const int on = 1;
+  ::setsockopt(descriptor_, SOL_SOCKET, SO_NOSIGPIPE, &on, sizeof on);
+#endif
+}
+
 Channel::~Channel() { ::close(descriptor_); }
 
 std::size_t Channel::send_some(ByteSpan bytes) const {
-  return uninterrupted([&] { return ::send(descriptor_, bytes.data(), bytes.size(), MSG_NOSIGNAL); });
+  return uninterrupted([&] { return ::send(descriptor_, bytes.data(), bytes.size(), no_signal); });
 }
 
 std::size_t Channel::receive_some(std::span<std::uint8_t> into) const {

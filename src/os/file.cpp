@@ -84,10 +84,15 @@ void AtomicFile::commit(Existing existing) {
   draft_.clear();
 }
 
-void AtomicFile::commit_over_own_file() {
-  close();
+void AtomicFile::commit_unsynced() {
+  file_.reset();
   files_.rename(draft_, path_);
   draft_.clear();
+}
+
+void AtomicFile::commit_over_own_file() {
+  close();
+  commit_unsynced();
 }
 
 Buffer read_file(const Path& path, std::uint64_t max_bytes) {

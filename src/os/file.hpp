@@ -88,6 +88,8 @@ class AtomicFile {
   [[nodiscard]] std::uint64_t size() const { return size_; }
   /// Throws as `publish` does.
   void commit(Existing existing = Existing::replace);
+  /// For a file in a private folder, which need not survive a power cut.
+  void commit_unsynced();
   /// Replaces a file whose lock the caller holds.
   void commit_over_own_file();
 

@@ -12,11 +12,11 @@ namespace steplog::detail {
 namespace {
 
 std::string cpu() {
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(_M_X64)
   return "x86_64";
-#elif defined(__i386__)
+#elif defined(__i386__) || defined(_M_IX86)
   return "x86";
-#elif defined(__aarch64__)
+#elif defined(__aarch64__) || defined(_M_ARM64)
   return "aarch64";
 #else
   return "other";
@@ -31,6 +31,8 @@ std::string cpu_features() {
   if (__builtin_cpu_supports("avx2")) features += " avx2";
   if (__builtin_cpu_supports("fma")) features += " fma";
   if (__builtin_cpu_supports("avx512f")) features += " avx512f";
+#elif defined(_M_X64) || defined(_M_IX86)
+  features = " unknown";
 #endif
   return features.empty() ? "none" : features.substr(1);
 }

@@ -3,11 +3,6 @@
 namespace steplog::detail {
 namespace {
 
-Field through_choices(Field field) {
-  while (field.tag() == Tag::choice) field = field.first();
-  return field;
-}
-
 std::optional<Field> follow(const Field& from, const PathCursor& path) {
   if (path.at_end()) return from;
   const Field parent = through_choices(from);
@@ -30,6 +25,11 @@ std::optional<Field> follow(const Field& from, const PathCursor& path) {
 }
 
 }  // namespace
+
+Field through_choices(Field field) {
+  while (field.tag() == Tag::choice) field = field.first();
+  return field;
+}
 
 std::optional<Field> field_at(const Field& root, const FieldPath& path) {
   return follow(root, PathCursor(path));

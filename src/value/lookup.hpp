@@ -7,6 +7,9 @@
 // From a path to its field, and back.
 namespace steplog::detail {
 
+/// Returns what a variant or a polymorphic object holds, or any other field as it is.
+Field through_choices(Field field);
+
 /// Returns the field at `path`, which points into `root`, or nothing if there is no such field.
 std::optional<Field> field_at(const Field& root, const FieldPath& path);
 

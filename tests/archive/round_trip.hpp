@@ -9,7 +9,10 @@ namespace steplog::test {
 template <class T>
 std::string json_of(const T& item) {
   std::string text;
-  JsonWriter(text).field(Tree(encode(item)).root());
+  JsonWriter json([&text](std::string_view more) { text += more; });
+  json.field(Tree(encode(item)).root());
+  json.end_line();
+  text.pop_back();
   return text;
 }
 

@@ -118,9 +118,9 @@ bool run_log(ByteSpan bytes) {
     find_drifts(other, log, 3, {FieldPath("score")}, [] {});
   }
   ShapeCache shapes;
-  std::string line;
-  for (Entry entry; log.next(entry); line.clear()) {
-    if (job == 0) append_script_line(line, entry, &log.start(), shapes);
+  JsonWriter json([](std::string_view /*text*/) {});
+  for (Entry entry; log.next(entry);) {
+    if (job == 0) write_script_line(json, entry, &log.start(), shapes);
   }
   const bool is_whole = log.ending().verdict == Verdict::match;
   if (job == 4) log.seek_keyframe(log.position());

@@ -15,6 +15,14 @@ target_include_directories(steplog_cli_parts PUBLIC .. "${PROJECT_SOURCE_DIR}/sr
 target_compile_definitions(steplog_cli_parts PRIVATE _FILE_OFFSET_BITS=64)
 target_link_libraries(steplog_cli_parts PUBLIC steplog steplog::dependency_json steplog::dependency_fmt Threads::Threads
                                         PRIVATE steplog::dependency_png)
+# It gives the stacks of crashes and the lines of call sites.
+if(STEPLOG_WITH_LIBDW AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_EXE_LINKER_FLAGS MATCHES "-static( |$)")
+  steplog_find(dw OPTIONAL PACKAGE libdw PKG_CONFIG libdw)
+endif()
+if(steplog_has_dw)
+  target_compile_definitions(steplog_cli_parts PRIVATE STEPLOG_HAS_LIBDW)
+  target_link_libraries(steplog_cli_parts PRIVATE steplog::dependency_dw)
+endif()
 
 add_executable(steplog_cli)
 add_executable(steplog::cli ALIAS steplog_cli)

@@ -4,6 +4,7 @@
 #include "cli/commands/verbs.hpp"
 #include "cli/console/reporter.hpp"
 #include "cli/system/interrupt.hpp"
+#include "cli/system/janitor.hpp"
 #include "os/system.hpp"
 
 namespace steplog::cli {
@@ -33,24 +34,23 @@ bool wants_json_verdict(const std::vector<std::string>& arguments) {
          std::find(arguments.begin(), arguments.end(), "--json") != arguments.end();
 }
 
-int report_failure(const Error& error, const std::vector<std::string>& arguments) {
-  if (wants_json_verdict(arguments)) print_error_json(error);
-  print_error_text("steplog: " + printable(error.what()) + '\n');
-  return exit_code(verdict_for(error.code()));
+int report_failure(const Failed& failure, const std::vector<std::string>& arguments) {
+  if (wants_json_verdict(arguments)) print_error_json(failure.error);
+  print_error_text("steplog: " + printable(failure.error.what()) + '\n');
+  return failure.exit_code;
 }
 
 int run(const std::vector<std::string>& arguments) {
   catch_interrupts();
   try {
-    const int code = dispatch(verbs, arguments);
-    flush_output();
-    return code;
+    const Janitor janitor;
+    return dispatch(verbs, arguments);
   } catch (const Interrupted&) {
     exit_interrupted();
-  } catch (const Error& error) {
-    return report_failure(error, arguments);
+  } catch (const Failed& failure) {
+    return report_failure(failure, arguments);
   } catch (const std::exception& error) {
-    return report_failure(Error(Errc::io, error.what()), arguments);
+    return report_failure({Error(Errc::io, error.what())}, arguments);
   }
 }
 

@@ -1,8 +1,30 @@
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.20)
 include("${CMAKE_CURRENT_LIST_DIR}/steplog-dependencies.cmake")
-steplog_find_library_dependencies()
+
+# What is missing makes the package not found. It is for find_package to say whether that is an error.
+steplog_find_library_dependencies(OPTIONAL)
+if(NOT steplog_has_cereal OR NOT steplog_has_zstd OR NOT Threads_FOUND)
+  set(steplog_FOUND FALSE)
+  set(steplog_NOT_FOUND_MESSAGE
+      "steplog needs Cereal, zstd and threads. On Debian and Ubuntu: apt-get install libcereal-dev libzstd-dev")
+  cmake_policy(POP)
+  return()
+endif()
 steplog_find_sdl()
 include("${CMAKE_CURRENT_LIST_DIR}/steplog-targets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/steplog-replay-tests.cmake")
+
+# A component is a target's name without its namespace.
+foreach(steplog_component IN LISTS steplog_FIND_COMPONENTS)
+  if(TARGET steplog::${steplog_component} AND (steplog_has_sdl OR NOT steplog_component STREQUAL "sdl"))
+    set(steplog_${steplog_component}_FOUND TRUE)
+  else()
+    set(steplog_${steplog_component}_FOUND FALSE)
+    if(steplog_FIND_REQUIRED_${steplog_component})
+      set(steplog_FOUND FALSE)
+      set(steplog_NOT_FOUND_MESSAGE "This installation of steplog has no usable component '${steplog_component}'.")
+    endif()
+  endif()
+endforeach()
 cmake_policy(POP)

@@ -47,11 +47,16 @@ function(steplog_find name)
   set(steplog_has_${name} FALSE PARENT_SCOPE)
 endfunction()
 
+# It may be given OPTIONAL.
 macro(steplog_find_library_dependencies)
-  steplog_find(cereal PACKAGE cereal TARGETS cereal::cereal cereal HEADER cereal/cereal.hpp DEBIAN libcereal-dev)
-  steplog_find(zstd PACKAGE zstd TARGETS zstd::libzstd zstd::libzstd_shared zstd::libzstd_static
+  steplog_find(cereal ${ARGN} PACKAGE cereal TARGETS cereal::cereal cereal HEADER cereal/cereal.hpp DEBIAN libcereal-dev)
+  steplog_find(zstd ${ARGN} PACKAGE zstd TARGETS zstd::libzstd zstd::libzstd_shared zstd::libzstd_static
                PKG_CONFIG libzstd DEBIAN libzstd-dev)
-  find_package(Threads REQUIRED)
+  if("${ARGN}" STREQUAL "OPTIONAL")
+    find_package(Threads QUIET)
+  else()
+    find_package(Threads REQUIRED)
+  endif()
 endmacro()
 
 macro(steplog_find_sdl)

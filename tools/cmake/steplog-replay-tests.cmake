@@ -8,7 +8,8 @@ function(steplog_add_replay_tests)
     message(FATAL_ERROR "Usage: steplog_add_replay_tests(TARGET game DIRECTORY recordings [GAME_ARGS ...] [VERIFY_ARGS ...])")
   endif()
   get_filename_component(folder "${arg_DIRECTORY}" ABSOLUTE)
-  file(GLOB_RECURSE recordings CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/*.steplog")
+  file(GLOB_RECURSE recordings FOLLOW_SYMLINKS CONFIGURE_DEPENDS RELATIVE "${folder}"
+       "${folder}/*.[sS][tT][eE][pP][lL][oO][gG]")
   # With no recordings there is one test, of the folder, which fails.
   if(NOT recordings)
     set(recordings .)

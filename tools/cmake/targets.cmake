@@ -1,8 +1,15 @@
 # What every target of this project is built with. None of it reaches a project that links steplog.
 function(steplog_own_target target)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion
-                                           $<$<BOOL:${STEPLOG_WERROR}>:-Werror>)
+  if(MSVC)
+    # C4068 and C5030 are about GCC's pragmas and attributes, which are only hints.
+    target_compile_options(${target} PRIVATE /W4 /wd4068 /wd5030 /permissive- /utf-8 /bigobj /Zc:preprocessor
+                                             $<$<BOOL:${STEPLOG_WERROR}>:/WX>)
+    target_compile_definitions(${target} PRIVATE NOMINMAX _CRT_SECURE_NO_WARNINGS)
+  else()
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion
+                                             $<$<BOOL:${STEPLOG_WERROR}>:-Werror>)
+  endif()
   # GCC 12 warns falsely of overlap in its own std::string, and of optionals that are tested before use.
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized)

@@ -1,7 +1,8 @@
 // Clocks that go by the steps. Each read moves them on a little, so that a loop that waits for them ends.
 
-#include <pthread.h>
+#include <sys/resource.h>
 #include <sys/time.h>
+#include <sys/times.h>
 #include <unistd.h>
 
 #include <array>
@@ -11,8 +12,6 @@
 
 namespace probe {
 namespace {
-
-constexpr std::int64_t second = 1'000'000'000;
 
 struct Pace {
   std::int64_t date;  // In the past, so that a wait with a deadline that passes unseen does not hang.
@@ -61,29 +60,29 @@ std::int64_t read_clock(clockid_t clock, std::uint64_t variant) {
   return (is_date(clock) ? paces[variant].date : paces[variant].uptime) + elapsed(variant);
 }
 
-std::int64_t game_reads(clockid_t clock, const char* function) {
-  return read_clock(clock, variant_here("clock", function, settings().clock));
-}
-
-std::int64_t from_timespec(const timespec& time) { return time.tv_sec * second + time.tv_nsec; }
-timespec to_timespec(std::int64_t ns) {
-  return {static_cast<time_t>(ns / second), static_cast<long>(ns % second)};
-}
-
 // A loop that paces itself even on replay is waiting for nothing but the clock, which is ours.
 bool can_skip_sleep(std::int64_t length) {
   return moment().half_steps != 0 && !has_threads() && length < second / 10;
 }
 
-// How long it is until a deadline on the game's clock.
+}  // namespace
+
+std::int64_t game_reads(clockid_t clock, const char* function) {
+  const std::uint64_t variant = variant_here("clock", function, settings().clock);
+  // A loop that polls for another thread must not see its watchdog run out long before it would in real time.
+  constexpr std::uint64_t reads_that_poll = 32;
+  const std::int64_t tick = paces[variant % paces.size()].per_read;
+  const std::int64_t now = read_clock(clock, variant);
+  if (has_threads() && thread_time.reads > reads_that_poll && tick > paces[0].per_read) really_sleep(tick);
+  return now;
+}
+
 std::int64_t time_until(clockid_t clock, const timespec& deadline) {
   constexpr std::int64_t far = 3600 * second;
   const std::int64_t left =
       deadline.tv_sec > 4'000'000'000 ? far : from_timespec(deadline) - read_clock(clock, settings().clock);
   return left < 0 ? 0 : left > far ? far : left;
 }
-
-}  // namespace
 
 void advance_clock(std::int64_t nanoseconds) {
   elapsed(0);
@@ -122,6 +121,23 @@ PROBE_EXPORT clock_t clock() noexcept {
                               (probe::second / CLOCKS_PER_SEC));
 }
 
+PROBE_EXPORT int getrusage(int who, rusage* usage) noexcept {
+  const int result = PROBE_REAL(getrusage)(static_cast<__rusage_who_t>(who), usage);
+  if (result != 0 || !probe::settings().active) return result;
+  const timespec used = probe::to_timespec(probe::game_reads(CLOCK_PROCESS_CPUTIME_ID, "getrusage"));
+  *usage = {};
+  usage->ru_utime = {used.tv_sec, used.tv_nsec / 1000};
+  return 0;
+}
+
+PROBE_EXPORT clock_t times(tms* used) noexcept {
+  if (!probe::settings().active) return PROBE_REAL(times)(used);
+  const auto ticks = static_cast<clock_t>(probe::game_reads(CLOCK_MONOTONIC, "times") /
+                                          (probe::second / sysconf(_SC_CLK_TCK)));
+  if (used != nullptr) *used = {ticks, 0, 0, 0};
+  return ticks;
+}
+
 PROBE_EXPORT int clock_nanosleep(clockid_t clock, int flags, const timespec* until, timespec* left) {
   if (!probe::settings().active) return PROBE_REAL(clock_nanosleep)(clock, flags, until, left);
   const std::int64_t length =
@@ -141,16 +157,4 @@ PROBE_EXPORT int nanosleep(const timespec* length, timespec* left) {
 PROBE_EXPORT int usleep(useconds_t microseconds) {
   const timespec length = probe::to_timespec(std::int64_t{microseconds} * 1000);
   return nanosleep(&length, nullptr);
-}
-
-PROBE_EXPORT int pthread_cond_clockwait(pthread_cond_t* condition, pthread_mutex_t* mutex, clockid_t clock,
-                                        const timespec* deadline) {
-  if (!probe::settings().active) return PROBE_REAL(pthread_cond_clockwait)(condition, mutex, clock, deadline);
-  const std::int64_t length = probe::time_until(clock, *deadline);
-  timespec real{};
-  PROBE_REAL(clock_gettime)(clock, &real);
-  real = probe::to_timespec(probe::from_timespec(real) + length);
-  const int result = PROBE_REAL(pthread_cond_clockwait)(condition, mutex, clock, &real);
-  if (result != 0) probe::advance_clock(length);
-  return result;
 }

@@ -1,16 +1,13 @@
 // Randomness that comes from outside the game's state. That includes `rand` after a fixed `srand`: any
 // library may draw from it, no snapshot holds it, and each libc has its own.
 
-#include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include <array>
-#include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 
 #include "probe.hpp"
 
@@ -35,21 +32,24 @@ void draw_bytes(const char* function, void* into, std::size_t size) {
 
 bool pins_rand() { return settings().active && settings().real_rand == 0; }
 
-bool is_random_device(const char* path) {
-  return settings().active &&
-         (std::strcmp(path, "/dev/urandom") == 0 || std::strcmp(path, "/dev/random") == 0);
+// It is told by its numbers, so it does not matter how or by which name it was opened.
+bool is_random_device(int file) {
+  struct stat status {};
+  return settings().active && fstat(file, &status) == 0 && S_ISCHR(status.st_mode) &&
+         (status.st_rdev == makedev(1, 8) || status.st_rdev == makedev(1, 9));
 }
 
-// A file to read in its place.
-int open_random_bytes() {
-  constexpr std::size_t size = 65536;
-  const int file = memfd_create("random", MFD_CLOEXEC);
-  void* bytes =
-      ftruncate(file, size) == 0 ? mmap(nullptr, size, PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
-  if (bytes == MAP_FAILED) return -1;
-  draw_bytes("/dev/urandom", bytes, size);
-  munmap(bytes, size);
-  return file;
+// A stream reads by a call inside libc, so one for the device is replaced by one that calls `read`.
+std::FILE* pinned_stream(std::FILE* opened) {
+  if (opened == nullptr || !is_random_device(fileno(opened))) return opened;
+  const cookie_io_functions_t functions{
+      [](void* real, char* into, std::size_t size) {
+        return read(fileno(static_cast<std::FILE*>(real)), into, size);
+      },
+      nullptr, nullptr, [](void* real) { return std::fclose(static_cast<std::FILE*>(real)); }};
+  std::FILE* stream = fopencookie(opened, "r", functions);
+  if (stream != nullptr) stream->_fileno = fileno(opened);  // std::ifstream reads from this directly.
+  return stream;
 }
 
 }  // namespace
@@ -65,6 +65,11 @@ PROBE_EXPORT long random() noexcept {
 
 PROBE_EXPORT long lrand48() noexcept {
   return probe::pins_rand() ? static_cast<long>(probe::draw("lrand48") >> 33U) : PROBE_REAL(lrand48)();
+}
+
+PROBE_EXPORT long mrand48() noexcept {
+  return probe::pins_rand() ? static_cast<std::int32_t>(probe::draw("mrand48") >> 32U)
+                            : PROBE_REAL(mrand48)();
 }
 
 PROBE_EXPORT double drand48() noexcept {
@@ -89,19 +94,37 @@ PROBE_EXPORT int getentropy(void* into, std::size_t size) { return getrandom(int
 PROBE_RANDOM_DEVICE(_ZNSt13random_device9_M_getvalEv)
 PROBE_RANDOM_DEVICE(_ZNSt3__113random_deviceclEv)
 
-#define PROBE_OPEN(open_name, fopen_name)                                             \
-  PROBE_EXPORT int open_name(const char* path, int flags, ...) {                      \
-    std::va_list rest;                                                                \
-    va_start(rest, flags);                                                            \
-    const bool has_mode = (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE; \
-    const mode_t mode = has_mode ? va_arg(rest, mode_t) : 0;                          \
-    va_end(rest);                                                                     \
-    return probe::is_random_device(path) ? probe::open_random_bytes()                 \
-                                         : PROBE_REAL(open_name)(path, flags, mode);  \
-  }                                                                                   \
-  PROBE_EXPORT std::FILE* fopen_name(const char* path, const char* mode) {            \
-    return probe::is_random_device(path) ? fdopen(probe::open_random_bytes(), "r")    \
-                                         : PROBE_REAL(fopen_name)(path, mode);        \
-  }
-PROBE_OPEN(open, fopen)
-PROBE_OPEN(open64, fopen64)
+PROBE_EXPORT std::uint32_t arc4random() noexcept {
+  return probe::settings().active ? static_cast<std::uint32_t>(probe::draw("arc4random"))
+                                  : PROBE_REAL(arc4random)();
+}
+
+PROBE_EXPORT std::uint32_t arc4random_uniform(std::uint32_t bound) noexcept {
+  if (!probe::settings().active) return PROBE_REAL(arc4random_uniform)(bound);
+  return bound == 0 ? 0 : static_cast<std::uint32_t>(probe::draw("arc4random_uniform") % bound);
+}
+
+PROBE_EXPORT void arc4random_buf(void* into, std::size_t size) noexcept {
+  probe::settings().active ? probe::draw_bytes("arc4random_buf", into, size)
+                           : PROBE_REAL(arc4random_buf)(into, size);
+}
+
+PROBE_EXPORT ssize_t read(int file, void* into, std::size_t size) {
+  if (!probe::is_random_device(file)) return PROBE_REAL(read)(file, into, size);
+  probe::draw_bytes("/dev/urandom", into, size);
+  return static_cast<ssize_t>(size);
+}
+
+// What `read` becomes under _FORTIFY_SOURCE.
+PROBE_EXPORT ssize_t __read_chk(int file, void* into, std::size_t size, std::size_t room) {
+  if (size > room) std::abort();
+  return read(file, into, size);
+}
+
+PROBE_EXPORT std::FILE* fopen(const char* path, const char* mode) {
+  return probe::pinned_stream(PROBE_REAL(fopen)(path, mode));
+}
+
+PROBE_EXPORT std::FILE* fopen64(const char* path, const char* mode) {
+  return probe::pinned_stream(PROBE_REAL(fopen64)(path, mode));
+}

@@ -13,13 +13,16 @@
 namespace probe {
 namespace {
 
-constexpr std::size_t largest_block = std::size_t{1} << 20U;
+constexpr std::size_t largest_block = std::size_t{1} << (sizeof(void*) == 8 ? 26U : 20U);
 constexpr std::size_t region_bytes = std::size_t{1} << (sizeof(void*) == 8 ? 34U : 28U);
 
 // It stands before each block, so that nothing is kept in a block that is free.
 struct alignas(16) Head {
   std::size_t size;
-  Head* next_free;
+  /// In a free block, the next on its list. In an over-aligned one, the head of the block that it was cut
+  /// from.
+  Head* link;
+  enum class Use : std::uint64_t { whole = 0x6c6976652d626c6b, part, freed } use;
 };
 
 struct SizeClass {
@@ -29,7 +32,7 @@ struct SizeClass {
 
 std::atomic<char*> region;
 std::size_t region_used;
-std::array<SizeClass, 80> size_classes;
+std::array<SizeClass, 96> size_classes;
 std::uint64_t shuffles;
 std::atomic_flag is_locked;
 
@@ -49,7 +52,7 @@ std::pair<std::size_t, std::size_t> classify(std::size_t size) {
 
 Head* take_block(SizeClass& size_class, std::size_t size) {
   if (size_class.first_free != nullptr)
-    return std::exchange(size_class.first_free, size_class.first_free->next_free);
+    return std::exchange(size_class.first_free, size_class.first_free->link);
   if (region == nullptr) {
     // Far from all else, so that it is free, and the same in every run.
     void* wanted = reinterpret_cast<void*>(
@@ -60,7 +63,7 @@ Head* take_block(SizeClass& size_class, std::size_t size) {
     region = static_cast<char*>(mapped);
   }
   // An odd gap now and then changes the low bits of addresses, which a hash of them goes by.
-  if (settings().shuffle != 0) region_used += sizeof(Head) * (mix(settings().shuffle, ++shuffles) % 4);
+  if (settings().shuffle != 0) region_used += alignof(Head) * (mix(settings().shuffle, ++shuffles) % 4);
   if (region_used + sizeof(Head) + size > region_bytes) return nullptr;
   auto* head =
       reinterpret_cast<Head*>(region + std::exchange(region_used, region_used + sizeof(Head) + size));
@@ -82,37 +85,57 @@ void scatter_spares() {
 
 Head* take_shuffled(SizeClass& size_class, std::size_t size) {
   if (shuffles == 0) scatter_spares();
-  for (Head*& spare : size_class.spares) {
-    if (spare == nullptr) spare = take_block(size_class, size);
+  const std::size_t choices = size > 65536 ? 4 : size_class.spares.size();
+  for (std::size_t i = 0; i < choices; ++i) {
+    if (size_class.spares[i] == nullptr) size_class.spares[i] = take_block(size_class, size);
   }
-  return std::exchange(size_class.spares[mix(settings().shuffle, ++shuffles) % size_class.spares.size()],
-                       nullptr);
+  return std::exchange(size_class.spares[mix(settings().shuffle, ++shuffles) % choices], nullptr);
+}
+
+Head* head_of(const void* block) {
+  const char* first = region;
+  const std::uintptr_t offset =
+      reinterpret_cast<std::uintptr_t>(block) - reinterpret_cast<std::uintptr_t>(first);
+  return first != nullptr && offset >= sizeof(Head) && offset < region_bytes
+             ? const_cast<Head*>(static_cast<const Head*>(block) - 1)
+             : nullptr;
 }
 
 }  // namespace
 
-void* heap_allocate(std::size_t size) {
-  if (size > largest_block) return nullptr;
-  const auto [number, rounded] = classify(size);
+void* heap_allocate(std::size_t size, std::size_t alignment) {
+  const std::size_t slack = alignment > alignof(Head) ? sizeof(Head) + alignment : 0;
+  if (size > largest_block || slack > largest_block) return nullptr;
+  const auto [number, rounded] = classify(size + slack);
   lock_heap();
   Head* head = (settings().shuffle != 0 ? take_shuffled : take_block)(size_classes[number], rounded);
   unlock_heap();
-  return head == nullptr ? nullptr : head + 1;
+  if (head == nullptr) return nullptr;
+  head->use = Head::Use::whole;
+  if (slack == 0) return head + 1;
+  const std::uintptr_t aligned =
+      (reinterpret_cast<std::uintptr_t>(head + 2) + alignment - 1) / alignment * alignment;
+  Head* part = reinterpret_cast<Head*>(aligned) - 1;
+  *part = {size == 0 ? 1 : size, head, Head::Use::part};
+  return part + 1;
 }
 
 std::size_t heap_block_size(const void* block) {
-  const char* first = region;
-  const bool is_own =
-      first != nullptr &&
-      reinterpret_cast<std::uintptr_t>(block) - reinterpret_cast<std::uintptr_t>(first) < region_bytes;
-  return is_own ? (static_cast<const Head*>(block) - 1)->size : 0;
+  const Head* head = head_of(block);
+  return head != nullptr ? head->size : 0;
 }
 
 void heap_free(void* block) {
-  Head* head = static_cast<Head*>(block) - 1;
+  Head* head = head_of(block);
+  if (std::exchange(head->use, Head::Use::freed) == Head::Use::part) head = head->link;
   lock_heap();
-  head->next_free = std::exchange(size_classes[classify(head->size).first].first_free, head);
+  head->link = std::exchange(size_classes[classify(head->size).first].first_free, head);
   unlock_heap();
+}
+
+bool heap_has_freed(const void* block) {
+  const Head* head = reinterpret_cast<std::uintptr_t>(block) % alignof(Head) == 0 ? head_of(block) : nullptr;
+  return head != nullptr && head->use == Head::Use::freed;
 }
 
 }  // namespace probe

@@ -29,7 +29,10 @@ void note_math(const char* function) {
 
 // clang-format off
 PROBE_UNARY(sin) PROBE_UNARY(cos) PROBE_UNARY(tan) PROBE_UNARY(asin) PROBE_UNARY(acos) PROBE_UNARY(atan)
-PROBE_UNARY(exp) PROBE_UNARY(log) PROBE_UNARY(tanh) PROBE_UNARY(cbrt)
+PROBE_UNARY(sinh) PROBE_UNARY(cosh) PROBE_UNARY(tanh) PROBE_UNARY(asinh) PROBE_UNARY(acosh) PROBE_UNARY(atanh)
+PROBE_UNARY(exp) PROBE_UNARY(exp2) PROBE_UNARY(exp10) PROBE_UNARY(expm1) PROBE_UNARY(cbrt)
+PROBE_UNARY(log) PROBE_UNARY(log2) PROBE_UNARY(log10) PROBE_UNARY(log1p)
+PROBE_UNARY(erf) PROBE_UNARY(erfc) PROBE_UNARY(lgamma) PROBE_UNARY(tgamma)
 PROBE_BINARY(pow) PROBE_BINARY(atan2) PROBE_BINARY(hypot)
 PROBE_MATH(void, sincos, (double x, double* sine, double* cosine), (x, sine, cosine))
 PROBE_MATH(void, sincosf, (float x, float* sine, float* cosine), (x, sine, cosine))

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <ctime>
 
 // The library that `steplog check` preloads. It stands between a game and libc, and makes memory, clocks,
 // entropy and thread timing repeat exactly, or differ in one chosen way.
@@ -30,7 +31,9 @@ struct Settings {
   bool active = false;
   std::uint64_t fill = 0;     ///< The byte in fresh memory.
   std::uint64_t shuffle = 0;  ///< Seeds where allocations land.
+  std::uint64_t heap = 1;     ///< 0 leaves all allocations to the game's own allocator.
   std::uint64_t clock = 0;
+  std::uint64_t cycles = 0;  ///< Makes the CPU's cycle counter one of the clocks.
   std::uint64_t entropy = 0;
   std::uint64_t threads = 0;    ///< Seeds delays.
   std::uint64_t lag = 0;        ///< 1 makes the steps wait for the other threads; 2 makes those late.
@@ -67,8 +70,29 @@ std::uint64_t thread_number();
 bool has_threads();
 /// Between two steps.
 void let_threads_catch_up();
+/// Whether the Session is at work on this thread, and not the game.
+bool is_inside_steplog();
+
+/// A system call that goes past the probe's own `syscall`.
+long real_syscall(long number, long a = 0, long b = 0, long c = 0, long d = 0, long e = 0, long f = 0);
+void really_sleep(std::int64_t nanoseconds);
+
+inline constexpr std::int64_t second = 1'000'000'000;
+inline std::int64_t from_timespec(const timespec& time) { return time.tv_sec * second + time.tv_nsec; }
+inline timespec to_timespec(std::int64_t ns) {
+  return {static_cast<time_t>(ns / second), static_cast<long>(ns % second)};
+}
+
+/// What `clock` shows to the calling site, in nanoseconds.
+std::int64_t game_reads(clockid_t clock, const char* function);
+/// How long it is until a deadline on one of the game's clocks.
+std::int64_t time_until(clockid_t clock, const timespec& deadline);
 /// Tells the pinned clocks that this thread has slept.
 void advance_clock(std::int64_t nanoseconds);
+/// Does the work of the futex system call, whose deadline may be on one of the game's clocks.
+long futex(long address, long operation, long value, long timeout, long other_address, long other_value);
+/// From now on, this thread and those that it starts read the cycle counter as a pinned clock.
+void pin_cycle_counter();
 
 constexpr std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
   std::uint64_t x = (a + 0x9e3779b97f4a7c15U) * 0xbf58476d1ce4e5b9U + b;

@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "heap.hpp"
 #include "probe.hpp"
 
 namespace probe {
@@ -22,6 +23,7 @@ Main game_main;
 std::atomic<std::uint64_t> passes_begun;
 std::atomic<std::uint64_t> half_steps;
 std::array<char, 4096> report_path;
+thread_local int steplog_depth;
 
 void read_setting(const char* text, const char* key, std::uint64_t& into) {
   const std::size_t length = std::strlen(key);
@@ -41,7 +43,7 @@ Settings read_settings() {
 #define READ(name) read_setting(text, #name, read.name)
   READ(fill), READ(shuffle), READ(clock), READ(entropy), READ(threads), READ(cpus), READ(passes),
       READ(real_rand);
-  READ(lag), READ(trace), READ(site), READ(libm_step);
+  READ(heap), READ(cycles), READ(lag), READ(trace), READ(site), READ(libm_step);
 #undef READ
   if (const char* path = std::getenv("STEPLOG_PROBE_REPORT"))
     std::strncpy(report_path.data(), path, report_path.size() - 1);
@@ -78,6 +80,7 @@ int run_main(int argc, char** argv, char** environment) {
   if (const char* given = std::getenv("STEPLOG_REQUEST"))
     std::strncpy(request.data(), given, request.size() - 1);
   stack_fill = static_cast<std::uint8_t>(settings().fill);
+  report("stack\t%p\n", __builtin_frame_address(0));
   std::fenv_t float_mode;
   std::fegetenv(&float_mode);
   while (true) {
@@ -109,6 +112,8 @@ const Settings& settings() {
   return known;
 }
 
+bool is_inside_steplog() { return steplog_depth != 0; }
+
 Moment moment() { return {passes_begun, half_steps}; }
 
 void report(const char* format, ...) {
@@ -126,6 +131,16 @@ void report(const char* format, ...) {
 }
 
 }  // namespace probe
+
+/// The Session calls this with 1 as a call into it begins, and with -1 as that returns.
+PROBE_EXPORT void steplog_probe_enter(int change) {
+  static std::atomic<bool> has_met_session;
+  probe::steplog_depth += change;
+  if (!probe::settings().active || has_met_session.exchange(true)) return;
+  probe::report("session\n");
+  probe::test_allocators();
+  if (probe::settings().cycles != 0) probe::pin_cycle_counter();
+}
 
 /// The Session calls this as a step begins and ends. It returns what to call last before the step runs.
 PROBE_EXPORT auto steplog_probe_step(std::uint64_t index, int begins) -> void (*)() {

@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
@@ -21,17 +20,14 @@ struct ThreadStart {
   std::atomic<bool> taken;
 };
 
-void really_sleep(std::uint64_t nanoseconds) {
-  const timespec length{0, static_cast<long>(nanoseconds)};
-  ::syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &length, nullptr);
-}
-
 // A replay runs far faster than play, where a job has a whole frame to finish in.
 std::atomic<int> steps_to_slow;
 void lose_a_frame() {
   static std::atomic<int> frames_left = 100;
   const int frame = frames_left--;
-  if (frame > 0) really_sleep(8'000'000 + mix(0, static_cast<std::uint64_t>(frame)) % 16'000'000);
+  if (frame > 0)
+    really_sleep(
+        static_cast<std::int64_t>(8'000'000 + mix(0, static_cast<std::uint64_t>(frame)) % 16'000'000));
 }
 
 void note_worker_activity() {
@@ -51,7 +47,7 @@ void maybe_delay(std::uint64_t one_in) {
   // The first are long enough to outlast starting another thread on a busy machine.
   constexpr std::uint64_t long_sleeps = 60;
   if (const std::uint64_t count = sleeps++; count < max_sleeps || (luck >> 8U) % 64 == 0) {
-    really_sleep((luck >> 32U) % (count < long_sleeps ? 6'000'000 : 200'000));
+    really_sleep(static_cast<std::int64_t>((luck >> 32U) % (count < long_sleeps ? 6'000'000 : 200'000)));
   } else {
     ::sched_yield();
   }

@@ -18,6 +18,21 @@ Key key_of(SDL_Scancode code) {
   return Key::unknown;
 }
 
+Uint32 window_of(const SDL_Event& event) {
+  switch (event.type) {
+    case SDL_KEYDOWN:
+    case SDL_KEYUP: return event.key.windowID;
+    case SDL_TEXTINPUT: return event.text.windowID;
+    case SDL_MOUSEMOTION: return event.motion.windowID;
+    case SDL_MOUSEBUTTONDOWN:
+    case SDL_MOUSEBUTTONUP: return event.button.windowID;
+    case SDL_MOUSEWHEEL: return event.wheel.windowID;
+    case SDL_DROPFILE: return event.drop.windowID;
+    case SDL_WINDOWEVENT: return event.window.windowID;
+    default: return 0;
+  }
+}
+
 float to_float(Sint32 number) { return static_cast<float>(number); }
 float axis_value(Sint16 value) { return std::max(to_float(value) / SDL_JOYSTICK_AXIS_MAX, -1.0F); }
 
@@ -38,6 +53,10 @@ void set_button(Gamepad& pad, int button, bool down) {
 
 EventTranslator::EventTranslator(SDL_Window* window) : window_(window) {
   measure_window();
+  open_pads();
+}
+
+void EventTranslator::open_pads() {
   for (int device = 0; SDL_WasInit(SDL_INIT_GAMECONTROLLER) != 0 && device < SDL_NumJoysticks(); ++device)
     open_pad(device);
 }
@@ -49,6 +68,9 @@ EventTranslator::~EventTranslator() {
 }
 
 void EventTranslator::translate(const SDL_Event& event) {
+  // An event with no window, such as one that the game has pushed itself, is for every window.
+  if (const Uint32 id = window_of(event); window_ != nullptr && id != 0 && id != SDL_GetWindowID(window_))
+    return;
   switch (event.type) {
     case SDL_KEYDOWN:
     case SDL_KEYUP:
@@ -78,6 +100,9 @@ void EventTranslator::translate(const SDL_Event& event) {
     case SDL_WINDOWEVENT: window_event(event); break;
     case SDL_CONTROLLERDEVICEADDED: open_pad(event.cdevice.which); break;
     case SDL_CONTROLLERDEVICEREMOVED:
+      pad_event(event);
+      open_pads();  // One that found no free slot before may have this one.
+      break;
     case SDL_CONTROLLERAXISMOTION:
     case SDL_CONTROLLERBUTTONDOWN:
     case SDL_CONTROLLERBUTTONUP: pad_event(event); break;
@@ -86,7 +111,6 @@ void EventTranslator::translate(const SDL_Event& event) {
 }
 
 void EventTranslator::window_event(const SDL_Event& event) {
-  if (window_ != nullptr && event.window.windowID != SDL_GetWindowID(window_)) return;
   switch (event.window.event) {
     case SDL_WINDOWEVENT_FOCUS_GAINED: collector_.focus(true); break;
     case SDL_WINDOWEVENT_FOCUS_LOST: collector_.focus(false); break;
@@ -122,7 +146,8 @@ void EventTranslator::drop_file(const char* path) {
 }
 
 void EventTranslator::open_pad(int device) {
-  auto* const slot = std::find(pads_.begin(), pads_.end(), nullptr);
+  const auto slot =
+      std::find(pads_.begin(), pads_.end(), nullptr);  // NOLINT(*-qualified-auto): it need not be a pointer
   SDL_GameController* opened = slot == pads_.end() ? nullptr : SDL_GameControllerOpen(device);
   if (opened == nullptr) return;
   if (std::find(pads_.begin(), pads_.end(), opened) != pads_.end()) return SDL_GameControllerClose(opened);

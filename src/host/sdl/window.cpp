@@ -71,19 +71,25 @@ class WindowHost final : public Host {
       SDL_SetRelativeMouseMode(options.cursor == Cursor::locked ? SDL_TRUE : SDL_FALSE);
       SDL_ShowCursor(options.cursor == Cursor::visible ? SDL_ENABLE : SDL_DISABLE);
     }
-    if (options.pacing != applied_.pacing)
-      SDL_RenderSetVSync(renderer_.get(), options.pacing == Pacing::vsync ? 1 : 0);
+    const bool has_vsync = options.pacing == Pacing::vsync || options.pacing == Pacing::vsync_and_capped;
+    if (options.pacing != applied_.pacing) SDL_RenderSetVSync(renderer_.get(), has_vsync ? 1 : 0);
     applied_ = options;
-    if (options.pacing != Pacing::vsync) return options.pacing == Pacing::capped ? options.frame_cap : 0;
+    if (!has_vsync) return options.pacing == Pacing::capped ? options.frame_cap : 0;
     // A driver may ignore vsync, or not wait for a hidden window. A cap just above the display's rate
     // never gets in its way, and keeps the loop from spinning.
     SDL_DisplayMode mode{};
     SDL_GetWindowDisplayMode(window_.get(), &mode);
-    return static_cast<std::uint32_t>(mode.refresh_rate > 0 ? mode.refresh_rate : 60) + 2;
+    const std::uint32_t above_display =
+        static_cast<std::uint32_t>(mode.refresh_rate > 0 ? mode.refresh_rate : 60) + 2;
+    const bool has_lower_cap = options.pacing == Pacing::vsync_and_capped && options.frame_cap != 0 &&
+                               options.frame_cap + 2 < above_display;
+    return has_lower_cap ? options.frame_cap : above_display;
   }
 
   Image& begin_frame(std::size_t lines) override {
-    SDL_GetRendererOutputSize(renderer_.get(), &size_.x, &size_.y);
+    // By default the image has the units of the mouse, and is stretched on a screen that has more pixels.
+    applied_.high_dpi ? void(SDL_GetRendererOutputSize(renderer_.get(), &size_.x, &size_.y))
+                      : SDL_GetWindowSize(window_.get(), &size_.x, &size_.y);
     size_ = {std::clamp(size_.x, 1, Image::max_side), std::clamp(size_.y, 1, Image::max_side)};
     const int height = std::max(size_.y - text_height(lines), 1);
     if (image_.width() != size_.x || image_.height() != height) image_ = Image(size_.x, height);
@@ -121,7 +127,10 @@ class WindowHost final : public Host {
     }
     if (!texture) return;
     SDL_UpdateTexture(texture.get(), nullptr, image.pixels().data(), 4 * image.width());
-    SDL_RenderCopy(renderer_.get(), texture.get(), nullptr, &place);
+    SDL_Point pixels{};
+    SDL_GetRendererOutputSize(renderer_.get(), &pixels.x, &pixels.y);
+    const SDL_Rect stretched{0, top * pixels.y / size_.y, pixels.x, place.h * pixels.y / size_.y};
+    SDL_RenderCopy(renderer_.get(), texture.get(), nullptr, &stretched);
   }
 
   Library library_;

@@ -31,6 +31,10 @@ Key key_of_sequence(char final, int number) {
   return by_letter.contains(final) ? by_letter.at(final) : Key::unknown;
 }
 
+bool begins_sequence(std::string_view bytes) {
+  return bytes.starts_with("\x1b[") || bytes.starts_with("\x1bO");
+}
+
 std::array<int, 3> numbers_in(std::string_view parameters) {
   std::array<int, 3> numbers{};
   for (int& number : numbers) {
@@ -82,7 +86,7 @@ void TerminalKeyboard::take(std::string_view bytes, std::int64_t now_ns, InputCo
   }
   pending_.erase(0, pending_.size() - rest.size());
   if (pending_.empty() || now_ns - last_bytes_ns_ < escape_ns) return;
-  if (pending_ == "\x1b") press(Key::escape, input);
+  if (pending_ == "\x1b" || pending_ == "\x1b\x1b") press(Key::escape, input);
   pending_.clear();
 }
 
@@ -101,26 +105,60 @@ std::size_t TerminalKeyboard::one(std::string_view bytes, InputCollector& input)
 
 std::size_t TerminalKeyboard::escape(std::string_view bytes, InputCollector& input) {
   if (bytes.size() < 2) return 0;
-  if (bytes[1] != '[' && bytes[1] != 'O') {
-    press(bytes[1] == '\x1b' ? Key::escape : Key::left_alt, input);
+  // Some terminals say Alt by an escape before any key, even before the escape of a sequence.
+  if (bytes[1] == '\x1b' && bytes.size() < 3) return 0;
+  if (!begins_sequence(bytes)) {
+    press(bytes[1] == '\x1b' && !begins_sequence(bytes.substr(1)) ? Key::escape : Key::left_alt, input);
     return 1;
   }
+  if (bytes.starts_with("\x1b[[")) return console_function_key(bytes, input);
+  if (bytes.starts_with("\x1b[M")) return old_mouse_report(bytes, input);
   constexpr std::size_t longest = 64;
   for (std::size_t i = 2; i < bytes.size(); ++i) {
-    if (bytes[i] >= ' ' && bytes[i] < '@' && i < longest) continue;
-    sequence(bytes.substr(2, i - 2), bytes[i], input);
+    const std::string_view parameters = bytes.substr(2, i - 2);
+    // In rxvt, a dollar ends the number of a key that was pressed with Shift.
+    const bool is_rxvt_end = bytes[i] == '$' && parse_decimal(parameters);
+    if (bytes[i] >= ' ' && bytes[i] < '@' && i < longest && !is_rxvt_end) continue;
+    sequence(parameters, bytes[i], input);
     return i + 1;
   }
   return 0;
+}
+
+// The Linux console sends F1 to F5 as ESC [ [ and a letter.
+std::size_t TerminalKeyboard::console_function_key(std::string_view bytes, InputCollector& input) {
+  if (bytes.size() < 4) return 0;
+  if (bytes[3] >= 'A' && bytes[3] <= 'E')
+    press(offset_key(Key::f1, static_cast<std::size_t>(bytes[3] - 'A')), input);
+  return 4;
+}
+
+// A terminal that lacks the SGR form sends ESC [ M and three numbers, each as a byte that is 32 higher.
+std::size_t TerminalKeyboard::old_mouse_report(std::string_view bytes, InputCollector& input) {
+  if (bytes.size() < 6) return 0;
+  const auto number = [bytes](std::size_t at) {
+    return std::max(static_cast<unsigned char>(bytes[at]) - 32, 0);
+  };
+  constexpr int release = 3;  // It does not say of which button.
+  constexpr int moved_or_wheel = 32 | 64;
+  const int code = number(3);
+  report_mouse({code, number(4), number(5)}, true, input);
+  for (int button = 0; (code & (release | moved_or_wheel)) == release && button < release; ++button) {
+    if (input.peek().mouse.is_down(static_cast<MouseButton>(button)))
+      report_mouse({button, number(4), number(5)}, false, input);
+  }
+  return 6;
 }
 
 void TerminalKeyboard::sequence(std::string_view parameters, char final, InputCollector& input) {
   if (parameters.starts_with('<')) return report_mouse(numbers_in(parameters.substr(1)), final == 'M', input);
   if (parameters.empty() && (final == 'I' || final == 'O')) return input.focus(final == 'I');
   const std::array<int, 3> numbers = numbers_in(parameters);
-  const Key key = key_of_sequence(final, numbers[0]);
+  // Where others end in a tilde, rxvt ends in one of these for Shift, Control or both.
+  const int rxvt_modifiers = final == '$' ? 1 : final == '^' ? 4 : final == '@' ? 5 : 0;
+  const Key key = key_of_sequence(rxvt_modifiers != 0 ? '~' : final, numbers[0]);
   if (key == Key::unknown) return;
-  const int modifiers = final == 'Z' ? 1 : std::max(numbers[1] - 1, 0);
+  const int modifiers = rxvt_modifiers | (final == 'Z' ? 1 : std::max(numbers[1] - 1, 0));
   if ((modifiers & 1) != 0) press(Key::left_shift, input);
   if ((modifiers & 2) != 0) press(Key::left_alt, input);
   if ((modifiers & 4) != 0) press(Key::left_control, input);

@@ -24,6 +24,8 @@ class TerminalKeyboard {
   /// Each returns how many bytes it used, or 0 if it needs more.
   std::size_t one(std::string_view bytes, InputCollector& input);
   std::size_t escape(std::string_view bytes, InputCollector& input);
+  std::size_t console_function_key(std::string_view bytes, InputCollector& input);
+  static std::size_t old_mouse_report(std::string_view bytes, InputCollector& input);
   void sequence(std::string_view parameters, char final, InputCollector& input);
   void character(char c, InputCollector& input);
   void press(Key key, InputCollector& input);

@@ -8,9 +8,9 @@
 
 namespace steplog {
 
-/// What limits the frame rate: `HostOptions::frame_cap`, the display, or nothing. The step rate is not
-/// affected.
-enum class Pacing { capped, vsync, uncapped };
+/// What limits the frame rate: `HostOptions::frame_cap`, the display, nothing, or both of the first two. The
+/// step rate is not affected.
+enum class Pacing { capped, vsync, uncapped, vsync_and_capped };
 /// How the mouse cursor behaves. A locked cursor is hidden and cannot leave the window.
 enum class Cursor { visible, hidden, locked };
 
@@ -25,7 +25,7 @@ struct HostOptions {
   int height = 480;
   /// A terminal ignores this, and is always capped.
   Pacing pacing = Pacing::capped;
-  /// The frames a second under `Pacing::capped`.
+  /// The frames a second under `Pacing::capped` and `Pacing::vsync_and_capped`.
   std::uint32_t frame_cap = 60;
   Cursor cursor = Cursor::visible;
   /// The key that ends the game. The game never sees it. Set it to `std::nullopt` to have no such key.
@@ -35,6 +35,10 @@ struct HostOptions {
   bool handles_close = false;
   /// Set this to end the game and close its log.
   bool quit = false;
+  /// If set, the image that is drawn on has a pixel for each of a high-DPI screen's. The mouse stays in
+  /// logical pixels, so multiply it by `window.scale` to place it in the image. Otherwise the two have the
+  /// same units.
+  bool high_dpi = false;
 };
 
 }  // namespace steplog

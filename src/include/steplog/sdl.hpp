@@ -33,7 +33,7 @@ class EventTranslator {
   EventTranslator& operator=(const EventTranslator&) = delete;
   ~EventTranslator();
 
-  /// Takes in one event. Events that are not input are ignored.
+  /// Takes in one event. Events that are not input, and those of another window, are ignored.
   void translate(const SDL_Event& event);
   /// Returns the input of one step, as `InputCollector::take` does.
   Input take() { return collector_.take(); }
@@ -45,6 +45,7 @@ class EventTranslator {
   void window_event(const SDL_Event& event);
   void measure_window();
   void drop_file(const char* path);
+  void open_pads();
   void open_pad(int device);
   void pad_event(const SDL_Event& event);
 

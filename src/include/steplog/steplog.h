@@ -46,6 +46,12 @@ const char* steplog_message(void);
 /* Returns the version of the library, such as "2.0.0". The text is never freed. */
 const char* steplog_version(void);
 
+/* For a game with pools or an allocator of its own. Call the first just before a block is handed out, and the
+ * second as it is taken back. Under `steplog check` they overwrite the block, and otherwise they return at
+ * once. */
+void steplog_fresh_block(void* block, size_t size);
+void steplog_freed_block(void* block, size_t size);
+
 /* ---- The clock. These three structs never change. */
 
 typedef struct steplog_clock_config {
@@ -217,11 +223,13 @@ static inline steplog_options steplog_options_from_environment(const char* game,
   options.compiler = "clang " __clang_version__;
 #elif defined(__GNUC__)
   options.compiler = "gcc " __VERSION__;
+#elif defined(_MSC_FULL_VER)
+  options.compiler = "msvc " _CRT_STRINGIZE(_MSC_FULL_VER);
 #endif
-#ifdef __OPTIMIZE__
+#if defined(__OPTIMIZE__) || (defined(_MSC_VER) && !defined(__clang__) && !defined(_DEBUG))
   options.optimized = 1;
 #endif
-#ifdef __FAST_MATH__
+#if defined(__FAST_MATH__) || defined(_M_FP_FAST)
   options.fast_math = 1;
 #endif
   return options;

@@ -6,6 +6,7 @@
 // The headers that it lists are the reference for that API. Read those, but include this one, because their
 // file names may change in any release. So may everything in `steplog::detail`.
 
+#include "steplog/allocator_hooks.hpp"
 #include "steplog/clock.hpp"
 #include "steplog/error.hpp"
 #include "steplog/image.hpp"

@@ -11,11 +11,6 @@
 namespace steplog::detail {
 namespace {
 
-// The game's loop made these notes, and not its step, so a replay will not make them again.
-bool is_from_between_steps(const Note& note) {
-  return note.kind == NoteKind::dropped || (note.kind == NoteKind::marker && !note.value.empty());
-}
-
 // Whether a step must have a hash whatever `hash_every` says: it may be the last, or the replayed log has one
 // for it.
 bool needs_hash(const SessionCore& core, std::uint64_t index, const Entry* replayed) {

@@ -8,7 +8,11 @@ namespace steplog::detail {
 
 CheckHooks::CheckHooks(Settings settings)
     : settings_(settings),
-      probe_step_(reinterpret_cast<LastCall (*)(std::uint64_t, int)>(find_function("steplog_probe_step"))) {}
+      probe_step_(reinterpret_cast<LastCall (*)(std::uint64_t, int)>(find_function("steplog_probe_step"))) {
+  if (const auto test_block =
+          reinterpret_cast<void (*)(const void*)>(find_function("steplog_probe_test_block")))
+    test_block(std::make_unique<std::uint64_t>().get());
+}
 
 // A game that cannot be asked to draw does so once for each offer, so it is given more offers or fewer.
 void CheckHooks::time_offered(const SessionCore& core, Plan& plan) {
@@ -24,6 +28,7 @@ void CheckHooks::before_step(const SessionCore& core, const InputRef& /*input*/)
     if (image_.width() == 0) image_ = Image(320, 240);
     core.draw()(image_, {static_cast<double>(i) / settings_.draws, ""});
   }
+  if (settings_.watch_between_steps) state_.check_still_there();
   // A state is known to last only once it has been handed in twice.
   if (states_seen_ >= 2 && state_.lasts() && !outside_change_.step) look_for_outside_change(core.index());
 }
@@ -34,7 +39,7 @@ void CheckHooks::look_for_outside_change(std::uint64_t index) {
   if (now.hash() == last_hash_) return;
   outside_change_.verdict = Verdict::diverged;
   outside_change_.step = index;
-  compare_states(last_snapshot_, now.fields(), outside_change_);
+  compare_states(last_snapshot_, now.hashed_fields(), outside_change_);
 }
 
 void CheckHooks::step_began(const SessionCore& core, const InputRef& /*input*/, const Entry* /*replayed*/,
@@ -50,7 +55,7 @@ void CheckHooks::state_changed(const SessionCore& core) {
   state_.note(core.state().ref());
   if (!settings_.watch_between_steps || !state_.lasts()) return;
   last_hash_ = core.state().hash();
-  last_snapshot_ = core.state().fields();
+  last_snapshot_ = core.state().hashed_fields();
   ++states_seen_;
 }
 

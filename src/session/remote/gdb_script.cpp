@@ -38,12 +38,63 @@ std::string echo(std::string_view text) {
   return cat("echo steplog: ", safe, "\\n\n");
 }
 
+// A state, and where each of its numbers was while it was encoded.
+struct Located {
+  Value value;
+  std::vector<const void*> addresses;
+};
+
+Located locate_numbers(const StateRef& state) {
+  Located located;
+  Encoder encoder;
+  encoder.note_addresses(located.addresses);
+  try {
+    state.encode(state.object, encoder, located.value, Encoder::Fields::all);
+  } catch (const CannotSaveNow&) {
+    state.encode(state.object, encoder, located.value, Encoder::Fields::hashed);
+  }
+  return located;
+}
+
+// Allocates some blocks of every size up to a few times `bytes`.
+std::vector<std::vector<char>> take_free_memory(std::size_t bytes) {
+  constexpr std::size_t largest_small_block = 1024;
+  std::vector<std::vector<char>> blocks;
+  for (std::size_t size = 8; size <= 4 * bytes + largest_small_block;
+       size += size < largest_small_block ? 8 : size / 2) {
+    for (int copy = 0; copy < (size < largest_small_block ? 16 : 2); ++copy)
+      blocks.emplace_back().reserve(size);
+  }
+  return blocks;
+}
+
+std::string watch_command(const FieldPath& path, const Field& root, const Located& first,
+                          const Located& second) {
+  const std::optional<Field> found = field_at(root, path);
+  if (!found && !value_at(root, path))
+    return echo(cat("the state has no field ", path.shown(), " before this step, so it is not watched"));
+  if (!found || !is_scalar(through_choices(*found).tag()))
+    return echo(cat(path.shown(), " is not a single number in memory, so it is not watched"));
+  const Field field = through_choices(*found);
+  std::size_t number = 0;
+  count_numbers(root, field, number);
+  const auto address = reinterpret_cast<std::uintptr_t>(first.addresses.at(number));
+  // What lies just below this frame was a temporary too.
+  if (number >= second.addresses.size() || second.addresses[number] != first.addresses[number] ||
+      reinterpret_cast<std::uintptr_t>(STEPLOG_FRAME_ADDRESS()) - address < mebibyte) {
+    return echo(cat(path.shown(), " is saved through a temporary copy, so it has no address to watch"));
+  }
+  return echo(cat("watching ", path.shown())) +
+         cat("watch -l *(", debugger_type(field.tag()), "*)0x", hex(address), '\n');
+}
+
 }  // namespace
 
 void GdbScript::state_changed(const SessionCore& core) { state_.note(core.state().ref()); }
 
 void GdbScript::step_began(const SessionCore& core, const InputRef& /*input*/, const Entry* /*replayed*/,
                            LastCall& last_call) {
+  state_.check_still_there();
   if (core.index() != step_) return;
   write();
   last_call = break_into_debugger;
@@ -52,30 +103,22 @@ void GdbScript::step_began(const SessionCore& core, const InputRef& /*input*/, c
 void GdbScript::write() const {
   const StateRef& state = state_.ref();
   std::string script = echo(cat("stopped just before step ", step_, "; `continue` runs it"));
-  std::vector<const void*> addresses;
-  Value value = encode(false);
-  if (state_.lasts()) {
-    Encoder encoder;
-    encoder.note_addresses(addresses);
-    state.encode(state.object, encoder, value, Encoder::Fields::all);
+  if (!state_.lasts()) {
+    for (const FieldPath& path : watched_)
+      script += echo(cat(path.shown(), " is not watched, since the game hands in a copy of its state"));
+    return write_file(file_, bytes_of(script));
   }
-  const Tree tree(value);
-  for (const FieldPath& path : watched_) {
-    const std::optional<Field> field = state_.lasts() ? field_at(tree.root(), path) : std::nullopt;
-    std::size_t number = 0;
-    const bool found = field && is_scalar(field->tag()) && count_numbers(tree.root(), *field, number);
-    const std::uintptr_t address = found ? reinterpret_cast<std::uintptr_t>(addresses.at(number)) : 0;
-    // What lies just below this frame was a temporary in some `save`.
-    if (!found || reinterpret_cast<std::uintptr_t>(&number) - address < mebibyte) {
-      script += echo(cat(path.shown(), " has no address before this step, so it is not watched"));
-    } else {
-      script += echo(cat("watching ", path.shown())) +
-                cat("watch -l *(", debugger_type(field->tag()), "*)0x", hex(address), '\n');
-    }
-  }
+  const Located first = locate_numbers(state);
+  // A number that `save` copies into a temporary on the heap lies elsewhere once that memory is taken.
+  const std::vector<std::vector<char>> taken = take_free_memory(first.value.data.size());
+  const Located second = locate_numbers(state);
+  const Tree tree(first.value);
+  for (const FieldPath& path : watched_) script += watch_command(path, tree.root(), first, second);
   // Last, since it fails with no debug information, and that ends a script.
-  if (state_.lasts()) {
-    script += cat("set $state = ('", cereal::util::demangle(state.type->name()), "'*)0x",
+  if (!state.is_from_c) {
+    // gdb reads one letter in quotes as a character.
+    const std::string type = cereal::util::demangle(state.type->name());
+    script += cat("set $state = (", type.size() == 1 ? type : cat('\'', type, '\''), "*)0x",
                   hex(reinterpret_cast<std::uintptr_t>(state.object)), '\n',
                   echo("`print *$state` shows the game"));
   }

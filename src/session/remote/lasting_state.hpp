@@ -9,8 +9,12 @@ namespace steplog::detail {
 class LastingState {
  public:
   void note(const StateRef& state) {
-    lasts_ = lasts_ && state.may_last && (state_.object == nullptr || state_.object == state.object);
+    lasts_ = lasts_ && state.may_last && (state_.object == nullptr || state_.identity == state.identity);
     state_ = state;
+  }
+  /// Call this as a step begins, before looking at the state.
+  void check_still_there() {
+    lasts_ = lasts_ && (state_.is_still_there == nullptr || state_.is_still_there(state_.object));
   }
 
   [[nodiscard]] bool lasts() const { return lasts_; }

@@ -36,9 +36,10 @@ void Verifier::run_started(const SessionCore& core) {
       return check_start(start, state);
     }
     if (state.ref().load == nullptr && state.hash() != start.hash) {
-      throw Error(Errc::not_loadable, cat("it is at step ", start.index,
-                                          ", so the game has to load it: call "
-                                          "session.start(state, steplog::with_loading)"));
+      throw Error(Errc::not_loadable,
+                  cat("it is at step ", start.index, ", so the game has to load it: ",
+                      state.ref().is_from_c ? "set loadable, or save and load, in the state's steplog_value"
+                                            : "call session.start(state, steplog::with_loading)"));
     }
     // A game that restores a state need not make the captures that first led to it.
     check_restored(start, state);

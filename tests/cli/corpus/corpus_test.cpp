@@ -119,7 +119,7 @@ TEST_CASE("a recording that is split at its keyframes gets the verdict of the wh
   const Json whole = shell.verdict("verify --split --jobs 2 --game toy a", "match");
   CHECK(whole.at("hashes_checked") == 1000);
   CHECK_HAS(whole.at("notes").dump(), "6 segments");
-  CHECK(whole.at("warnings").empty());
+  CHECK_HAS(whole.at("warnings").dump(), "only a run without --split checks that");
   for (const int step : {299, 300, 999})
     CHECK(
         shell.verdict(cat("verify --split --jobs 2 --game 'toy blip=", step, "' a"), "diverged").at("step") ==
@@ -154,6 +154,33 @@ TEST_CASE("in a browser, the HTML report shows hostile text as text") {
   for (const char* shown : {"<summary>enemies</summary>", "1 ULP apart", "class=\"timeline\"",
                             "alt=\"difference\" src=\"data:image/png;base64,iVBOR"})
     CHECK_HAS(page, shown);
+}
+
+TEST_CASE("in GitHub Actions, no verb prints a recording's text as a command for the runner") {
+  const Shell shell;
+  shell.must("steplog record --game toy --steps 3 --tag 'note=##[error]planted' -o a.steplog");
+  const std::string out =
+      shell.must(cat("GITHUB_ACTIONS=true steplog ",
+                     GENERATE("info", "info --json", "verify --json --game toy"), " a.steplog"));
+  CHECK_HAS(out, "error]planted");
+  CHECK_LACKS(out, "##[");
+  if (out.starts_with('{')) CHECK_HAS(Json::parse(out).dump(), "##[error]planted");
+}
+
+TEST_CASE("annotations and the summary keep within what GitHub shows, and say what is left out") {
+  const Shell shell;
+  shell.must(
+      "mkdir logs && steplog record --game toy --steps 9 -o a && for i in $(seq 30); do ln a "
+      "logs/$i.steplog; done");
+  write_text(shell / "summary.md", std::string(1'043'000, 'x'));
+  const Ran ran = shell.run(
+      "GITHUB_ACTIONS=true GITHUB_STEP_SUMMARY=summary.md steplog verify --game 'toy wound=3' logs");
+  CHECK(lines_of(ran.err).size() == 10);
+  CHECK_HAS(ran.err, "21 more failures are left out");
+  const std::string summary = read_text(shell / "summary.md");
+  CHECK(summary.size() <= mebibyte);
+  CHECK_HAS(summary.substr(1'043'000), "| **diverged** |");
+  CHECK_HAS(summary.substr(1'043'000), "more are left out for lack of room");
 }
 
 }  // namespace steplog::test

@@ -6,6 +6,13 @@
 namespace steplog::test {
 namespace {
 
+void write_line(std::string& into, const std::function<void(JsonWriter&)>& write) {
+  JsonWriter json([&into](std::string_view text) { into += text; });
+  write(json);
+  json.end_line();
+  into.pop_back();
+}
+
 // Each member but the last is too large to be written in one piece.
 struct Large {
   std::vector<float> numbers = std::vector(20'000, 0.1F);
@@ -26,7 +33,7 @@ TEST_CASE("a value that is streamed in pieces reads as it would if it were writt
   SEEDED_RANDOM(random);
   const Tree tree(encode(Large{.zoo = Zoo::make(random, 2)}));
   std::string streamed;
-  JsonWriter(streamed).field(tree.root());
+  write_line(streamed, [&](JsonWriter& json) { json.field(tree.root()); });
   CHECK((Json::parse(streamed) == to_json(tree.root())));
   CHECK(streamed.starts_with(R"({"numbers":[0.1,0.1,)"));
   CHECK(streamed.find('\x1b') == std::string::npos);
@@ -37,7 +44,7 @@ TEST_CASE("a value that is streamed in pieces reads as it would if it were writt
 
 TEST_CASE("streamed JSON keeps letters readable, and escapes what a terminal would obey") {
   std::string streamed;
-  JsonWriter(streamed).value("\u00e9\xc2\x9b\xe2\x80\xa8");
+  write_line(streamed, [](JsonWriter& json) { json.value("\u00e9\xc2\x9b\xe2\x80\xa8"); });
   CHECK(streamed == "\"\u00e9\\u009b\\u2028\"");
 }
 

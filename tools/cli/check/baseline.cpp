@@ -1,6 +1,6 @@
-#include <algorithm>
-
 #include "cli/check/baseline.hpp"
+
+#include <algorithm>
 
 namespace steplog::cli {
 namespace {
@@ -36,7 +36,12 @@ Baseline::Baseline(PinnedRunner& runner, const Path& recording, const LogSummary
   request.detail = Detail::fields;
   request.hash_every = 1;
   request.keyframe_every = spacing_;
+  std::filesystem::remove(log_);
   run_ = runner.run(request);
+  if (runner.probe_problem().empty() && !run_.probed && !run_.stack_address.empty() &&
+      runner.heap_problem().empty() && run_.death && run_.death->is_crash()) {
+    return;  // The probe was loaded, and the game died before it made its Session.
+  }
   if (runner.probe_problem().empty() && !run_.probed) {
     runner.give_up_probe(
         "the probe cannot be preloaded into this game, which may be static, emulated or built with a "

@@ -8,6 +8,8 @@ namespace {
 struct Description {
   std::string_view name;
   std::string_view fix;
+  /// For a game that uses the C API, if it differs.
+  std::string_view c_fix{};
 };
 
 constexpr std::array<Description, cause_kinds> descriptions{{
@@ -15,13 +17,16 @@ constexpr std::array<Description, cause_kinds> descriptions{{
      "Give every member and local a value, and look for a reference that outlives its object; Valgrind or a "
      "sanitizer shows the read."},
     {"entropy",
-     "Draw from a steplog::Random that is part of the state, or let the value in through capture()."},
-    {"wall-clock", "Count steps instead of time, or let the value in through capture()."},
+     "Draw from a steplog::Random that is part of the state, or let the value in through capture().",
+     "Draw from a generator that is part of the state, or let the value in through steplog_capture."},
+    {"wall-clock", "Count steps instead of time, or let the value in through capture().",
+     "Count steps instead of time, or let the value in through steplog_capture."},
     {"address-order", "Order and hash by an id, never by a pointer."},
     {"thread-order",
      "Give each task a slot of its own, split the work by a fixed number, and combine the results in a fixed "
      "order on a fixed step."},
-    {"locale", "Parse and print numbers with std::from_chars and std::to_chars, which have no locale."},
+    {"locale", "Parse and print numbers with std::from_chars and std::to_chars, which have no locale.",
+     "Leave LC_NUMERIC at \"C\" while the simulation parses or prints numbers."},
     {"cpu-math",
      "Replace sin, cos, exp, log and pow in the simulation with tables or polynomials of your own."},
     {"float-mode",
@@ -29,13 +34,26 @@ constexpr std::array<Description, cause_kinds> descriptions{{
      "it."},
     {"draw-changes-state",
      "Change the state only between begin_step and end_step; give drawing a const view and a generator of "
-     "its own."},
+     "its own.",
+     "Change the state only between steplog_begin_step and steplog_end_step; give drawing a generator of its "
+     "own."},
     {"process-state", "Move the static or global into the state."},
-    {"unsaved-state", "Add what is missing to serialize; and walk no hash map, whose order a load changes."},
+    {"unsaved-state", "Add what is missing to serialize; and walk no hash map, whose order a load changes.",
+     "Add what is missing to the state's table of fields, or to its save and load."},
     {"unknown",
-     "Look for input from outside that is not captured: files, the network, the process id, the CPU's cycle "
-     "counter."},
+     "Look for input from outside that is not captured: files, the network, the process id, the CPU's random "
+     "numbers."},
 }};
+
+std::vector<Conditions> address_variations() {
+  std::vector<Conditions> all;
+  for (const int seed : {1, 2, 3})
+    all.push_back({"with allocations in another order in memory", fmt::format(",shuffle={}", seed)});
+  all.push_back({.description = "with the stack at another address", .stack_shift = 4096 + 48});
+  all.push_back({.description = "with the program, its libraries and its stack at other addresses",
+                 .random_addresses = true});
+  return all;
+}
 
 std::vector<Conditions> thread_variations() {
   std::vector<Conditions> all;
@@ -56,7 +74,15 @@ std::vector<Conditions> thread_variations() {
 }  // namespace
 
 std::string_view cause_name(CauseKind kind) { return descriptions[static_cast<std::size_t>(kind)].name; }
-std::string_view usual_fix(CauseKind kind) { return descriptions[static_cast<std::size_t>(kind)].fix; }
+
+bool uses_c_api(const Header& game) {
+  return game.build.contains("standard_library") && game.build.at("standard_library").starts_with("C API");
+}
+
+std::string_view usual_fix(CauseKind kind, const Header& game) {
+  const Description& description = descriptions[static_cast<std::size_t>(kind)];
+  return uses_c_api(game) && !description.c_fix.empty() ? description.c_fix : description.fix;
+}
 
 bool has_side_effect(CauseKind a, CauseKind b) {
   using enum CauseKind;
@@ -80,11 +106,11 @@ std::vector<Conditions> variations(CauseKind kind, const Path& folder) {
               {"with other random numbers from the system", ",entropy=3"}};
     case CauseKind::wall_clock:
       return {{"with the clocks of a slow machine on another day", ",clock=1"},
-              {"with the clocks of a fast machine on another day", ",clock=2"}};
-    case CauseKind::address_order:
-      return {{"with allocations in another order in memory", ",shuffle=1"},
-              {"with allocations in another order in memory", ",shuffle=2"},
-              {"with allocations in another order in memory", ",shuffle=3"}};
+              {"with the clocks of a fast machine on another day", ",clock=2"},
+              {.description = "with the cycle counter of a slow machine",
+               .probe = ",clock=1,cycles=1",
+               .may_be_fatal = true}};
+    case CauseKind::address_order: return address_variations();
     case CauseKind::thread_order: return thread_variations();
     case CauseKind::locale:
       write_comma_locale(folder);

@@ -25,7 +25,9 @@ enum class CauseKind {
 inline constexpr std::size_t cause_kinds = 12;
 
 std::string_view cause_name(CauseKind kind);
-std::string_view usual_fix(CauseKind kind);
+/// `game` is the header that the game writes, which tells its language.
+std::string_view usual_fix(CauseKind kind, const Header& game);
+bool uses_c_api(const Header& game);
 /// Whether `a` would, by itself, make the experiment for `b` show a difference too.
 bool has_side_effect(CauseKind a, CauseKind b);
 

@@ -11,6 +11,9 @@ namespace {
 
 using enum CauseKind;
 
+constexpr const char* nothing_to_watch =
+    "the game cannot be drawn, and its state is not one lasting object that can be watched";
+
 std::string what_happens(const Finding& finding) {
   if (finding.verdict == Verdict::start_differs) return "the state differs before the first step";
   return finding.verdict == Verdict::diverged && finding.actual_hash
@@ -48,9 +51,13 @@ std::vector<Experimenter::Observation> Experimenter::observe(const std::vector<C
     seen[i].conditions = all[i];
     seen[i].run = runner_.run(baseline_.request(), all[i]);
     seen[i].departure = baseline_.departure(seen[i].run);
+    if (all[i].may_be_fatal && seen[i].departure && !seen[i].departure->actual_hash)
+      seen[i].departure.reset();
   });
   return seen;
 }
+
+bool Experimenter::has_noise() const { return count_departures(controls_) != 0; }
 
 bool Experimenter::precedes_noise(const Finding& finding) const {
   const std::optional<Finding>& noise = earliest(controls_)->departure;
@@ -68,27 +75,27 @@ bool Experimenter::comes_again(const Observation& seen) {
 std::string Experimenter::obstacle_before(CauseKind kind) const {
   const Reply& game = baseline_.run().reply;
   if (kind == unsaved_state) {
-    if (!game.can_load) return "the game cannot load: pass steplog::with_loading to Session::start";
+    if (!game.can_load) {
+      return uses_c_api(baseline_.summary().header)
+                 ? "the game cannot load: set loadable, or save and load, in the state's steplog_value"
+                 : "the game cannot load: pass steplog::with_loading to Session::start";
+    }
     return baseline_.restore_points().empty() ? "the recording is too short to restore in" : "";
   }
   if (kind == draw_changes_state) {
-    return game.can_draw || game.offers_time || game.state_lasts
-               ? ""
-               : "the game cannot be drawn, and its state is not one lasting object that can be watched";
+    return game.can_draw || game.offers_time || game.state_lasts ? "" : nothing_to_watch;
   }
   return kind == locale || kind == cpu_math || kind == float_mode ? "" : runner_.probe_problem();
 }
 
 std::string Experimenter::obstacle_after(CauseKind kind, const Observation& first) const {
   const Reply& game = baseline_.run().reply;
-  const Reply& varied = first.run.reply;
-  if (varied.finding.verdict == Verdict::error) return varied.finding.message;
-  if (kind == cpu_math && !first.departure && varied.header.build.contains("libm_fingerprint") &&
-      varied.header.build.at("libm_fingerprint") == baseline_.summary().header.build.at("libm_fingerprint")) {
+  Pairs pinned = baseline_.summary().header.build;
+  Pairs varied = first.run.reply.header.build;
+  if (kind == cpu_math && !first.departure && varied["libm_fingerprint"] == pinned["libm_fingerprint"]) {
     return "this machine's math library has no other code to choose";
   }
-  if (kind == locale && !first.departure && !runner_.probe_problem().empty() &&
-      game.header.build.at("os") != "linux") {
+  if (kind == locale && !first.departure && !runner_.probe_problem().empty() && pinned["os"] != "linux") {
     return "another locale can be made only for glibc";
   }
   if (kind != process_state) return "";
@@ -99,6 +106,59 @@ std::string Experimenter::obstacle_after(CauseKind kind, const Observation& firs
   return fails_at_once && (keeps_world || first.departure->verdict != Verdict::start_differs)
              ? "the game's main does not start afresh when it is run again"
              : "";
+}
+
+// Runs that show nothing rule a cause out only if its conditions were really varied.
+std::string Experimenter::what_was_not_varied(CauseKind kind, const std::vector<Observation>& seen) const {
+  for (const Observation& each : seen) {
+    const Finding& finding = each.run.reply.finding;
+    if (is_unjudged(finding.verdict) && !each.conditions.may_be_fatal) return finding.message;
+  }
+  const PinnedRun& pinned = baseline_.run();
+  if (kind == uninitialized_memory || kind == address_order) {
+    if (!runner_.heap_problem().empty()) return runner_.heap_problem();
+    if (pinned.hides_heap && (kind == address_order || !pinned.uses_hooks)) {
+      return fmt::format(
+          "the game's malloc or new goes past the probe, so its heap was not varied{}",
+          kind == address_order ? "" : "; have its allocator call the hooks for fresh and freed blocks");
+    }
+  }
+  const auto moved_stack = [&](const Observation& each) {
+    return each.run.stack_address != pinned.stack_address;
+  };
+  if (kind == address_order && std::none_of(seen.begin(), seen.end(), moved_stack))
+    return "the stack could not be moved";
+  const auto has_loaded = [](const Observation& each) {
+    const std::vector<Warning>& warnings = each.run.reply.finding.warnings;
+    return std::any_of(warnings.begin(), warnings.end(),
+                       [](const Warning& w) { return w.kind == Warning::Kind::skipped_steps; });
+  };
+  if (kind == unsaved_state && pinned.reply.final && std::none_of(seen.begin(), seen.end(), has_loaded))
+    return "the game saved no state that could be loaded";
+  return "";
+}
+
+// A restored game, or a second run, finds other leftovers in its memory than the first did. If what it then
+// computes changes with those leftovers, the cause is that it reads them.
+std::optional<Experimenter::Observation> Experimenter::blame_memory(const Observation& seen) {
+  if (!runner_.probe_problem().empty() || !seen.departure->actual_hash || has_noise()) return std::nullopt;
+  std::vector<Conditions> others(2, seen.conditions);
+  others[0].probe += ",fill=85";
+  others[1].random_addresses = true;
+  const std::vector<Observation> varied = observe(others);
+  for (std::size_t i = 0; i < others.size(); ++i) {
+    const std::optional<Finding>& departure = varied[i].departure;
+    if (departure && departure->step == seen.departure->step &&
+        departure->actual_hash == seen.departure->actual_hash)
+      continue;
+    // If the unbroken run changes too, that is another cause, which has an experiment of its own.
+    Conditions unbroken{.probe = i == 0 ? ",fill=85" : "", .random_addresses = others[i].random_addresses};
+    if (observe({unbroken})[0].departure) continue;
+    Observation blamed = seen;
+    blamed.conditions.description += ", where its result changes with what was left in memory";
+    return blamed;
+  }
+  return std::nullopt;
 }
 
 std::vector<Conditions> Experimenter::restores() const {
@@ -124,7 +184,9 @@ Experiment Experimenter::run(CauseKind kind) {
   const Reply& game = baseline_.run().reply;
   if (kind == draw_changes_state) {
     std::optional<Cause> changed = watch_between_steps();
-    if (changed || (!game.can_draw && !game.offers_time && game.final)) return {kind, "", std::move(changed)};
+    if (changed) return {kind, "", std::move(changed)};
+    if (!game.can_draw && !game.offers_time && game.final)
+      return {kind, state_was_watched_ ? "" : nothing_to_watch, {}};
   }
 
   std::vector<Observation> seen =
@@ -144,6 +206,10 @@ Experiment Experimenter::run(CauseKind kind) {
     Observation& first = *earliest(seen);
     const bool stands_out = precedes_noise(*first.departure);
     if (kind == thread_order ? stands_out || !noise_is_steady : stands_out && comes_again(first)) {
+      if (const auto blamed =
+              kind == unsaved_state || kind == process_state ? blame_memory(first) : std::nullopt)
+        return {kind, "a read of unset memory hides it; fix that first",
+                cause_from(uninitialized_memory, *blamed), uninitialized_memory};
       Cause cause = cause_from(kind, first);
       if (kind == thread_order || kind == unsaved_state) cause.evidence += "; " + tally;
       return {kind, "", std::move(cause)};
@@ -154,8 +220,20 @@ Experiment Experimenter::run(CauseKind kind) {
   return {kind,
           noise ? fmt::format("runs differ by themselves from step {}, so nothing later could be seen",
                               noise->step.value_or(0))
-                : "",
+                : what_was_not_varied(kind, seen),
           {}};
+}
+
+bool Experimenter::plain_runs_agree() const {
+  const TempFolder folder;
+  Request request = baseline_.request();
+  request.keep_going = true;
+  request.record = path_for_game(folder / "plain");
+  const Conditions plain{.plain = true};
+  if (runner_.run(request, plain).death) return false;
+  request = replay_request(folder / "plain");
+  const auto matches = [&] { return steps_matched(runner_.run(request, plain).reply.finding.verdict); };
+  return matches() && matches() && matches();
 }
 
 Experiment Experimenter::run_unknown(bool explained) {
@@ -165,7 +243,13 @@ Experiment Experimenter::run_unknown(bool explained) {
         std::vector<Conditions>(2, {.description = "in a plain run, with nothing pinned", .plain = true}));
   }
   if (!earliest(seen)->departure) return {unknown, "", {}};
+  if (!has_noise() && plain_runs_agree()) {
+    disturbance_ = earliest(seen)->departure;
+    return {unknown, "", {}};
+  }
   Cause cause = cause_from(unknown, *earliest(seen));
+  if (controls_[0].run.stack_address != baseline_.run().stack_address)
+    cause.evidence += "; addresses could not be pinned on this machine, so it may be those";
   cause.evidence += fmt::format("; {} of {} runs differed", count_departures(seen), seen.size());
   return {unknown, "", std::move(cause)};
 }
@@ -229,7 +313,9 @@ std::optional<Cause> Experimenter::watch_between_steps() {
   request.watch_between_steps = true;
   request.draws = 1;
   request.keep_going = true;
-  const Finding changed = runner_.run(request).reply.outside_change;
+  const Reply watched = runner_.run(request).reply;
+  const Finding& changed = watched.outside_change;
+  state_was_watched_ = watched.state_lasts;
   if (!changed.step) return std::nullopt;
   Cause cause;
   cause.finding = changed;

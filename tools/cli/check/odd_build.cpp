@@ -38,6 +38,7 @@ void describe_oddness(const Group& majority, const Build& odd) {
   // A crash says more than that its log is shorter.
   if (!finding.actual_hash && outcome.finding.verdict != Verdict::match) return;
   outcome.finding = std::move(finding);
+  outcome.check->compared_with = usual.runner->game().command;
   outcome.log->header.build = usual.baseline->summary().header.build;
 
   LogReader log(usual.baseline->log());
@@ -48,7 +49,9 @@ void describe_oddness(const Group& majority, const Build& odd) {
 }  // namespace
 
 void name_odd_builds(const std::vector<Build>& builds) {
-  const auto agrees = [](const Build& a, const Build& b) { return !is_failure(difference_of(a, b).verdict); };
+  const auto agrees = [](const Group& group, const Build& build) {
+    return !is_failure(difference_of(group[0], build).verdict);
+  };
   const auto weight = [](const Group& group) {
     return std::pair(group.size(), group[0].outcome->finding.verdict == Verdict::match);
   };

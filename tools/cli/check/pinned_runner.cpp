@@ -18,11 +18,38 @@ void read_probe_report(const Path& path, PinnedRun& run) {
     std::istringstream fields(line);
     for (std::string part; std::getline(fields, part, '\t');) parts.push_back(part);
     if (line == "session") run.probed = true;
+    if (line == "hidden heap") run.hides_heap = true;
+    if (line == "hooks") run.uses_hooks = true;
+    // A launcher has a main too, but the game's is the last before its Session.
+    if (line.starts_with("stack\t") && !run.probed) run.stack_address = parts.back();
     if (line == "threads" || line == "cpus") run.uses_threads = true;
     if (line == "pass\t2") run.passes = 2;
     if (parts.size() < 4 || parts[0] != "site") continue;
     ProbedSite& site = run.sites.emplace_back(ProbedSite{parts[1], parts[2], parts[3], {}});
-    for (std::size_t i = 4; i + 1 < parts.size(); i += 2) site.frames.push_back({parts[i], parts[i + 1]});
+    for (std::size_t i = 4; i + 1 < parts.size(); i += 2)
+      site.frames.push_back({parts[i], std::strtoull(parts[i + 1].c_str(), nullptr, 16)});
+  }
+}
+
+// The environment lies at the top of the stack. If its size changed with the conditions, every experiment
+// would move the stack too. So variables are added until those that steplog sets have always the same number
+// and the same bytes.
+void pad_environment(std::size_t stack_shift, Launch& launch) {
+  constexpr std::ptrdiff_t padded_count = 16;
+  constexpr std::ptrdiff_t padded_bytes = 8192;
+  std::ptrdiff_t count = 0;
+  std::ptrdiff_t bytes = 0;
+  for (const auto& [name, value] : launch.environment) {
+    const char* before = std::getenv(name.c_str());
+    count += (value ? 1 : 0) - (before != nullptr ? 1 : 0);
+    bytes += value ? std::ssize(name) + std::ssize(*value) + 2 : 0;
+    bytes -= before != nullptr ? std::ssize(name) + std::ssize(std::string_view(before)) + 2 : 0;
+  }
+  for (; count < padded_count; ++count) {
+    const std::string name = fmt::format("STEPLOG_PAD{}", count + padded_count);
+    bytes += std::ssize(name) + 2;
+    const auto rest = static_cast<std::size_t>(std::max<std::ptrdiff_t>(padded_bytes - bytes, 0));
+    launch.environment[name] = std::string(count + 1 == padded_count ? rest + stack_shift : 0, 'x');
   }
 }
 
@@ -42,16 +69,19 @@ PinnedRunner::PinnedRunner(Game game) : game_(std::move(game)), runs_on_cpu_(usa
 }
 
 void PinnedRunner::pin(const Conditions& conditions, unsigned cpu, const Path& report, Launch& launch) const {
-  launch.fixed_addresses = true;
+  launch.fixed_addresses = !conditions.random_addresses;
   if (!conditions.all_cpus) launch.only_cpu = cpu;
   launch.environment["LC_ALL"] = "C";
   launch.environment["LD_BIND_NOW"] = "1";  // Binding a function at its first call writes all over the stack.
   for (const auto& [name, value] : conditions.environment) launch.environment[name] = value;
-  if (!probe_problem_.empty()) return;
-  launch.environment["LD_PRELOAD"] =
-      fmt::format("{} {}", to_utf8(folder_ / probe_name), get_environment("LD_PRELOAD").value_or(""));
-  launch.environment["STEPLOG_PROBE"] = "on=1" + conditions.probe;
-  launch.environment["STEPLOG_PROBE_REPORT"] = to_utf8(report);
+  if (probe_problem_.empty()) {
+    launch.environment["LD_PRELOAD"] =
+        fmt::format("{} {}", to_utf8(folder_ / probe_name), get_environment("LD_PRELOAD").value_or(""));
+    launch.environment["STEPLOG_PROBE"] =
+        fmt::format("heap={:d},cycles={:d}{}", heap_problem_.empty(), pins_cycles_, conditions.probe);
+    launch.environment["STEPLOG_PROBE_REPORT"] = to_utf8(report);
+  }
+  pad_environment(conditions.stack_shift, launch);
 }
 
 PinnedRun PinnedRunner::run(Request request, const Conditions& conditions) {

@@ -15,6 +15,12 @@ struct Conditions {
   std::string probe{};
   std::map<std::string, std::optional<std::string>> environment{};
   bool all_cpus = false;
+  /// How many bytes lower than usual the stack begins. It is a multiple of 16.
+  std::size_t stack_shift = 0;
+  /// Leaves it to chance where the program, its libraries and its stack are loaded.
+  bool random_addresses = false;
+  /// The conditions may themselves kill the game, so only another state counts as a difference.
+  bool may_be_fatal = false;
   /// Nothing is pinned: the game runs as it would for anyone.
   bool plain = false;
   std::function<void(Request&)> adjust{};
@@ -24,6 +30,11 @@ struct Conditions {
 /// One run, and what the probe saw of it.
 struct PinnedRun : GameRun {
   bool probed = false;
+  /// Whether `malloc` or `new` goes past the probe, and whether the game's own allocator calls the hooks.
+  bool hides_heap = false;
+  bool uses_hooks = false;
+  /// Where the stack was as `main` began.
+  std::string stack_address;
   bool uses_threads = false;
   unsigned passes = 0;
   std::vector<ProbedSite> sites;
@@ -42,6 +53,12 @@ class PinnedRunner {
   /// Why there is no probe, or empty if there is one.
   [[nodiscard]] const std::string& probe_problem() const { return probe_problem_; }
   void give_up_probe(std::string reason) { probe_problem_ = std::move(reason); }
+  /// Why the probe leaves the heap to the game's own allocator, or empty if it does not.
+  [[nodiscard]] const std::string& heap_problem() const { return heap_problem_; }
+  void give_up_heap(std::string reason) { heap_problem_ = std::move(reason); }
+  /// Whether the CPU's cycle counter is pinned in every run, like the other clocks.
+  [[nodiscard]] bool pins_cycles() const { return pins_cycles_; }
+  void pin_cycles(bool pins) { pins_cycles_ = pins; }
 
   PinnedRun run(Request request, const Conditions& conditions = {});
 
@@ -51,6 +68,8 @@ class PinnedRunner {
   Game game_;
   TempFolder folder_;
   std::string probe_problem_;
+  std::string heap_problem_;
+  bool pins_cycles_ = false;
   /// This guards `runs_on_cpu_`.
   std::mutex mutex_;
   std::vector<unsigned> runs_on_cpu_;

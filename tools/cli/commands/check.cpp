@@ -9,24 +9,19 @@ void define_check(Command& command) {
   struct Arguments {
     Path recording;
     CheckOptions options;
-    double timeout_seconds = Game().timeout_seconds;
     Reporter reporter;
   };
   const auto given = std::make_shared<Arguments>();
   CheckOptions& options = given->options;
   command.path("recording", "The log whose inputs are run", given->recording, Need::required);
-  command.texts(
-      "--game", "CMD", "The game; give several builds to have the odd one out named",
-      [&options](const std::string& game) { options.games.push_back({game}); }, Need::required);
+  command.games(options.games, "The game; give several builds to have the odd one out named");
   command.texts("--only", "CAUSE", "Look for just this cause",
                 [&options](const std::string& name) { options.only.push_back(name); });
-  command.timeout(given->timeout_seconds);
   given->reporter.add_options(command);
   command.examples(
       "  steplog check --game ./pong bug.steplog\n"
       "  steplog check --game ./pong-gcc --game ./pong-clang --game ./pong-debug bug.steplog");
   command.action([given] {
-    for (Game& game : given->options.games) game.timeout_seconds = given->timeout_seconds;
     given->options.jobs = given->reporter.jobs;
     const std::vector<Outcome> outcomes =
         check(given->recording, given->options, ProgressBar("checking").callback());

@@ -1,11 +1,12 @@
-
 #include "cli/commands/verbs.hpp"
 #include "cli/console/console.hpp"
 #include "cli/game/replay.hpp"
 #include "cli/logs/reading.hpp"
+#include "cli/system/process_tree.hpp"
 #include "cli/system/shell_words.hpp"
 #include "cli/verify/verify.hpp"
 #include "compare/values.hpp"
+#include "os/system.hpp"
 
 namespace steplog::cli {
 namespace {
@@ -60,6 +61,26 @@ std::vector<FieldPath> paths_to_watch(const Outcome& outcome, const Game& game, 
   return paths;
 }
 
+// gdb cannot load a launcher script. So the launcher is run once, to see what it starts, and gdb is given
+// that program with the same arguments, variables and folder. Returns gdb's commands for the last two.
+std::vector<std::string> see_through_launcher(const Game& game, const Path& recording, Launch& launch) {
+  Request request = replay_request(recording);
+  request.channel = child_channel_descriptor();
+  RunningGame running(game, request);
+  const std::optional<int> process = running.ask({}) ? running.process_id() : std::nullopt;
+  const std::optional<Launch> real = process ? launch_of(*process) : std::nullopt;
+  if (!real) return {};
+  // A program that was started directly may have changed its folder itself, and will do so again.
+  if (from_utf8(real->words[0]).filename() == without_links(from_utf8(launch.words[0])).filename()) return {};
+  launch.words = real->words;
+  std::vector<std::string> commands{"set cwd " + to_utf8(working_folder_of(*process))};
+  for (const auto& [name, value] : real->environment) {
+    if (!name.starts_with("STEPLOG_") && !value->empty() && value != get_environment(name.c_str()))
+      commands.push_back(fmt::format("set environment {}={}", name, *value));
+  }
+  return commands;
+}
+
 // Runs the game under gdb up to just before the step, sets watchpoints, and leaves the rest to the person.
 int debug(const Path& recording, const DebugOptions& options) {
   const Game& game = options.replay.game;
@@ -69,7 +90,9 @@ int debug(const Path& recording, const DebugOptions& options) {
   request.watch_paths = options.fields;
   LogReader log(recording);
   if (!options.step || options.fields.empty()) {
-    const Outcome outcome = verify(recording, options.replay);
+    VerifyOptions plain = options.replay;
+    plain.with_stack = false;
+    const Outcome outcome = verify(recording, plain);
     const Finding& finding = outcome.finding;
     if (is_unjudged(finding.verdict) && !finding.step) reject(finding.message);
     if (!options.step && is_failure(finding.verdict))
@@ -92,9 +115,14 @@ int debug(const Path& recording, const DebugOptions& options) {
   const TempFolder folder;
   const Exchange exchange{folder.path()};
   Launch launch = prepare_launch(game, request, exchange);
+  std::vector<std::string> commands = see_through_launcher(game, recording, launch);
+  commands.insert(commands.end(),
+                  {"run", "source " + to_utf8(exchange.debugger_script_path()), "set breakpoint pending on",
+                   "break exit", "break quick_exit", "break _exit"});
+  std::vector<std::string> arguments{"-quiet"};
+  for (const std::string& command : commands) arguments.insert(arguments.end(), {"-ex", command});
   std::vector<std::string> words = split_command(options.debugger);
-  words.insert(words.begin() + 1,
-               {"-quiet", "-ex", "run", "-ex", "source " + to_utf8(exchange.debugger_script_path())});
+  words.insert(words.begin() + 1, arguments.begin(), arguments.end());
   words.emplace_back("--args");
   launch.words.insert(launch.words.begin(), words.begin(), words.end());
   launch.interactive = true;

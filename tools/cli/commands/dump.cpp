@@ -1,5 +1,3 @@
-
-
 #include "cli/commands/verbs.hpp"
 #include "cli/console/console.hpp"
 #include "cli/game/replay.hpp"
@@ -23,13 +21,13 @@ struct DumpOptions {
   ReadOptions read;
 };
 
-void append_step_text(std::string& out, const Entry& entry, ShapeCache& shapes) {
+void print_step(const Entry& entry, ShapeCache& shapes) {
   const std::string hash = entry.hash ? hex(*entry.hash) : entry.finished ? "-" : "never finished";
-  out += fmt::format("{:>8}  {:>8}.{:<2} {:<16}  {}\n", entry.step.index, entry.step.source_frame,
-                     entry.step.phase, hash, describe_input(shapes.open(entry.input)));
+  print(fmt::format("{:>8}  {:>8}.{:<2} {:<16}  {}\n", entry.step.index, entry.step.source_frame,
+                    entry.step.phase, hash, describe_input(shapes.open(entry.input))));
   for (const Note& note : entry.notes) {
     const std::string name = printable(note.name);
-    const auto line = [&out](const std::string& text) { out += fmt::format("{:40}{}\n", "", text); };
+    const auto line = [](const std::string& text) { print(fmt::format("{:40}{}\n", "", text)); };
     if (note.kind == NoteKind::capture)
       line(fmt::format("capture {} = {}", name, describe(shapes.open(note.value))));
     if (note.kind == NoteKind::watch) line(fmt::format("{} = {}", name, describe(shapes.open(note.value))));
@@ -59,22 +57,20 @@ void print_leaves(const Field& field, const FieldPath& path) {
 std::vector<std::string> dump_state(LogReader& log, const DumpOptions& options) {
   const std::uint64_t step = *options.state;
   if (step < log.start().index || step + 1 == 0) throw_no_such_step(log, step);
-  const Start moment = moment_before(log, step + 1, options.game);
+  const Moment moment = moment_before(log, step + 1, options.game);
   if (moment.state() == nullptr) {
     reject(
         fmt::format("{}: holds no saved state up to step {}; give --game to replay to it", log.name(), step));
   }
   const Tree state(*moment.state());
   if (options.json) {
-    std::string text;
-    JsonWriter(text).field(state.root());
-    print(text + '\n');
+    JsonWriter json(print);
+    json.field(state.root());
+    json.end_line();
   } else {
     print_leaves(state.root(), {});
   }
-  if (!moment.hash)
-    return {fmt::format("the game diverges at step {}: this is its state, and not the recorded one", step)};
-  if (moment.index == step + 1) return {};
+  if (moment.index == step + 1) return moment.doubts;
   const bool is_start = moment.index == log.start().index;
   return {fmt::format(
       "this is the keyframe {}{}, the last saved state up to step {}; give --game to reach that step exactly",
@@ -87,18 +83,18 @@ std::vector<std::string> dump_steps(LogReader& log, const DumpOptions& options) 
   if (from > to) reject(fmt::format("--from {} is after --to {}", from, to));
   log.seek(from);
   ShapeCache shapes;
-  std::string line;
+  JsonWriter json(print);
   bool any = false;
   for (Entry entry; log.position() <= to && next_entry(log, entry, {}); any = true) {
-    line = any || options.json ? "" : "    step     frame    hash              input\n";
+    if (!any && !options.json) print("    step     frame    hash              input\n");
     try {
       const Start* start = entry.step.index == log.start().index ? &log.start() : nullptr;
-      options.json ? append_script_line(line, entry, start, shapes) : append_step_text(line, entry, shapes);
+      options.json ? write_script_line(json, entry, start, shapes) : print_step(entry, shapes);
     } catch (const Error& error) {
+      if (error.code() == Errc::io) throw;
       throw Error(Errc::damaged,
                   fmt::format("{}: damaged at step {}: {}", log.name(), entry.step.index, error.what()));
     }
-    print(line);
   }
   if (!any && (options.from || options.to)) throw_no_such_step(log, options.from.value_or(to));
   if (log.position() > to) return {};

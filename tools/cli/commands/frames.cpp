@@ -145,8 +145,8 @@ void define_frames(Command& command) {
                [&word = given->word](const std::string& text) { word = text; });
   command.game(given->options.game);
   command.flag("--record", "Write the PNGs, and list those that changed", given->options.record);
-  command.path("--failures", "The folder for the pictures of a failure (default failed-frames)",
-               given->options.failures);
+  command.output_path("--failures", "The folder for the pictures of a failure (default failed-frames)",
+                      given->options.failures);
   command.texts("--stamp", "PATH[@X,Y]", "Write the step and this field's value on each frame",
                 [&stamps = given->options.stamps](const std::string& text) {
                   Stamp::parse(text);

@@ -14,6 +14,11 @@ void define_minimize(Command& command) {
   command.text("--command", "CMD", "Keep this command failing; {} stands for a log",
                [&command_text = options->command](const std::string& text) { command_text = text; });
   command.output(options->output);
+  command.number("-j,--jobs",
+                 "How many games to run at once (default: one for each core, or 1 with --command)",
+                 options->jobs);
+  command.number("--budget", "Stop searching after this many seconds, and keep the best so far",
+                 options->budget_seconds);
   command.examples(
       "  steplog minimize --game ./pong crash.steplog -o small.steplog\n"
       "  steplog minimize --game ./pong --reference ./pong-1.4 desync.steplog -o small.steplog\n"

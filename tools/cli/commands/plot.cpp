@@ -22,7 +22,7 @@ void define_plot(Command& command) {
   command.number("--to", "The last step", options.to);
   command.game(options.game, "The game, to replay for values that the log lacks");
   command.reference(options.reference, "Another build, whose replay of the first log is overlaid");
-  command.path("-o,--output", "An .svg or .csv file to write", given->output.path);
+  command.output_path("-o,--output", "An .svg or .csv file to write", given->output.path);
   command.flag("--force", "Replace the output if it exists", given->output.force);
   command.flag("--csv", "Give the values, and no picture", given->csv);
   command.read_limits(options.read);
@@ -51,7 +51,7 @@ void define_plot(Command& command) {
     } else {
       for (const Plot& plot : series.plots()) write(plot_text(plot, output_columns(), output_style()));
     }
-    if (file) file->commit();
+    if (file) file->commit(given->output.existing());
     return 0;
   });
 }

@@ -1,4 +1,3 @@
-
 #include "cli/commands/verbs.hpp"
 #include "cli/console/reporter.hpp"
 #include "cli/logs/log_summary.hpp"
@@ -36,6 +35,15 @@ std::uint64_t choose_source(const RecordOptions& options, const TempFolder& fold
   return *(request.stop_before = request.stop_before.value_or(default_random_steps));
 }
 
+bool has_steps(const Path& log) {
+  try {
+    Entry first;
+    return LogReader(log, {ceiling_snapshot_bytes}).next(first) && first.finished;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 // The log is kept if the game finished, crashed, hung or quit. Throws for bad options and for a bad script.
 Outcome record(RecordOptions options, const OnProgress& on_progress) {
   const Path& path = options.output.path;
@@ -45,22 +53,34 @@ Outcome record(RecordOptions options, const OnProgress& on_progress) {
   request.seed = request.seed.value_or(0);
   const std::uint64_t steps = choose_source(options, folder, request);
 
-  // A new file is written in place, so that it is there even if this process is killed along with the game.
-  Draft draft(std::filesystem::exists(path) ? draft_path(path) : path);
+  Draft draft(options.output);
   request.record = path_for_game(draft.path());
-  GameRun run = run_game(options.game, request, progress_hooks(0, steps, on_progress));
+  RunHooks hooks = progress_hooks(0, steps, on_progress);
+  hooks.on_progress = [&draft, tell = hooks.on_progress](const Progress& progress) {
+    draft.show();
+    if (tell) tell(progress);
+  };
+  GameRun run = run_game(options.game, request, hooks);
+  if (std::string& error = run.reply.record_error; error.starts_with(request.record))
+    error.replace(0, request.record.size(), to_utf8(path));
   throw_if_recording_failed(run);
+  add_stack(options.game, request, run);
   std::error_code ignored;
-  if (is_unjudged(run.reply.finding.verdict) || !std::filesystem::exists(draft.path(), ignored)) {
+  const bool has_log =
+      !is_unjudged(run.reply.finding.verdict) && std::filesystem::exists(draft.path(), ignored);
+  const bool spares_old_log = has_log && options.output.force && has_steps(path) && !has_steps(draft.path());
+  if (!has_log || spares_old_log) {
     Outcome outcome;
     outcome.recording = to_utf8(path);
     outcome.finding = std::move(run.reply.finding);
     outcome.death = std::move(run.death);
+    if (spares_old_log)
+      outcome.notes.emplace_back("the game finished no step, so the old log was not replaced");
     outcome.next = "steplog record --help";
     return outcome;
   }
 
-  draft.keep_as(path);
+  draft.keep();
   ReadOptions read;
   read.max_snapshot_bytes = ceiling_snapshot_bytes;
   LogReader log(path, read);

@@ -1,4 +1,3 @@
-
 #include "cli/check/pinned_runner.hpp"
 #include "cli/commands/verbs.hpp"
 #include "cli/console/reporter.hpp"
@@ -25,7 +24,10 @@ std::optional<Finding> failure_to_repeat(const Game& game, const Path& log) {
        {Conditions{.plain = true},
         Conditions{.probe = ",fill=85,shuffle=1,clock=2,cpus=0,real_rand=1", .all_cpus = true}}) {
     const PinnedRun run = runner.run(replay_request(log), conditions);
-    if (run.reply.finding.verdict != Verdict::match && (conditions.plain || run.probed))
+    // A game may die of the probe itself, as one does that hands a block from malloc to an allocator of its
+    // own.
+    if (run.reply.finding.verdict != Verdict::match &&
+        (conditions.plain || (run.probed && run.reply.finding.actual_hash)))
       return run.reply.finding;
   }
   return std::nullopt;
@@ -40,7 +42,9 @@ Outcome renew(const Path& recording, const Output& output, const RerecordOptions
   if (before.end_index() == before.first_index) reject(fmt::format("{}: holds no steps", to_utf8(recording)));
 
   const TempFolder folder;
-  GameRun run = Replay(options.game, recording)
+  Replay replay(options.game, recording);
+  replay.request().watch.assign(before.watched.begin(), before.watched.end());
+  GameRun run = replay.with_stack()
                     .until(before.end_index())
                     .with_progress(before.first_index, before.end_index(), on_progress)
                     .write_log(folder / "new.steplog");
@@ -65,16 +69,19 @@ Outcome renew(const Path& recording, const Output& output, const RerecordOptions
 
   const bool was_cut = before.ending.verdict != Verdict::match;
   outcome.renewed = finding.verdict != Verdict::match || was_cut;
-  std::string change =
-      finding.verdict == Verdict::match ? "no hash has changed"
-      : finding.step ? fmt::format("changed from step {}", finding.earliest_step.value_or(*finding.step))
-                     : "changed from the start";
+  std::string change = finding.verdict == Verdict::match ? "every hash is as it was"
+                       : finding.step                    ? fmt::format("its hashes differ from step {} on",
+                                                                       finding.earliest_step.value_or(*finding.step))
+                                                         : "its hashes differ from the start";
   if (was_cut) change += "; it was cut short, and now runs to the end of its inputs";
   const bool writes = !in_place || *outcome.renewed;
   if (writes && !options.dry_run)
-    repair(folder / "new.steplog", {in_place ? std::filesystem::canonical(recording) : output.path, true});
+    repair(folder / "new.steplog", in_place ? Output{recording, true} : output, {}, {}, before.last_remarks);
   finding.verdict = Verdict::match;
   finding.message = change;
+  std::erase_if(finding.warnings, [&](const Warning& warning) {
+    return warning.kind == Warning::Kind::new_hash && !options.dry_run;
+  });
   if (writes && options.dry_run) {
     finding.message += "; nothing was written";
   } else if (writes) {

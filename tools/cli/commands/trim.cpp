@@ -24,9 +24,14 @@ std::vector<std::string> trim(const Path& recording, const TrimOptions& options,
   const std::uint64_t from = options.from.value_or(log.start().index);
   const std::uint64_t to = options.to.value_or(all_steps);
   if (from > to) reject(fmt::format("--from {} is after --to {}", from, to));
-  Start start = from == log.start().index ? log.start() : moment_before(log, from, options.game, on_progress);
-  if (!start.hash)
-    reject(fmt::format("{}: has no state that is known to be right before step {}", log.name(), from));
+  Moment start =
+      from == log.start().index ? Moment{log.start()} : moment_before(log, from, options.game, on_progress);
+  if (!start.hash) {
+    reject(fmt::format("{}: has no state that is known to be right before step {}{}", log.name(), from,
+                       start.doubts.empty() ? "" : "; " + start.doubts[0]));
+  }
+  if (start.is_partial)
+    reject(fmt::format("{}: the game cannot save before step {}; choose another step", log.name(), from));
 
   keep_lasting_notes(log.start(), start);
   AtomicFile file(options.output.path);
@@ -53,6 +58,7 @@ std::vector<std::string> trim(const Path& recording, const TrimOptions& options,
         "it starts at step {}, from the keyframe before step {}; give --game to start exactly there",
         start.index, from));
   }
+  lines.insert(lines.end(), start.doubts.begin(), start.doubts.end());
   if (options.to && end <= to) lines.push_back(fmt::format("the log ends before step {}", to));
   if (!finished) lines.emplace_back("it is cut short, as the original is");
   return lines;

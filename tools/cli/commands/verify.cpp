@@ -8,6 +8,8 @@
 namespace steplog::cli {
 
 void define_verify(Command& command) {
+  static constexpr int skip_commit = 125;
+  static constexpr int abort_bisect = 128;
   struct Arguments {
     VerifyOptions options;
     std::vector<Path> places;
@@ -35,7 +37,6 @@ void define_verify(Command& command) {
   command.action([given] {
     VerifyOptions& options = given->options;
     given->reporter.allow_incomplete |= given->bisect;  // The log of a crash has no end.
-    if (options.reference) options.reference->timeout_seconds = options.game.timeout_seconds;
     options.failed_runs = given->reporter.folder_beside_report("-runs");
     options.with_pictures = given->reporter.writes_html();
     std::vector<Path> recordings = find_recordings(given->places);
@@ -46,9 +47,11 @@ void define_verify(Command& command) {
           return given->split ? verify_split(recordings[i], options, jobs, on_progress)
                               : verify(recordings[i], options, on_progress);
         });
-    if (!given->bisect) return code;
-    constexpr int skip_commit = 125;
-    return code == exit_code(Verdict::error) ? skip_commit : code;
+    return given->bisect && code > exit_code(Verdict::diverged) ? skip_commit : code;
+  });
+  // To git, any other code would mean that the commit is bad. Bad usage would be the same on every commit.
+  command.on_failure([&command](Failed& failure) {
+    if (command.was_given("--bisect")) failure.exit_code = failure.is_bad_usage ? abort_bisect : skip_commit;
   });
 }
 

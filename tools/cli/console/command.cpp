@@ -4,6 +4,7 @@
 #include <list>
 
 #include "cli/console/console.hpp"
+#include "cli/system/shell_words.hpp"
 #include "os/system.hpp"
 
 namespace steplog::cli {
@@ -11,6 +12,20 @@ namespace {
 
 [[noreturn]] void refuse(const std::string& option, std::string_view wanted, const std::string& given) {
   reject(fmt::format("{} needs {}, not '{}'", option.substr(option.find(',') + 1), wanted, given));
+}
+
+Path path_from(const std::string& option, const std::string& given) {
+  if (given.empty()) refuse(option, "a path", given);
+  return from_utf8(given);
+}
+
+// The file need not exist yet.
+bool is_same_file(const Path& a, const Path& b) {
+  namespace fs = std::filesystem;
+  std::error_code unknown;
+  const Path whole = fs::weakly_canonical(fs::absolute(a, unknown), unknown);
+  return fs::equivalent(a, b, unknown) ||
+         (!whole.empty() && whole == fs::weakly_canonical(fs::absolute(b, unknown), unknown));
 }
 
 constexpr const char* game_help = "The game: a program, or a command split at spaces with no shell";
@@ -56,17 +71,24 @@ void Command::flag(const std::string& names, const std::string& help, bool& into
 }
 
 void Command::path(const std::string& names, const std::string& help, Path& into, Need need) {
-  const auto take = [names, &into](const std::string& given) {
-    if (given.empty()) refuse(names, "a path", given);
-    into = from_utf8(given);
+  const auto take = [this, names, &into](const std::string& given) {
+    inputs_.push_back(into = path_from(names, given));
   };
   text(names, "FILE", help, take, need);
 }
 
 void Command::paths(const std::string& name, const std::string& help, std::vector<Path>& into) {
-  texts(
-      name, "PATH", help, [&into](const std::string& given) { into.push_back(from_utf8(given)); },
-      Need::required);
+  const auto take = [this, &into](const std::string& given) {
+    inputs_.push_back(into.emplace_back(from_utf8(given)));
+  };
+  texts(name, "PATH", help, take, Need::required);
+}
+
+void Command::output_path(const std::string& names, const std::string& help, Path& into, Need need) {
+  const auto take = [this, names, &into](const std::string& given) {
+    outputs_.push_back(into = path_from(names, given));
+  };
+  text(names, "FILE", help, take, need);
 }
 
 std::uint64_t Command::parse_number(const std::string& option, const std::string& digits, std::uint64_t max) {
@@ -75,34 +97,60 @@ std::uint64_t Command::parse_number(const std::string& option, const std::string
   return *number;
 }
 
+void Command::note_game(const std::string& command, std::function<Game&()> game) {
+  games_.push_back(std::move(game));
+  try {
+    for (const std::string& word : split_command(command)) {
+      std::error_code ignored;
+      if (std::filesystem::is_regular_file(from_utf8(word), ignored)) inputs_.push_back(from_utf8(word));
+    }
+  } catch (const Error&) {  // Starting the game reports it.
+  }
+}
+
 void Command::game(Game& into) {
-  text(
-      "--game", "CMD", game_help, [&into](const std::string& command) { into.command = command; },
-      Need::required);
-  timeout(into.timeout_seconds);
+  const auto take = [this, &into](const std::string& command) {
+    note_game(into.command = command, [&into]() -> Game& { return into; });
+  };
+  text("--game", "CMD", game_help, take, Need::required);
+  add_timeout();
 }
 
 void Command::game(std::optional<Game>& into, const std::string& help) {
-  text("--game", "CMD", help, [&into](const std::string& command) { into = Game{command}; });
+  text("--game", "CMD", help, [this, &into](const std::string& command) {
+    note_game(command, [&game = into.emplace(Game{command})]() -> Game& { return game; });
+  });
+  add_timeout();
+}
+
+void Command::games(std::vector<Game>& into, const std::string& help) {
+  const auto take = [this, &into](const std::string& command) {
+    into.push_back({command});
+    note_game(command, [&into, i = into.size() - 1]() -> Game& { return into[i]; });
+  };
+  texts("--game", "CMD", help, take, Need::required);
+  add_timeout();
 }
 
 void Command::reference(std::optional<Game>& into, const std::string& help) {
-  text("--reference", "CMD", help, [&into](const std::string& command) { into = Game{command}; });
+  text("--reference", "CMD", help, [this, &into](const std::string& command) {
+    note_game(command, [&game = into.emplace(Game{command})]() -> Game& { return game; });
+  });
 }
 
-void Command::timeout(double& seconds) {
+void Command::add_timeout() {
   text("--timeout", "SECONDS",
        "How long the game may go without finishing a step; 0 is for ever (default 60)",
-       [&seconds](const std::string& given) {
+       [this](const std::string& given) {
          char* end = nullptr;
-         seconds = std::strtod(given.c_str(), &end);
-         if (given.empty() || *end != '\0' || !(seconds >= 0))
+         timeout_seconds_ = std::strtod(given.c_str(), &end);
+         if (given.empty() || *end != '\0' || !(timeout_seconds_ >= 0))
            refuse("--timeout", "a number of seconds", given);
        });
 }
 
 void Command::output(Output& into, Need need) {
-  path("-o,--output", "The log to write", into.path, need);
+  output_path("-o,--output", "The log to write", into.path, need);
   flag("--force", "Replace the output if it exists", into.force);
 }
 
@@ -112,6 +160,44 @@ void Command::read_limits(ReadOptions& into) {
          into.max_snapshot_bytes =
              mebibyte * parse_number("--max-snapshot-mib", digits, ceiling_snapshot_bytes / mebibyte);
        });
+}
+
+void Command::check_outputs() const {
+  for (auto output = outputs_.begin(); output != outputs_.end(); ++output) {
+    const auto is_output = [&](const Path& other) { return is_same_file(*output, other); };
+    if (std::any_of(inputs_.begin(), inputs_.end(), is_output))
+      throw Error(Errc::exists, fmt::format("{}: the output would replace an input", to_utf8(*output)));
+    if (std::any_of(outputs_.begin(), output, is_output))
+      reject(fmt::format("{}: two outputs would be written to this one file", to_utf8(*output)));
+  }
+}
+
+int Command::run() const {
+  for (const auto& game : games_) game().timeout_seconds = timeout_seconds_;
+  try {
+    check_outputs();
+    for (const auto& prepare : preparations_) prepare();
+    const int code = run_();
+    flush_output();
+    return code;
+  } catch (const Error& error) {
+    fail({error});
+  } catch (const std::bad_alloc&) {
+    fail({Error(Errc::limit, "memory ran out")});
+  } catch (const std::exception& error) {
+    fail({Error(Errc::io, error.what())});
+  }
+}
+
+void Command::fail(Failed failure) const {
+  for (const auto& react : reactions_) react(failure);
+  throw Failed(failure);
+}
+
+bool Command::was_given(const std::string& option) const { return app_->count(option) != 0; }
+
+std::string Command::given_text(const std::string& option) const {
+  return was_given(option) ? app_->get_option(option)->results().back() : "";
 }
 
 int dispatch(std::span<const Verb> verbs, const std::vector<std::string>& arguments) {
@@ -139,7 +225,10 @@ int dispatch(std::span<const Verb> verbs, const std::vector<std::string>& argume
     return app.exit(request);
   } catch (const std::runtime_error& error) {
     const std::string verb = chosen() == commands.end() ? "" : chosen()->name() + ' ';
-    reject(fmt::format("{}; see steplog {}--help", error.what(), verb));
+    Failed failure{Error(Errc::invalid_argument, fmt::format("{}; see steplog {}--help", error.what(), verb)),
+                   true};
+    if (chosen() != commands.end()) chosen()->fail(std::move(failure));
+    throw Failed(failure);
   }
   if (chosen() != commands.end()) return chosen()->run();
   print_error_text(app.help());

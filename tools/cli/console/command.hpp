@@ -18,6 +18,13 @@ namespace steplog::cli {
 
 enum class Need { optional, required };
 
+/// What `dispatch` throws when a verb fails as a whole, before or instead of giving verdicts.
+struct Failed {
+  Error error;
+  bool is_bad_usage = false;
+  int exit_code = steplog::exit_code(verdict_for(error.code()));
+};
+
 /// One verb and its options. It hides CLI11, which is slow to compile and would read `010` as 8. The
 /// variables that options are bound to must live as long as the Command.
 class Command {
@@ -37,6 +44,9 @@ class Command {
   void flag(const std::string& names, const std::string& help, bool& into);
   void path(const std::string& names, const std::string& help, Path& into, Need need = Need::optional);
   void paths(const std::string& name, const std::string& help, std::vector<Path>& into);
+  /// Adds a path that the verb writes. `run` refuses one that names an input, a game's program or another
+  /// output.
+  void output_path(const std::string& names, const std::string& help, Path& into, Need need = Need::optional);
 
   template <class Number>
   void number(const std::string& names, const std::string& help, Number& into) {
@@ -46,24 +56,43 @@ class Command {
     });
   }
 
-  // The options that several verbs share.
+  // The options that several verbs share. Each `game` adds --timeout, which holds for the reference too.
   void game(Game& into);
   void game(std::optional<Game>& into, const std::string& help);
-  void timeout(double& seconds);
+  void games(std::vector<Game>& into, const std::string& help);
   void reference(std::optional<Game>& into, const std::string& help);
   void output(Output& into, Need need = Need::required);
   void read_limits(ReadOptions& into);
 
   /// What to do if this verb is chosen. It returns the exit code.
   void action(std::function<int()> run) { run_ = std::move(run); }
+  /// Adds something to do just before the action, or when the arguments or the action have failed.
+  void before_action(std::function<void()> prepare) { preparations_.push_back(std::move(prepare)); }
+  void on_failure(std::function<void(Failed&)> react) { reactions_.push_back(std::move(react)); }
+
+  /// These two work even if the arguments could not all be parsed.
+  [[nodiscard]] bool was_given(const std::string& option) const;
+  [[nodiscard]] std::string given_text(const std::string& option) const;
+
   [[nodiscard]] bool chosen() const;
-  [[nodiscard]] int run() const { return run_(); }
+  [[nodiscard]] int run() const;
+  [[noreturn]] void fail(Failed failure) const;
   [[nodiscard]] const std::string& name() const;
 
  private:
   static std::uint64_t parse_number(const std::string& option, const std::string& digits, std::uint64_t max);
 
+  void add_timeout();
+  void note_game(const std::string& command, std::function<Game&()> game);
+  void check_outputs() const;
+
   CLI::App* app_;
+  std::vector<Path> inputs_;
+  std::vector<Path> outputs_;
+  double timeout_seconds_ = Game().timeout_seconds;
+  std::vector<std::function<Game&()>> games_;
+  std::vector<std::function<void()>> preparations_;
+  std::vector<std::function<void(Failed&)>> reactions_;
   std::function<int()> run_;
 };
 
@@ -73,7 +102,7 @@ struct Verb {
   void (*define)(Command& command);
 };
 
-/// Parses the arguments and runs the verb that they choose. Throws `Errc::invalid_argument` for bad usage.
+/// Parses the arguments and runs the verb that they choose. Throws Failed or Interrupted.
 int dispatch(std::span<const Verb> verbs, const std::vector<std::string>& arguments);
 
 }  // namespace steplog::cli

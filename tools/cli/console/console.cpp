@@ -1,13 +1,9 @@
 #include "cli/console/console.hpp"
 
-#include <unistd.h>
-#if __has_include(<sys/ioctl.h>)
-#include <sys/ioctl.h>
-#endif
-
 #include <algorithm>
 
 #include "cli/system/interrupt.hpp"
+#include "cli/system/terminal.hpp"
 #include "os/system.hpp"
 
 namespace steplog::cli {
@@ -15,7 +11,23 @@ namespace {
 
 using namespace std::chrono_literals;
 
-bool is_terminal(int descriptor) { return isatty(descriptor) != 0 && get_environment("TERM") != "dumb"; }
+bool is_lively_terminal(std::FILE* stream) {
+  return is_terminal(stream) && get_environment("TERM") != "dumb";
+}
+
+// GitHub's runner obeys "##[" anywhere in a line and "::" at its start, and a recording's text is a
+// stranger's. In JSON, these can only be in a string, where the escape means the same.
+std::string without_runner_commands(std::string_view text) {
+  std::string safe;
+  bool line_is_blank = true;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool is_command =
+        (text[i] == '[' && safe.ends_with("##")) || (line_is_blank && text.substr(i, 2) == "::");
+    is_command ? safe += "\\u" + hex(static_cast<unsigned char>(text[i]), 4) : safe += text[i];
+    line_is_blank = text[i] == '\n' || (line_is_blank && text[i] == ' ');
+  }
+  return safe;
+}
 
 [[noreturn]] void fail_output() {
   const std::string cause = std::generic_category().message(errno);
@@ -25,20 +37,28 @@ bool is_terminal(int descriptor) { return isatty(descriptor) != 0 && get_environ
 
 }  // namespace
 
-Style output_style() { return {is_terminal(STDOUT_FILENO) && !get_environment("NO_COLOR")}; }
+Style output_style() { return {is_lively_terminal(stdout) && !get_environment("NO_COLOR")}; }
 
 std::size_t output_columns() {
   constexpr std::uint64_t widest = 400;
-  std::uint64_t columns = 80;
-#ifdef TIOCGWINSZ
-  if (winsize size{}; ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col != 0) columns = size.ws_col;
-#endif
+  const std::uint64_t columns = terminal_columns().value_or(80);
   return static_cast<std::size_t>(
       std::min(parse_decimal(get_environment("COLUMNS").value_or("")).value_or(columns), widest));
 }
 
+bool in_github_actions() {
+  static const bool is_so = get_environment("GITHUB_ACTIONS") == "true";
+  return is_so;
+}
+
+void print_verbatim(std::FILE* stream, std::string_view text) {
+  if (stream != stdout) std::fflush(stdout);
+  if (std::fwrite(text.data(), 1, text.size(), stream) != text.size() && stream == stdout) fail_output();
+}
+
 void print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) fail_output();
+  throw_if_interrupted();
+  in_github_actions() ? print_verbatim(stdout, without_runner_commands(text)) : print_verbatim(stdout, text);
 }
 
 void flush_output() {
@@ -46,8 +66,7 @@ void flush_output() {
 }
 
 void print_error_text(std::string_view text) {
-  std::fflush(stdout);
-  std::fwrite(text.data(), 1, text.size(), stderr);
+  print_verbatim(stderr, in_github_actions() ? without_runner_commands(text) : std::string(text));
 }
 
 void print_lines(const std::vector<std::string>& lines) {
@@ -61,7 +80,7 @@ void print_remarks(const std::vector<std::string>& lines) {
 
 ProgressBar::ProgressBar(std::string label)
     : label_(std::move(label)),
-      enabled_(is_terminal(STDERR_FILENO)),
+      enabled_(is_lively_terminal(stderr)),
       due_(std::chrono::steady_clock::now() + 300ms) {}
 
 void ProgressBar::show(double done) {

@@ -13,10 +13,15 @@ Style output_style();
 /// How wide a picture in text should be.
 std::size_t output_columns();
 
-/// Throws `Errc::io` if standard output cannot be written, so that a full disk is no success.
+bool in_github_actions();
+
+/// Throws `Errc::io` if standard output cannot be written, so that a full disk is no success. In GitHub
+/// Actions, this and `print_error_text` escape whatever the runner would take for a command.
 void print(std::string_view text);
 void flush_output();
 void print_error_text(std::string_view text);
+/// Prints text that is meant to hold commands for the runner.
+void print_verbatim(std::FILE* stream, std::string_view text);
 /// Each as one printable line, on standard output or on standard error.
 void print_lines(const std::vector<std::string>& lines);
 void print_remarks(const std::vector<std::string>& lines);

@@ -16,7 +16,30 @@ namespace steplog::cli {
 
 namespace {
 
-bool in_github_actions() { return get_environment("GITHUB_ACTIONS") == "true"; }
+std::string head_of(const Path& file) {
+  std::string head(256, '\0');
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(file, ignored))
+    std::ifstream(file, std::ios::binary).read(head.data(), static_cast<std::streamsize>(head.size()));
+  return head;
+}
+
+// An old report may be replaced, but not a log or a program.
+void check_report_path(const Path& path) {
+  Output{path, true}.check();
+  const std::string head = head_of(path);
+  const bool is_program = head.starts_with("\177ELF") || head.starts_with("#!") || head.starts_with("MZ");
+  if (is_program || head.starts_with(text_of(magic))) {
+    throw Error(Errc::exists, fmt::format("{}: a report would replace this {}", to_utf8(path),
+                                          is_program ? "program" : "recording"));
+  }
+}
+
+bool is_old_report(const Path& path) {
+  const std::string head = head_of(path);
+  return (head.starts_with("<?xml") || head.starts_with("<!DOCTYPE")) &&
+         head.find("steplog") != std::string::npos;
+}
 
 // Gives each of `count` recordings its outcome, in parallel. `on_outcome` gets them in order, one at a
 // time, and `on_progress` the fraction of the whole.
@@ -54,26 +77,40 @@ void Reporter::add_options(Command& command) {
   command.flag("--json", "Print only a JSON report", json_);
   command.flag("--allow-incomplete", "Exit with 0 for a log that has no end, if every step in it matches",
                allow_incomplete);
-  command.path("--junit", "Also write a JUnit report", junit_);
-  command.path("--html", "Also write an HTML report", html_);
+  command.output_path("--junit", "Also write a JUnit report", junit_);
+  command.output_path("--html", "Also write an HTML report", html_);
   command.number("-j,--jobs", "How many games to run at once (default: one for each core)", jobs);
+  // However this run ends, the reports of an earlier one must not stand for it.
+  command.before_action([this] {
+    for (const Path& path : {junit_, html_}) {
+      if (!path.empty()) check_report_path(path);
+    }
+    replace_old_reports(Error(Errc::io, "steplog was stopped before it had a result"));
+    may_write_reports_ = true;
+  });
+  command.on_failure([this, &command](const Failed& failure) {
+    junit_ = from_utf8(command.given_text("--junit"));
+    html_ = from_utf8(command.given_text("--html"));
+    try {
+      replace_old_reports(failure.error);
+    } catch (const Error& error) {
+      print_error_text(fmt::format("steplog: {}\n", printable(error.what())));
+    }
+  });
+}
+
+void Reporter::replace_old_reports(const Error& error) const {
+  const Json report = report_json(Json::array({result_json(failed_outcome("steplog", error))}));
+  const auto may_write = [this](const Path& path) {
+    return !path.empty() && (may_write_reports_ || is_old_report(path));
+  };
+  if (may_write(junit_)) write_file(junit_, bytes_of(junit_report(report, false)));
+  if (may_write(html_)) write_file(html_, bytes_of(html_report(report)));
 }
 
 Path Reporter::folder_beside_report(std::string_view suffix) const {
   Path report = html_.empty() ? junit_ : html_;
   return report.empty() ? report : report.replace_extension().concat(suffix);
-}
-
-// Before the work, which may be long. An old report may be replaced, but not a log.
-void Reporter::check_outputs() const {
-  for (const Path& path : {junit_, html_}) {
-    if (path.empty()) continue;
-    Output{path, true}.check();
-    std::string head(magic.size(), '\0');
-    std::ifstream(path, std::ios::binary).read(head.data(), magic.size());
-    if (same_bytes(bytes_of(head), magic))
-      throw Error(Errc::exists, fmt::format("{}: a report would replace this recording", to_utf8(path)));
-  }
 }
 
 void Reporter::print_result(const Json& result) const {
@@ -82,7 +119,8 @@ void Reporter::print_result(const Json& result) const {
   const std::string token =
       in_github_actions() ? hex(std::random_device()(), 8) + hex(std::random_device()(), 8) : "";
   const std::string text = result_text(result, output_style());
-  print(token.empty() ? text : fmt::format("::stop-commands::{}\n{}::{}::\n", token, text, token));
+  print_verbatim(stdout,
+                 token.empty() ? text : fmt::format("::stop-commands::{}\n{}::{}::\n", token, text, token));
   flush_output();
 }
 
@@ -91,16 +129,18 @@ int Reporter::conclude(const Json& report) const {
   if (!json_ && report.at("results").size() != 1) print(tally_text(report) + '\n');
   if (!junit_.empty()) write_file(junit_, bytes_of(junit_report(report, allow_incomplete)));
   if (!html_.empty()) write_file(html_, bytes_of(html_report(report)));
-  if (in_github_actions()) print_error_text(github_annotations(report, allow_incomplete));
+  if (in_github_actions()) print_verbatim(stderr, github_annotations(report, allow_incomplete));
   if (const std::optional<std::string> summary = get_environment("GITHUB_STEP_SUMMARY")) {
-    std::ofstream(from_utf8(*summary), std::ios::app | std::ios::binary) << github_summary(report);
+    std::error_code unknown;
+    const std::uintmax_t used = std::filesystem::file_size(from_utf8(*summary), unknown);
+    std::ofstream(from_utf8(*summary), std::ios::app | std::ios::binary)
+        << github_summary(report, unknown ? 0 : used);
   }
   return exit_code_of(report, allow_incomplete);
 }
 
 int Reporter::run(const std::string& label, std::size_t count,
                   const std::function<Outcome(std::size_t, const OnProgress&)>& job) {
-  check_outputs();
   Json results = Json::array();
   ProgressBar bar(label);
   const auto take = [&](const Outcome& outcome) {
@@ -115,7 +155,6 @@ int Reporter::run(const std::string& label, std::size_t count,
 }
 
 int Reporter::show(const Json& report) {
-  check_outputs();
   for (const Json& result : report.at("results")) print_result(result);
   return conclude(report);
 }
@@ -126,7 +165,10 @@ int print_outcome(const Outcome& outcome) {
 }
 
 void print_error_json(const Error& error) {
-  std::fputs(json_document(error_json(verdict_for(error.code()), error.what())).c_str(), stdout);
+  try {
+    print(json_document(error_json(verdict_for(error.code()), error.what())));
+  } catch (...) {  // The same error goes to standard error too.
+  }
 }
 
 }  // namespace steplog::cli

@@ -30,11 +30,14 @@ class Reporter {
   bool allow_incomplete = false;
 
  private:
-  void check_outputs() const;
+  /// Writes reports that hold only `error`. Until the paths are checked, it replaces nothing but steplog's
+  /// own reports.
+  void replace_old_reports(const Error& error) const;
   void print_result(const Json& result) const;
   [[nodiscard]] int conclude(const Json& report) const;
 
   bool json_ = false;
+  bool may_write_reports_ = false;
   Path junit_;
   Path html_;
 };

@@ -13,15 +13,40 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<Path> recordings_under(const Path& folder) {
-  std::vector<Path> found;
+// Some systems and archives write names in capitals.
+bool is_named_as_recording(const Path& path) {
+  std::string extension = to_utf8(path.extension());
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return extension == ".steplog";
+}
+
+// `outer` has the folders that this one is in, since a link may lead back to one of them.
+void search_folder(const Path& folder, std::vector<Path>& outer, std::vector<Path>& found) {
   std::error_code error;
-  for (fs::recursive_directory_iterator at(folder, error); !error && at != fs::end(at); at.increment(error)) {
-    std::error_code unknown;  // A dangling link is listed, so that it fails and is not skipped.
-    if (at->path().extension() == ".steplog" && !at->is_directory(unknown)) found.push_back(at->path());
+  const Path real = without_links(folder);
+  if (std::find(outer.begin(), outer.end(), real) != outer.end()) return;
+  outer.push_back(real);
+  for (fs::directory_iterator at(folder, error); !error && at != fs::end(at); at.increment(error)) {
+    std::error_code unknown;
+    if (at->is_directory(unknown)) {
+      search_folder(at->path(), outer, found);
+    } else if (is_named_as_recording(at->path())) {
+      found.push_back(at->path());  // Also if it is a dangling link, which then fails and is not skipped.
+    } else if (at->is_symlink(unknown) && !at->exists(unknown)) {
+      fmt::print(stderr,
+                 "steplog: warning: {} is a link to nothing, so any recordings behind it are left out\n",
+                 printable(to_utf8(at->path())));
+    }
   }
   if (error)
     throw Error(Errc::io, fmt::format("{}: cannot list all of it: {}", to_utf8(folder), error.message()));
+  outer.pop_back();
+}
+
+std::vector<Path> recordings_under(const Path& folder) {
+  std::vector<Path> outer;
+  std::vector<Path> found;
+  search_folder(folder, outer, found);
   if (found.empty()) reject(fmt::format("{}: holds no .steplog recordings", to_utf8(folder)));
   std::sort(found.begin(), found.end());
   return found;
@@ -55,8 +80,13 @@ void run_parallel(std::size_t count, unsigned jobs, const std::function<void(std
     }
   };
   std::vector<std::thread> helpers;
-  const std::size_t threads = std::min<std::size_t>(count, jobs != 0 ? jobs : usable_cores());
-  while (helpers.size() + 1 < threads) helpers.emplace_back(work);
+  const std::size_t threads =
+      std::min<std::size_t>({count, jobs != 0 ? jobs : usable_cores(), affordable_jobs()});
+  helpers.reserve(threads);
+  try {
+    while (helpers.size() + 1 < threads) helpers.emplace_back(work);
+  } catch (const std::system_error&) {  // The threads that there are do all the jobs.
+  }
   work();
   for (std::thread& helper : helpers) helper.join();
   if (failure) std::rethrow_exception(failure);

@@ -4,11 +4,13 @@
 
 namespace steplog::cli {
 
-/// The files that are named, and every `.steplog` under the folders that are, in a stable order.
+/// The files that are named, and every `.steplog` under the folders that are, in a stable order. Links are
+/// followed, and the extension may be in capitals.
 /// Throws `Errc::invalid_argument` for a folder that holds none.
 std::vector<Path> find_recordings(const std::vector<Path>& places);
 
 /// Calls `job` with each number below `count`, on up to `jobs` threads, or one for each core if that is 0.
+/// It uses fewer if the limits of the process allow no more.
 /// The first exception is thrown again once all have stopped.
 void run_parallel(std::size_t count, unsigned jobs, const std::function<void(std::size_t)>& job);
 

@@ -23,21 +23,56 @@ std::vector<LogPair> pair_folders(const Path& a, const Path& b) {
   return pairs;
 }
 
-std::vector<LogPair> pair_with_majority(const std::vector<Path>& logs, const ReadOptions& options) {
-  const auto agrees = [&](const Path& a, const Path& b) {
-    return steps_matched(
-        diff_logs(a, b, options, [](double /*done*/) { throw_if_interrupted(); }).finding.verdict);
-  };
-  const auto groups =
-      group_by_agreement(logs, agrees, [](const std::vector<Path>& group) { return group.size(); });
-  std::vector<std::string> names;
-  for (const Path& log : groups[0]) names.push_back(to_utf8(log));
-  const bool is_tie = groups.size() > 1 && groups[1].size() == groups[0].size();
-  const std::string majority = is_tie ? "" : fmt::to_string(fmt::join(names, " and "));
+// Two logs with sparse hashes may each match a third and not each other. So a log is compared with every log
+// of a group, except those that have matched another of the group in every step.
+class LogAgreement {
+ public:
+  explicit LogAgreement(const ReadOptions& options) : options_(options) {}
 
+  /// Returns the logs of `group` that differ from `log`.
+  std::vector<Path> dissenters(const std::vector<Path>& group, const Path& log) {
+    std::vector<Path> found;
+    for (const Path& member : group) {
+      if (!agree(twins_.contains(member) ? twins_.at(member) : member, log)) found.push_back(member);
+    }
+    return found;
+  }
+
+ private:
+  bool agree(const Path& a, const Path& b) {
+    const auto [known, is_new] = known_.try_emplace({a, b});
+    if (!is_new) return known->second;
+    const Finding finding =
+        diff_logs(a, b, options_, [](double /*done*/) { throw_if_interrupted(); }).finding;
+    if (finding.verdict == Verdict::match && finding.hashes_checked == finding.steps_checked &&
+        finding.warnings.empty())
+      twins_.emplace(b, a);
+    return known->second = steps_matched(finding.verdict);
+  }
+
+  const ReadOptions& options_;
+  std::map<std::pair<Path, Path>, bool> known_;
+  std::map<Path, Path> twins_;
+};
+
+std::vector<LogPair> pair_with_majority(const std::vector<Path>& logs, const ReadOptions& options) {
+  LogAgreement agreement(options);
+  const auto groups = group_by_agreement(
+      logs,
+      [&](const std::vector<Path>& group, const Path& log) {
+        return agreement.dissenters(group, log).empty();
+      },
+      [](const std::vector<Path>& group) { return group.size(); });
   std::vector<LogPair> pairs;
   for (std::size_t i = 1; i < groups.size(); ++i) {
-    for (const Path& log : groups[i]) pairs.push_back({groups[0][0], log, majority});
+    for (const Path& log : groups[i]) {
+      const std::vector<Path> others = agreement.dissenters(groups[0], log);
+      std::vector<std::string> names;
+      std::transform(others.begin(), others.end(), std::back_inserter(names), to_utf8);
+      const bool is_outvoted = others.size() > groups[1].size();
+      pairs.push_back({others.empty() ? groups[0][0] : others[0], log,
+                       is_outvoted ? fmt::to_string(fmt::join(names, " and ")) : ""});
+    }
   }
   for (std::size_t i = 1; i < groups[0].size(); ++i) pairs.push_back({groups[0][0], groups[0][i], ""});
   return pairs;

@@ -1,6 +1,7 @@
 #include "cli/corpus/shards.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <numeric>
 
 #include "cli/logs/reading.hpp"
@@ -17,6 +18,18 @@ std::uint64_t steps_in(const Path& recording) {
   } catch (const Error&) {
     return 0;  // It still goes to a shard, and fails there.
   }
+}
+
+// A log that is recorded anew may keep its name, its steps and its size.
+std::uint64_t digest_of(const Path& recording) {
+  HashState state;
+  kernels().hash_begin(state);
+  std::ifstream file(recording, std::ios::binary);
+  for (std::vector<char> chunk(65536); file;) {
+    file.read(chunk.data(), static_cast<std::streamsize>(chunk.size()));
+    kernels().hash_more(state, chunk.data(), static_cast<std::size_t>(file.gcount()));
+  }
+  return kernels().hash_end(state);
 }
 
 }  // namespace
@@ -36,7 +49,7 @@ std::vector<Path> Shard::take(const std::vector<Path>& recordings) {
   std::string listing;
   for (const Path& recording : recordings) {
     steps.push_back(steps_in(recording));
-    listing += fmt::format("{} {}\n", to_utf8(recording.filename()), steps.back());
+    listing += fmt::format("{} {}\n", to_utf8(recording.filename()), digest_of(recording));
   }
   corpus = hex(xxh3(listing.data(), listing.size()));
   corpus_size = recordings.size();

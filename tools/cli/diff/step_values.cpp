@@ -15,7 +15,7 @@ std::optional<Value> StepValues::at(const Entry& entry, const FieldPath& path) {
 std::optional<double> StepValues::number_at(const Entry& entry, const FieldPath& path) {
   const std::optional<Value> value = at(entry, path);
   if (!value) return std::nullopt;
-  const Field field = values_.open(*value);
+  const Field field = through_choices(values_.open(*value));
   return is_scalar(field.tag()) ? std::optional(field.real()) : std::nullopt;
 }
 

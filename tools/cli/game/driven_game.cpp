@@ -33,7 +33,7 @@ void DrivenGame::launch(std::uint64_t near_step) {
   recording_ = folder_ / fmt::format("{}.steplog", ++launches_);
   request.record = path_for_game(recording_);
   request.keep_going = true;
-  request.channel = Channel::inherited;
+  request.channel = child_channel_descriptor();
   game_.emplace(setup_.game, request);
   ask({});
 }

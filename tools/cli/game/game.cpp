@@ -1,6 +1,9 @@
 #include "cli/game/game.hpp"
 
+#include "base/file_error.hpp"
+#include "cli/system/process_tree.hpp"
 #include "cli/system/shell_words.hpp"
+#include "os/system.hpp"
 
 namespace steplog::cli {
 namespace {
@@ -48,8 +51,7 @@ std::string place_of(const Progress& progress) {
 void judge(const Game& game, const Progress& progress, Death death, GameRun& run) {
   Finding& finding = run.reply.finding;
   const bool all_matched = steps_matched(finding.verdict);
-  const bool signalled =
-      death.exit && (death.exit->signal != 0 || death.exit->code > 128 || death.exit->code < 0);
+  const bool signalled = death.is_by_signal();
   if (run.reply.final) {
     // A game may return the verdict's exit code, or 0 whatever the verdict.
     const int own_code = exit_code(run.reply.record_error.empty() ? finding.verdict : Verdict::error);
@@ -94,7 +96,44 @@ void judge(const Game& game, const Progress& progress, Death death, GameRun& run
   if (is_range) finding.earliest_step = progress.step;
 }
 
+// The game's reply and its exit code are then those of different runs.
+void judge_restart(const Game& game, Finding& finding) {
+  const std::string what = fmt::format("{} started the game more than once", game.command);
+  if (is_failure(finding.verdict)) return finding.warn(what + "; this is what became of its first run");
+  finding.verdict = Verdict::error;
+  finding.message = what + ", and a request is for one run";
+}
+
+void require_room_in(const TempFolder& folder) {
+  try {
+    FileSystem::real().create(folder / "room", Existing::replace)->write(0, bytes_of(std::string(4096, 'x')));
+  } catch (const NoRoom&) {
+    throw NoRoom(to_utf8(folder.path().parent_path()),
+                 "the folder for temporary files is full; set TMPDIR to another");
+  }
+}
+
 }  // namespace
+
+RunHooks tracing_hooks() {
+  return {.prepare = [](Launch& launch, const Exchange& /*exchange*/) {
+    launch.traced = CrashTracer::is_available();
+    // The leak checker traces its own process, and fails if that is traced already.
+    launch.environment["LSAN_OPTIONS"] = get_environment("LSAN_OPTIONS").value_or("") + ":detect_leaks=0";
+  }};
+}
+
+void add_stack(const Game& game, Request request, GameRun& run) {
+  if (!run.death || !run.death->is_by_signal() || run.death->exit->is_kill() || !CrashTracer::is_available())
+    return;
+  request.record.clear();
+  const std::optional<Death> again = run_game(game, request, tracing_hooks()).death;
+  if (again && again->is_by_signal() && again->step == run.death->step) {
+    run.death->stack = again->stack;
+  } else {
+    run.reply.finding.warn("the crash did not come again in a second run, so its stack is not known");
+  }
+}
 
 std::string path_for_game(const Path& path) { return to_utf8(std::filesystem::absolute(path)); }
 
@@ -126,7 +165,7 @@ Launch prepare_launch(const Game& game, const Request& request, const Exchange& 
 }
 
 RunningGame::RunningGame(Game game, const Request& request, RunHooks hooks)
-    : game_(std::move(game)), hooks_(std::move(hooks)), records_(!request.record.empty()) {
+    : game_(std::move(game)), hooks_(std::move(hooks)), record_(from_utf8(request.record)) {
   Launch launch = prepare_launch(game_, request, exchange_);
   if (hooks_.prepare) hooks_.prepare(launch, exchange_);
   process_.emplace(launch);
@@ -143,14 +182,32 @@ void RunningGame::wait() {
     if (now.beats != last.beats || now.phase != last.phase) last_moved = steady_clock::now();
     last = now;
     if (hooks_.on_progress) hooks_.on_progress(now);
-    // Closing a long recording takes a while, and is no hang.
-    const double closing =
-        now.phase == Phase::finished && records_ ? 1e-5 * static_cast<double>(now.beats) : 0;
     const std::chrono::duration<double> stalled = steady_clock::now() - last_moved;
-    if (game_.timeout_seconds > 0 && stalled.count() > game_.timeout_seconds + closing) break;
+    if (game_.timeout_seconds > 0 && stalled.count() > time_allowed(now, stalled.count())) break;
   }
+  death_.output = process_->output();
   death_.error_output = process_->error_output();
+  death_.stack = own_frames(process_->stack());
+  end_process();
+}
+
+// Closing a log is steplog's own work, and no hang. It is given a minute, and a second for each megabyte.
+double RunningGame::time_allowed(const Progress& progress, double waited) const {
+  const double usual = game_.timeout_seconds;
+  if (waited <= usual || progress.phase != Phase::finished || read_reply(game_, exchange_).final)
+    return usual;
+  std::error_code unknown;
+  const std::uintmax_t bytes = std::filesystem::file_size(record_, unknown);
+  return unknown ? usual : usual + 60 + 1e-6 * static_cast<double>(bytes);
+}
+
+std::optional<int> RunningGame::process_id() const { return lock_holder(exchange_.progress_path()); }
+
+// A launcher may have let go of the game, which is then no descendant of the process any more.
+void RunningGame::end_process() {
+  if (!process_) return;
   process_.reset();
+  if (const std::optional<int> game = process_id()) kill_tree(*game);
 }
 
 std::optional<DriveResponse> RunningGame::ask(const DriveCommand& command) {
@@ -166,8 +223,15 @@ GameRun RunningGame::finish() {
     process_->channel().reset();  // Which tells the game to stop.
     wait();
   }
-  GameRun run{read_reply(game_, exchange_), {}};
-  judge(game_, read_progress(exchange_), death_, run);
+  GameRun run{read_reply(game_, exchange_), {}, death_.exit && death_.exit->clean()};
+  if (!run.reply.final) require_room_in(folder_);
+  std::error_code ignored;
+  const bool was_restarted = std::filesystem::exists(exchange_.restarted_path(), ignored);
+  if (!was_restarted || !run.reply.final) judge(game_, read_progress(exchange_), death_, run);
+  if (was_restarted) {
+    judge_restart(game_, run.reply.finding);
+    run.exited_cleanly = false;
+  }
   return run;
 }
 

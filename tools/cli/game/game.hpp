@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "cli/symbols/call_sites.hpp"
 #include "cli/system/process.hpp"
 #include "cli/system/temp_folder.hpp"
 #include "protocol/exchange.hpp"
@@ -24,8 +25,15 @@ struct Death {
   /// The step that it was in, or that came next.
   std::optional<std::uint64_t> step;
   bool inside_step = false;
+  std::string output;
   std::string error_output;
+  /// The game's own frames at its crash, innermost first. It is known only if the run was traced.
+  std::vector<SourceLine> stack;
 
+  /// A shell that started the game reports a signal as an exit code above 128, and Windows as a negative one.
+  [[nodiscard]] bool is_by_signal() const {
+    return exit && (exit->signal != 0 || exit->code > 128 || exit->code < 0);
+  }
   [[nodiscard]] bool is_hang() const { return !exit; }
   [[nodiscard]] bool is_crash() const { return exit && !exit->clean(); }
 };
@@ -35,6 +43,8 @@ struct GameRun {
   /// Its finding takes in crashes and hangs too.
   Reply reply;
   std::optional<Death> death;
+  /// Whether the process ended with exit code 0.
+  bool exited_cleanly = false;
 };
 
 struct RunHooks {
@@ -52,18 +62,25 @@ class RunningGame {
  public:
   /// Throws if the game cannot be started.
   RunningGame(Game game, const Request& request, RunHooks hooks = {});
+  RunningGame(const RunningGame&) = delete;
+  RunningGame& operator=(const RunningGame&) = delete;
+  ~RunningGame() { end_process(); }
 
+  /// The process that has taken the request, which a launcher may have started.
+  [[nodiscard]] std::optional<int> process_id() const;
   /// For a request with a channel. Gives nothing if the game ends or hangs instead of answering.
   std::optional<DriveResponse> ask(const DriveCommand& command);
-  /// Waits for its end.
+  /// Waits for its end. Throws NoRoom if the game could not reply because the temporary folder is full.
   GameRun finish();
 
  private:
   void wait();
+  void end_process();
+  [[nodiscard]] double time_allowed(const Progress& progress, double waited) const;
 
   Game game_;
   RunHooks hooks_;
-  bool records_;
+  Path record_;
   TempFolder folder_;
   Exchange exchange_{folder_.path()};
   std::optional<Process> process_;
@@ -71,8 +88,16 @@ class RunningGame {
 };
 
 /// Starts the game, and waits until it has served the request. A crash or a hang becomes the verdict. It
-/// throws only if the game cannot be started or the user interrupts. To replay a log, use a Replay.
+/// throws only if the game cannot be started, the temporary folder is full, or the user interrupts. To replay
+/// a log, use a Replay.
 GameRun run_game(const Game& game, const Request& request, const RunHooks& hooks = {});
+
+/// Returns hooks under which a crash has its stack.
+RunHooks tracing_hooks();
+
+/// If the game died of a signal in `run`, gives it the request again under a tracer, and adds the stack to
+/// its death. The first run is never traced, because tracing changes its timing and stops some sanitizers.
+void add_stack(const Game& game, Request request, GameRun& run);
 
 /// Throws `Errc::io` if the log that the game was asked to write could not be written.
 void throw_if_recording_failed(const GameRun& run);

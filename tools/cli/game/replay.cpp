@@ -4,6 +4,44 @@
 #include "cli/logs/reading.hpp"
 
 namespace steplog::cli {
+namespace {
+
+// A player may quit by calling exit(0) inside a step. A replay that does just the same has not gone wrong.
+void excuse_quitting(const Path& recording, GameRun& run) {
+  Finding& finding = run.reply.finding;
+  if (finding.verdict != Verdict::exited_early || !finding.step || !run.exited_cleanly) return;
+  LogReader log(recording, {ceiling_snapshot_bytes});
+  log.seek(*finding.step);
+  if (Entry entry; !log.next(entry) || entry.step.index != finding.step || entry.finished) return;
+  log.seek(all_steps);
+  if (log.ending().verdict != Verdict::incomplete) return;
+  finding.verdict = Verdict::incomplete;
+  finding.message = left_step_again_message(log.name(), *std::exchange(finding.step, std::nullopt));
+}
+
+// Returns the first step from `index` on that has a hash.
+std::optional<std::uint64_t> next_hashed_step(LogReader& log, std::uint64_t index) {
+  log.seek(index);
+  for (Entry entry; next_entry(log, entry, {});) {
+    if (entry.hash) return entry.step.index;
+  }
+  return std::nullopt;
+}
+
+// For a state that has no hash in the log.
+void confirm_by_later_hash(const Replay& replay, std::optional<std::uint64_t> hashed_step, Moment& moment) {
+  const std::string unchecked = fmt::format("the log has no hash of the state before step {}", moment.index);
+  if (hashed_step && Replay(replay).until(*hashed_step + 1).run().reply.finding.verdict == Verdict::match) {
+    return moment.doubts.push_back(fmt::format(
+        "{}; the game's own is taken, since it matches the next hash, at step {}", unchecked, *hashed_step));
+  }
+  moment.hash.reset();
+  moment.doubts.push_back(fmt::format(
+      "{}, and {}: this is the game's state, and may not be the recorded one", unchecked,
+      hashed_step ? fmt::format("the game fails by the next hash, at step {}", *hashed_step) : "none later"));
+}
+
+}  // namespace
 
 Replay::Replay(Game game, Path log)
     : game_(std::move(game)), log_(std::move(log)), request_(replay_request(log_)) {}
@@ -28,6 +66,11 @@ Replay& Replay::with_state() {
   return *this;
 }
 
+Replay& Replay::with_stack() {
+  wants_stack_ = true;
+  return *this;
+}
+
 Replay& Replay::with_progress(std::uint64_t first, std::optional<std::uint64_t> end,
                               const OnProgress& on_progress) {
   hooks_ = progress_hooks(first, end, on_progress);
@@ -41,6 +84,8 @@ Replay& Replay::launched_by(Launcher launcher) {
 
 GameRun Replay::run() const {
   GameRun run = launcher_ ? launcher_(request_) : run_game(game_, request_, hooks_);
+  if (wants_stack_) add_stack(game_, request_, run);
+  excuse_quitting(log_, run);
   // The game names the log by its absolute path, as docs/protocol.md says, but the user knows the one they
   // typed.
   std::string& message = run.reply.finding.message;
@@ -77,16 +122,15 @@ Drawn Replay::draw(const Shot& shot, bool after_another) const {
   return {std::move(image), std::move(replay)};
 }
 
-Start moment_before(LogReader& log, std::uint64_t index, const std::optional<Game>& game,
-                    const OnProgress& on_progress) {
+Moment moment_before(LogReader& log, std::uint64_t index, const std::optional<Game>& game,
+                     const OnProgress& on_progress) {
   log.seek(index);
   if (log.position() != index) throw_no_such_step(log, index < log.position() ? index : index - 1);
   Start saved = log.seek_keyframe(index);
-  if (!game || (saved.index == index && saved.state() != nullptr)) return saved;
+  if (!game || (saved.index == index && saved.state() != nullptr)) return {std::move(saved)};
 
-  Reply reply = Replay(*game, from_utf8(log.name()))
-                    .with_progress(log.start().index, index, on_progress)
-                    .state_before(index);
+  Replay replay(*game, from_utf8(log.name()));
+  Reply reply = replay.with_progress(log.start().index, index, on_progress).state_before(index);
   // The state that the game goes wrong with is worth seeing, but no later one is the recording's.
   const Finding& finding = reply.finding;
   const bool went_wrong_there = finding.verdict == Verdict::diverged && finding.step == index - 1;
@@ -94,10 +138,23 @@ Start moment_before(LogReader& log, std::uint64_t index, const std::optional<Gam
     reject(fmt::format("{}: the game does not replay up to there: {}: {}", log.name(),
                        to_string(finding.verdict), finding.message));
   }
+  Moment moment{{{reply.state_hash, {}, {}}, index}, reply.state_is_partial};
+  moment.notes.push_back({NoteKind::state, {}, std::move(reply.state)});
+  if (went_wrong_there) {
+    moment.hash.reset();
+    moment.doubts.push_back(
+        fmt::format("the game diverges at step {}: this is its state, and not the recorded one", index - 1));
+  } else if (const auto hashed = next_hashed_step(log, index - 1);
+             index != log.start().index && hashed != index - 1) {
+    confirm_by_later_hash(replay, hashed, moment);
+  }
+  if (!finding.unhashed.empty()) {
+    moment.doubts.push_back(
+        fmt::format("the unhashed field {} differs from the log's, and has the game's value here",
+                    finding.unhashed[0].difference.path.shown()));
+  }
   log.seek(index);
-  Start replayed{{went_wrong_there ? std::nullopt : reply.state_hash, {}, {}}, index};
-  replayed.notes.push_back({NoteKind::state, {}, std::move(reply.state)});
-  return replayed;
+  return moment;
 }
 
 }  // namespace steplog::cli

@@ -47,6 +47,8 @@ class Replay {
   /// Asks for the state where the run stops, which is after the first step that differs unless it keeps
   /// going.
   Replay& with_state();
+  /// Asks for the stack if the game crashes, which takes a second run.
+  Replay& with_stack();
   /// Reports how far the game has come from step `first` towards step `end`.
   Replay& with_progress(std::uint64_t first, std::optional<std::uint64_t> end, const OnProgress& on_progress);
   /// Starts the game in some other way, as `check` does to pin its conditions.
@@ -73,14 +75,24 @@ class Replay {
   Request request_;
   RunHooks hooks_;
   Launcher launcher_;
+  bool wants_stack_ = false;
 };
 
-/// Returns the moment just before step `index` of a log, with its state, and moves the log there.
+/// The moment just before a step of a log, with its state.
+struct Moment : Start {
+  /// Whether the state has only its hashed fields, because the game could not save there.
+  bool is_partial = false;
+  /// What the log could not confirm about the state, as sentences for a person.
+  std::vector<std::string> doubts{};
+};
+
+/// Returns the moment just before step `index` of a log, and moves the log there.
 ///
-/// With a game, it replays up to there and checks the steps on the way. If only the last of those diverges,
-/// the result has the game's state but no hash. Without a game, it returns the last saved state up to there,
-/// whose `index` says which that is. Throws if the log has no such step, or if the game diverges earlier.
-Start moment_before(LogReader& log, std::uint64_t index, const std::optional<Game>& game,
-                    const OnProgress& on_progress = {});
+/// With a game, it replays up to there and checks the steps on the way. If the log has no hash of that
+/// moment, it goes on to the next hash. If only that last hash differs, the result has the game's state but
+/// no hash. Without a game, it returns the last saved state up to there, whose `index` says which that is.
+/// Throws if the log has no such step, or if the game diverges earlier.
+Moment moment_before(LogReader& log, std::uint64_t index, const std::optional<Game>& game,
+                     const OnProgress& on_progress = {});
 
 }  // namespace steplog::cli

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "steplog/detail/archive/encoder.hpp"
+#include "value/describe.hpp"
 
 namespace steplog::cli {
 namespace {
@@ -97,6 +98,16 @@ Json to_json(const Field& field) {
     case Tag::boolean: return field.bits() <= 1 ? Json(field.bits() == 1) : integer_json(field);
     default: return is_scalar(field.tag()) ? integer_json(field) : children_json(field);
   }
+}
+
+// Each byte of data may come with all the names in the shape.
+bool has_small_json(const Field& field) {
+  const std::uint64_t bytes = field.bytes().size();
+  return bytes <= 64 * kibibyte && bytes * field.node().tokens.size() <= 4 * mebibyte;
+}
+
+Json json_or_summary(const Field& field) {
+  return has_small_json(field) ? to_json(field) : Json(describe(field));
 }
 
 Json choice_type_json(const Field& choice) {

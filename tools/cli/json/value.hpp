@@ -13,6 +13,10 @@ using Json = nlohmann::ordered_json;
 
 /// Returns a field in the spelling of docs/scripts.md. For a field that may be large, use a JsonWriter.
 Json to_json(const Field& field);
+/// Whether `to_json` of the field is sure to take little memory.
+bool has_small_json(const Field& field);
+/// Returns `to_json` of a small field, and a short text about a large one.
+Json json_or_summary(const Field& field);
 /// Returns the `type` of a variant or of a polymorphic object: its index, or its registered name.
 Json choice_type_json(const Field& choice);
 /// A number, or a string if a double could not hold it.

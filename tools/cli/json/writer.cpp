@@ -21,7 +21,18 @@ void append_safe_for_terminal(std::string& out, std::string_view json) {
 
 }  // namespace
 
+void JsonWriter::end_line() {
+  write_(out_ += '\n');
+  out_.clear();
+  needs_comma_ = false;
+}
+
 void JsonWriter::separate() {
+  constexpr std::size_t most_held_bytes = 65536;
+  if (out_.size() > most_held_bytes) {
+    write_(out_);
+    out_.clear();
+  }
   if (std::exchange(needs_comma_, false)) out_ += ',';
 }
 
@@ -39,8 +50,8 @@ void JsonWriter::value(const Json& json) {
 }
 
 void JsonWriter::field(const Field& field) {
-  constexpr std::size_t largest_piece_bytes = 65536;
-  if (field.bytes().size() <= largest_piece_bytes || (field.tag() == Tag::text && is_utf8(field.text()))) {
+  if (has_small_json(field) || is_scalar(field.tag()) ||
+      (field.tag() == Tag::text && is_utf8(field.text()))) {
     value(to_json(field));
   } else if (field.tag() == Tag::text) {
     list([&] {

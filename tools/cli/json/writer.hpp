@@ -6,14 +6,14 @@
 
 namespace steplog::cli {
 
-/// Appends JSON to a string piece by piece, for values that may be too large to hold as a Json, which takes
-/// 16 bytes for each number. It writes only the brackets and commas between the pieces, and leaves the pieces
-/// to nlohmann-json. Its output is meant to be read and edited, so letters beyond ASCII stay as they are. It
-/// is still safe to show in a terminal.
+/// Writes lines of JSON piece by piece, for values that may be too large to hold in memory. A small log can
+/// repeat a long name for every element of a long list. It writes only the brackets and commas between the
+/// pieces, and leaves the pieces to nlohmann-json. Its output is meant to be read and edited, so letters
+/// beyond ASCII stay as they are. It is still safe to show in a terminal.
 class JsonWriter {
  public:
-  /// `out` must outlive the writer.
-  explicit JsonWriter(std::string& out) : out_(out) {}
+  /// `write` is given the text at the end of each line, and also whenever much has gathered.
+  explicit JsonWriter(std::function<void(std::string_view)> write) : write_(std::move(write)) {}
 
   /// `write_members` calls `key`, and then writes a value, for each member.
   template <class Write>
@@ -28,6 +28,7 @@ class JsonWriter {
   void value(const Json& json);
   /// Writes what `to_json` would give for the field.
   void field(const Field& field);
+  void end_line();
 
  private:
   template <class Write>
@@ -40,7 +41,8 @@ class JsonWriter {
   }
   void separate();
 
-  std::string& out_;
+  std::function<void(std::string_view)> write_;
+  std::string out_;
   bool needs_comma_ = false;
 };
 

@@ -1,22 +1,23 @@
 #include "cli/logs/log_summary.hpp"
 
+#include <algorithm>
+
 namespace steplog::cli {
 namespace {
 
 void take_notes(const std::vector<Note>& notes, std::uint64_t step, LogSummary& summary) {
   for (const Note& note : notes) {
+    const std::string name = note.name.substr(0, max_path_bytes);
     const auto mention = [&](std::vector<LogSummary::Mention>& list, std::uint64_t count) {
-      constexpr std::size_t longest_text = 1024;
-      if (list.size() < LogSummary::max_listed)
-        list.push_back({step, note.name.substr(0, longest_text), count});
+      if (list.size() < LogSummary::max_listed) list.push_back({step, name, count});
     };
     if (note.kind == NoteKind::state) {
       ++summary.keyframes;
     } else if (note.kind == NoteKind::capture) {
-      if (summary.captures.size() < LogSummary::max_listed || summary.captures.contains(note.name))
-        ++summary.captures[note.name];
+      if (summary.captures.size() < LogSummary::max_listed || summary.captures.contains(name))
+        ++summary.captures[name];
     } else if (note.kind == NoteKind::watch) {
-      if (summary.watched.size() < LogSummary::max_listed) summary.watched.insert(note.name);
+      if (summary.watched.size() < LogSummary::max_listed) summary.watched.insert(name);
     } else if (note.kind == NoteKind::marker) {
       ++summary.marker_count;
       mention(summary.markers, 0);
@@ -63,6 +64,8 @@ LogSummary summarize_log(const Path& path, const ReadOptions& options, const OnP
     last_hash = entry.hash;
   }
   take_notes(log.trailer(), log.position(), summary);
+  std::copy_if(log.trailer().begin(), log.trailer().end(), std::back_inserter(summary.last_remarks),
+               is_from_between_steps);
   summary.ending = log.ending();
   summary.paths = log.paths();
   return summary;

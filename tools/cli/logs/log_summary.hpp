@@ -33,11 +33,14 @@ struct LogSummary {
   /// As the first step began. `float_modes` has the changes after that.
   std::string first_float_mode;
   std::vector<std::string> paths;
+  /// Every name here is cut at `max_path_bytes`.
   std::map<std::string, std::uint64_t> captures;
   std::set<std::string> watched;
   std::uint64_t marker_count = 0;
   /// The first `max_listed` of each.
   std::vector<Mention> markers, drops, float_modes;
+  /// The notes after the last step that a replay would not make again.
+  std::vector<Note> last_remarks;
 
   /// The index after the last input.
   [[nodiscard]] std::uint64_t end_index() const { return first_index + finished_steps + unfinished_steps; }

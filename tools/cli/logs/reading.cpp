@@ -6,10 +6,8 @@ namespace steplog::cli {
 
 bool next_entry(LogReader& log, Entry& into, const OnProgress& on_progress) {
   constexpr std::uint64_t steps_between_looks = 1024;
-  if (log.position() % steps_between_looks == 0) {
-    throw_if_interrupted();
-    if (on_progress) on_progress(log.progress());
-  }
+  throw_if_interrupted();
+  if (on_progress && log.position() % steps_between_looks == 0) on_progress(log.progress());
   return log.next(into);
 }
 

@@ -6,7 +6,7 @@
 namespace steplog::cli {
 
 std::vector<std::string> repair(const Path& recording, const Output& output, const ReadOptions& read,
-                                const OnProgress& on_progress) {
+                                const OnProgress& on_progress, const std::vector<Note>& more_last_notes) {
   output.check(recording);
   LogReader log(recording, read);
   AtomicFile file(output.path);
@@ -14,7 +14,9 @@ std::vector<std::string> repair(const Path& recording, const Output& output, con
   for (Entry entry; next_entry(log, entry, on_progress);) writer.add(entry);
   const Ending& ending = log.ending();
   if (ending.verdict == Verdict::error) throw Error(Errc::io, ending.message);
-  writer.close(ending.verdict == Verdict::match, log.trailer());
+  std::vector<Note> last_notes = log.trailer();
+  last_notes.insert(last_notes.end(), more_last_notes.begin(), more_last_notes.end());
+  writer.close(ending.verdict == Verdict::match, last_notes);
   file.commit(output.existing());
 
   const std::string wrote =

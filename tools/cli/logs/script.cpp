@@ -101,12 +101,11 @@ std::uint64_t compile_script(const Path& script, const Path& log) {
   }
   if (!writer) reject(fmt::format("{}: holds no inputs", lines.name()));
   writer->close(true);
-  file.commit();
+  file.commit_unsynced();
   return steps;
 }
 
-void append_script_line(std::string& out, const Entry& entry, const Start* start, ShapeCache& shapes) {
-  JsonWriter json(out);
+void write_script_line(JsonWriter& json, const Entry& entry, const Start* start, ShapeCache& shapes) {
   const auto write_capture = [&](const Note& note) {
     json.object([&] {
       json.key("name").value(note.name);
@@ -127,7 +126,7 @@ void append_script_line(std::string& out, const Entry& entry, const Start* start
     for (const Note& note : entry.notes) dropped += note.kind == NoteKind::dropped ? dropped_count(note) : 0;
     if (dropped != 0) json.key("dropped_steps").value(to_json(dropped));
   });
-  out += '\n';
+  json.end_line();
 }
 
 }  // namespace steplog::cli

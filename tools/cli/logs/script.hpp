@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/json/value.hpp"
+#include "cli/json/writer.hpp"
 #include "log/entry.hpp"
 #include "os/file.hpp"
 
@@ -12,6 +13,6 @@ namespace steplog::cli {
 std::uint64_t compile_script(const Path& script, const Path& log);
 
 /// Appends a step as one line. `start` is given with the first step of a log.
-void append_script_line(std::string& out, const Entry& entry, const Start* start, ShapeCache& shapes);
+void write_script_line(JsonWriter& json, const Entry& entry, const Start* start, ShapeCache& shapes);
 
 }  // namespace steplog::cli

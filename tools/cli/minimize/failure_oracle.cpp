@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cctype>
 
-#include "cli/game/replay.hpp"
 #include "cli/system/shell_words.hpp"
 
 namespace steplog::cli {
@@ -12,22 +11,44 @@ namespace {
 // What an assertion said, less the numbers, which change with the inputs.
 std::string last_words(std::string_view output) {
   output = output.substr(0, output.find_last_not_of("\r\n ") + 1);
-  std::string line(output.substr(output.find_last_of('\n') + 1));
-  std::erase_if(line, [](unsigned char c) { return std::isxdigit(c) != 0 || c == '-' || c == '.'; });
-  return line;
+  std::string words;
+  bool in_number = false;
+  for (const char c : output.substr(output.find_last_of('\n') + 1)) {
+    const auto byte = static_cast<unsigned char>(c);
+    in_number = std::isdigit(byte) != 0 || c == '-' || (in_number && (std::isalnum(byte) != 0 || c == '.'));
+    if (!in_number) words += c;
+  }
+  return words;
+}
+
+// Where an endless recursion runs out of stack is a matter of chance, and so is the depth of any other.
+std::vector<SourceLine> identity_of(const std::vector<SourceLine>& stack) {
+  constexpr std::size_t overflow_frames = 200;
+  const bool has_overflowed = stack.size() >= overflow_frames;
+  std::vector<SourceLine> distinct;
+  for (const SourceLine& frame : std::span(stack).subspan(has_overflowed ? overflow_frames / 2 : 0)) {
+    if (std::find(distinct.begin(), distinct.end(), frame) == distinct.end()) distinct.push_back(frame);
+  }
+  if (has_overflowed) std::sort(distinct.begin(), distinct.end());
+  return distinct;
 }
 
 std::optional<Failure> death_of(const GameRun& run) {
   if (run.death && run.death->is_hang())
     return Failure{Failure::Kind::hang, "", {}, run.death->step, "the game hangs"};
   if (!run.death || !run.death->is_crash()) return std::nullopt;
-  const Exit& exit = *run.death->exit;
-  const bool spoke_last = exit.signal == 0 || exit.is_abort();
+  const Death& death = *run.death;
+  // Two assertions may share one call to abort, so the words count beside the stack.
+  const bool spoke_last = death.exit->signal == 0 || death.exit->is_abort();
+  const std::string& said =
+      death.error_output.empty() && !death.is_by_signal() ? death.output : death.error_output;
   return Failure{Failure::Kind::crash,
-                 exit.describe() + (spoke_last ? last_words(run.death->error_output) : ""),
+                 death.exit->describe() + (spoke_last ? last_words(said) : ""),
                  {},
-                 run.death->step,
-                 "the game dies with " + exit.describe()};
+                 death.step,
+                 fmt::format("the game dies with {}{}", death.exit->describe(),
+                             death.stack.empty() ? "" : " in " + death.stack[0].function),
+                 identity_of(death.stack)};
 }
 
 }  // namespace
@@ -35,42 +56,50 @@ std::optional<Failure> death_of(const GameRun& run) {
 bool Failure::is_like(const Failure& other) const {
   const bool shares_field = std::find_first_of(fields.begin(), fields.end(), other.fields.begin(),
                                                other.fields.end()) != fields.end();
-  return kind == other.kind && signature == other.signature && (fields.empty() || shares_field);
+  return kind == other.kind && signature == other.signature && stack == other.stack &&
+         (fields.empty() || shares_field);
 }
 
-std::optional<Failure> FailureOracle::run(Request request, bool keep_log) {
+Attempt FailureOracle::run(Request request, const Path& log, bool keep_log) const {
   const bool judges_log = reference_ || !command_.empty();
   request.keep_going = true;
-  if (keep_log || judges_log) request.record = path_for_game(log());
+  if (keep_log || judges_log) request.record = path_for_game(log);
   if (reference_) request.hash_every = 1;
-  last_ = run_game(reference_.value_or(game_), request);
-  throw_if_recording_failed(last_);
-  if (is_unjudged(last_.reply.finding.verdict) && !last_.death) return std::nullopt;
-  return reference_ ? divergence() : judges_log ? command_failure() : death_of(last_);
+  GameRun run = run_game(reference_.value_or(game_), request, judges_log ? RunHooks() : hooks());
+  throw_if_recording_failed(run);
+  std::optional<Failure> failure;
+  if (!is_unjudged(run.reply.finding.verdict) || run.death) {
+    if (!reference_) failure = judges_log ? command_failure(log) : death_of(run);
+    if (reference_ && !run.death) failure = divergence(log);
+  }
+  return {std::move(failure), std::move(run.reply)};
 }
 
-std::optional<Failure> FailureOracle::divergence() const {
-  const Finding finding = Replay(game_, log()).run().reply.finding;
-  if (!is_failure(finding.verdict) || last_.death) return std::nullopt;
+std::optional<Failure> FailureOracle::divergence(const Path& log) const {
+  const GameRun run = run_game(game_, replay_request(log), hooks());
+  const Finding& finding = run.reply.finding;
+  if (!is_failure(finding.verdict)) return std::nullopt;
   Failure failure{Failure::Kind::divergence,
                   std::string(to_string(finding.verdict)),
                   {},
                   finding.step.value_or(0),
                   "the two builds differ"};
+  if (finding.verdict == Verdict::crashed && run.death) failure.stack = identity_of(run.death->stack);
   for (const Difference& field : finding.fields) failure.fields.push_back(field.path.general());
   return failure;
 }
 
-std::optional<Failure> FailureOracle::command_failure() const {
+std::optional<Failure> FailureOracle::command_failure(const Path& log) const {
   Launch launch{split_command(command_)};
+  const std::string path = to_utf8(log);
   bool named = false;
   for (std::string& word : launch.words) {
-    for (std::size_t at = word.find("{}"); at != std::string::npos; at = word.find("{}", at)) {
-      word.replace(at, 2, to_utf8(log()));
+    for (std::size_t at = word.find("{}"); at != std::string::npos; at = word.find("{}", at + path.size())) {
+      word.replace(at, 2, path);
       named = true;
     }
   }
-  if (!named) launch.words.push_back(to_utf8(log()));
+  if (!named) launch.words.push_back(path);
   const Exit exit = Process(launch).wait_for_exit();
   if (exit.clean()) return std::nullopt;
   return Failure{

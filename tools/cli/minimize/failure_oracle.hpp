@@ -20,9 +20,18 @@ struct Failure {
   std::optional<std::uint64_t> step;
   /// What happens, for a person.
   std::string description;
+  /// For a crash, the game's own frames. Two crashes are the same only if these are.
+  std::vector<SourceLine> stack{};
 
   /// Whether `other` is the same failure. If this one has fields, the other must share one of them.
   [[nodiscard]] bool is_like(const Failure& other) const;
+};
+
+/// One run of some inputs.
+struct Attempt {
+  /// Nothing if the run did not fail.
+  std::optional<Failure> failure;
+  Reply reply;
 };
 
 /// Runs some inputs, and says whether and how they fail. A failure is a crash or a hang of the game. With a
@@ -33,23 +42,23 @@ class FailureOracle {
   FailureOracle(Game game, std::optional<Game> reference, std::string command)
       : game_(std::move(game)), reference_(std::move(reference)), command_(std::move(command)) {}
 
-  /// Returns nothing if the run does not fail. With `keep_log`, the run's own log is at `log()` afterwards.
-  std::optional<Failure> run(Request request, bool keep_log);
+  /// The run's own log is written to `log` if `keep_log` is set, and also if the oracle needs it. Several
+  /// threads may call this at once.
+  [[nodiscard]] Attempt run(Request request, const Path& log, bool keep_log) const;
 
-  [[nodiscard]] Path log() const { return folder_ / "run.steplog"; }
-  /// The reply to the latest request.
-  [[nodiscard]] const Reply& last_reply() const { return last_.reply; }
   void set_timeout(double seconds) { game_.timeout_seconds = seconds; }
+  /// Spares the cost of tracing, once it is known that the failure has no stack.
+  void stop_tracing() { traces_ = false; }
 
  private:
-  [[nodiscard]] std::optional<Failure> divergence() const;
-  [[nodiscard]] std::optional<Failure> command_failure() const;
+  [[nodiscard]] RunHooks hooks() const { return traces_ ? tracing_hooks() : RunHooks(); }
+  [[nodiscard]] std::optional<Failure> divergence(const Path& log) const;
+  [[nodiscard]] std::optional<Failure> command_failure(const Path& log) const;
 
   Game game_;
   std::optional<Game> reference_;
   std::string command_;
-  TempFolder folder_;
-  GameRun last_;
+  bool traces_ = true;
 };
 
 }  // namespace steplog::cli

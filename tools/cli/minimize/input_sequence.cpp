@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cli/logs/reading.hpp"
-#include "log/live_writer.hpp"
+#include "log/compact_writer.hpp"
 #include "steplog/detail/archive/encoder.hpp"
 
 namespace steplog::cli {
@@ -13,7 +13,8 @@ InputSequence::InputSequence(const Path& log, const Value& default_input) {
   header_ = reader.header();
   start_ = reader.start();
   for (Entry entry; next_entry(reader, entry, {});) {
-    std::erase_if(entry.notes, [](const Note& note) {
+    std::erase_if(entry.notes, [this](const Note& note) {
+      if (note.kind == NoteKind::watch) watched_.insert(note.name);
       return note.kind != NoteKind::capture && note.kind != NoteKind::marker;
     });
     steps_.push_back({entry.input == default_input ? nullptr : keep(entry.input),
@@ -31,21 +32,27 @@ const Value* InputSequence::keep(const Value& input) {
 
 Request InputSequence::write(const InputSteps& steps, const Path& log) const {
   static const Value default_input = encode(std::optional<bool>());
-  LiveWriter writer(log, header_, Existing::replace);
-  std::uint64_t index = start_.index;
-  for (const Note& note : start_.notes) writer.note(index, note);
-  writer.start(index, start_.hash, {});
+  AtomicFile file(log);
+  const std::vector<std::string> no_paths;
+  Start start = start_;
+  start.fingerprints.clear();
+  CompactWriter writer(file, header_, start, no_paths);
+  Clock clock(header_.clock, start.index);
+  Entry entry;
+  entry.finished = true;
   for (const InputStep& step : steps) {
-    writer.input(index, step.input != nullptr ? *step.input : default_input);
-    for (std::size_t i = 0; step.notes != nullptr && i < step.notes->size(); ++i)
-      writer.note(index, (*step.notes)[i]);
-    writer.done(index++, std::nullopt, {});
+    entry.step = clock.command_step();
+    entry.input = step.input != nullptr ? *step.input : default_input;
+    entry.notes = step.notes != nullptr ? *step.notes : std::vector<Note>();
+    writer.add(entry);
   }
-  writer.end(true);
+  writer.close(true);
+  file.commit_unsynced();
 
   Request request = replay_request(log);
   request.lenient = request.keep_going = true;
-  request.stop_before = index;
+  request.stop_before = clock.index();
+  request.watch.assign(watched_.begin(), watched_.end());
   return request;
 }
 

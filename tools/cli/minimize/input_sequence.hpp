@@ -1,6 +1,8 @@
 #pragma once
 
 #include <deque>
+#include <set>
+#include <unordered_map>
 
 #include "cli/game/game.hpp"
 #include "log/entry.hpp"
@@ -13,6 +15,8 @@ struct InputStep {
   const Value* input = nullptr;
   /// Captures and markers go wherever their step goes. Null if there are none.
   const std::vector<Note>* notes = nullptr;
+
+  friend bool operator==(const InputStep&, const InputStep&) = default;
 };
 using InputSteps = std::vector<InputStep>;
 
@@ -35,6 +39,7 @@ class InputSequence {
   Header header_;
   Start start_;
   InputSteps steps_;
+  std::set<std::string> watched_;
   std::unordered_multimap<std::uint64_t, Value> inputs_;
   std::deque<std::vector<Note>> notes_;
 };

@@ -1,9 +1,10 @@
 #include "cli/minimize/minimize.hpp"
 
 #include <algorithm>
-#include <cctype>
+#include <mutex>
 
 #include "cli/game/command_line.hpp"
+#include "cli/logs/log_summary.hpp"
 #include "cli/logs/repair.hpp"
 #include "cli/minimize/failure_oracle.hpp"
 #include "cli/minimize/shrinker.hpp"
@@ -12,78 +13,148 @@
 namespace steplog::cli {
 namespace {
 
+using Tell = std::function<void(const std::string&)>;
+
+struct BudgetIsSpent {};
+
 std::string size_of(const InputSteps& steps) {
   return fmt::format("{}, {} with input", counted(steps.size(), "step"), count_inputs(steps));
 }
 
-}  // namespace
-
-void minimize(const Path& recording, const MinimizeOptions& options,
-              const std::function<void(const std::string&)>& tell,
-              const std::function<void(const std::string&)>& on_best) {
-  if (options.reference && !options.command.empty()) reject("give --reference or --command, not both");
-  options.output.check(recording);
-  const std::string name = LogReader(recording).name();
-  FailureOracle oracle(options.game, options.reference, options.command);
-  const std::optional<Failure> original = oracle.run(replay_request(recording), true);
-  if (!original && oracle.last_reply().finding.actual_hash && !options.reference && options.command.empty()) {
+[[noreturn]] void reject_original(const std::string& name, const Attempt& attempt,
+                                  const MinimizeOptions& options) {
+  const Finding& finding = attempt.reply.finding;
+  if (!attempt.failure && finding.actual_hash && !options.reference && options.command.empty()) {
     reject(
         fmt::format("{}: {}; to minimize that, give --reference with a build that matches the log, and if "
                     "there is none, run {}",
-                    name, oracle.last_reply().finding.message, command_line("check", options.game, name)));
+                    name, finding.message, command_line("check", options.game, name)));
   }
-  if (!original || oracle.last_reply().default_input.empty()) {
-    const Finding& finding = oracle.last_reply().finding;
-    if (is_unjudged(finding.verdict)) reject(finding.message);
-    reject(
-        fmt::format("{}: {}, so there is nothing to minimize; for a divergence give --reference, and for any "
-                    "other failure --command",
-                    name, original ? "the game fails before it takes any input" : "it does not fail"));
+  if (is_unjudged(finding.verdict)) reject(finding.message);
+  reject(
+      fmt::format("{}: {}, so there is nothing to minimize; for a divergence give --reference, and for any "
+                  "other failure --command",
+                  name, attempt.failure ? "the game fails before it takes any input" : "it does not fail"));
+}
+
+// One recording that fails, and the search for a shorter one that fails in the same way.
+class Minimizer {
+ public:
+  Minimizer(const Path& recording, const MinimizeOptions& options, const Tell& tell)
+      : options_(options),
+        tell_(tell),
+        name_(to_utf8(recording)),
+        oracle_(options.game, options.reference, options.command) {
+    Request request = replay_request(recording);
+    const LogSummary summary = summarize_log(recording);
+    request.watch.assign(summary.watched.begin(), summary.watched.end());
+    Attempt first = oracle_.run(request, kept_log(), true);
+    if (!first.failure || first.reply.default_input.empty()) reject_original(name_, first, options);
+    original_ = std::move(*first.failure);
+    if (original_.stack.empty()) oracle_.stop_tracing();
+    // The game's own log has the inputs in its present types.
+    default_input_ = std::move(first.reply.default_input);
+    sequence_.emplace(kept_log(), default_input_);
   }
 
-  // The game's own log has the inputs in its present types.
-  const Value default_input = oracle.last_reply().default_input;
-  InputSequence sequence(oracle.log(), default_input);
-  const TempFolder folder;
-  const auto run = [&](const InputSteps& steps, bool keep_log) -> std::optional<std::size_t> {
-    const std::optional<Failure> failure =
-        oracle.run(sequence.write(steps, folder / "inputs.steplog"), keep_log);
-    if (!failure || !original->is_like(*failure)) return std::nullopt;
-    return failure->step ? static_cast<std::size_t>(*failure->step -
-                                                    std::min(*failure->step, sequence.first_index()) + 1)
-                         : steps.size();
-  };
-  InputSteps failing = sequence.steps();
-  tell(fmt::format("{}; starting from {}", original->description, size_of(failing)));
-  // Every success costs a wait, so the search takes a short pause for a hang, and the last run makes sure.
-  if (original->kind == Failure::Kind::hang) oracle.set_timeout(std::min(options.game.timeout_seconds, 0.5));
-  const std::optional<std::size_t> length = run(failing, false);
-  if (!length)
-    reject(fmt::format("{}: it does not fail the same way twice; run {}", name,
-                       command_line("check", options.game, name)));
-  failing.resize(std::min(*length, failing.size()));
+  void search(const Tell& on_best) {
+    InputSteps failing = sequence_->steps();
+    tell_(fmt::format("{}; starting from {}", original_.description, size_of(failing)));
+    // Every success costs a wait, so the search takes a short pause for a hang, and the last run makes sure.
+    if (original_.kind == Failure::Kind::hang)
+      oracle_.set_timeout(std::min(options_.game.timeout_seconds, 0.5));
+    const std::optional<std::size_t> length = steps_to_failure(failing, false);
+    if (!length) reject_unsteady();
+    failing.resize(std::min(*length, failing.size()));
 
-  std::uint64_t runs = 0;
-  std::optional<Shrinker> shrinker;
-  shrinker.emplace(sequence, std::move(failing), default_input, [&](const InputSteps& steps) {
-    on_best(fmt::format("{}, after {}", size_of(shrinker->best()), counted(runs++, "run")));
-    return run(steps, false);
-  });
+    const auto test = [this, on_best](const InputSteps& steps) {
+      count_run(on_best);
+      return steps_to_failure(steps, false);
+    };
+    // A command may keep files of its own, which two runs at once would share.
+    const unsigned jobs = options_.jobs != 0 ? options_.jobs : options_.command.empty() ? usable_cores() : 1;
+    shrinker_.emplace(*sequence_, std::move(failing), default_input_, test, jobs).run();
+  }
+
+  [[nodiscard]] bool has_result() const { return shrinker_.has_value(); }
+
+  // The log that is written is that of a run which failed. A game that does not repeat may need a longer one
+  // for that.
+  void write_result() {
+    oracle_.set_timeout(options_.game.timeout_seconds);
+    std::vector<InputSteps> results = shrinker_->earlier();
+    results.insert(results.end(), 3, shrinker_->best());
+    const std::size_t count = results.size();
+    while (!results.empty() && !steps_to_failure(results.back(), true)) results.pop_back();
+    if (results.empty()) reject_unsteady();
+    if (results.size() != count)
+      tell_("warning: the shortest result did not fail every time, so the game may not repeat");
+    repair(kept_log(), options_.output);
+    const std::string output = to_utf8(options_.output.path);
+    tell_(fmt::format("wrote {}: {}, after {}", output, size_of(results.back()), counted(runs_, "run")));
+    tell_("next: " + command_line("dump", output));
+  }
+
+ private:
+  [[nodiscard]] Path kept_log() const { return folder_ / "run.steplog"; }
+
+  [[noreturn]] void reject_unsteady() const {
+    reject(fmt::format("{}: it does not fail the same way twice; run {}", name_,
+                       command_line("check", options_.game, name_)));
+  }
+
+  void count_run(const Tell& on_best) {
+    const auto spent =
+        std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - began_);
+    if (options_.budget_seconds && static_cast<std::uint64_t>(spent.count()) >= *options_.budget_seconds)
+      throw BudgetIsSpent();
+    const std::lock_guard lock(mutex_);
+    on_best(fmt::format("{}, after {}", size_of(shrinker_->best()), counted(runs_++, "run")));
+  }
+
+  [[nodiscard]] std::optional<std::size_t> steps_to_failure(const InputSteps& steps, bool keep_log) const {
+    const TempFolder scratch;
+    const std::optional<Failure> failure = oracle_
+                                               .run(sequence_->write(steps, scratch / "inputs.steplog"),
+                                                    keep_log ? kept_log() : scratch / "run.steplog", keep_log)
+                                               .failure;
+    if (!failure || !original_.is_like(*failure)) return std::nullopt;
+    if (!failure->step) return steps.size();
+    return static_cast<std::size_t>(*failure->step - std::min(*failure->step, sequence_->first_index()) + 1);
+  }
+
+  const MinimizeOptions& options_;
+  const Tell& tell_;
+  const std::string name_;
+  const std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  TempFolder folder_;
+  FailureOracle oracle_;
+  Failure original_{};
+  Value default_input_;
+  std::optional<InputSequence> sequence_;
+  std::optional<Shrinker> shrinker_;
+  /// This guards `runs_`, and the call that shows it.
+  std::mutex mutex_;
+  std::uint64_t runs_ = 0;
+};
+
+}  // namespace
+
+void minimize(const Path& recording, const MinimizeOptions& options, const Tell& tell, const Tell& on_best) {
+  if (options.reference && !options.command.empty()) reject("give --reference or --command, not both");
+  options.output.check(recording);
+  Minimizer minimizer(recording, options, tell);
   std::optional<DeferredInterrupt> interrupt;
   try {
-    shrinker->run();
+    minimizer.search(on_best);
+  } catch (const BudgetIsSpent&) {
+    tell("the budget is spent; keeping the best so far");
   } catch (const Interrupted&) {
+    if (!minimizer.has_result()) throw;
     interrupt.emplace();
     tell("interrupted; keeping the best so far");
   }
-
-  oracle.set_timeout(options.game.timeout_seconds);
-  if (!run(shrinker->best(), true))
-    tell("warning: the result did not fail when it was run once more, so the game may not repeat");
-  repair(oracle.log(), options.output);
-  tell(fmt::format("wrote {}: {}, after {}", to_utf8(options.output.path), size_of(shrinker->best()),
-                   counted(runs, "run")));
-  tell("next: " + command_line("dump", to_utf8(options.output.path)));
+  minimizer.write_result();
   interrupt.reset();
   throw_if_interrupted();
 }

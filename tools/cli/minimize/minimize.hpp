@@ -12,6 +12,10 @@ struct MinimizeOptions {
   std::optional<Game> reference;
   std::string command;
   Output output;
+  /// How many games to run at once. 0 is one for each core, or just one with a `command`.
+  unsigned jobs = 0;
+  /// The seconds after which the search stops and keeps the best so far.
+  std::optional<std::uint64_t> budget_seconds;
 };
 
 /// Writes the fewest steps and inputs that fail as `recording` does. `tell` gets lines for a person, and

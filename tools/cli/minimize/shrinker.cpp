@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "cli/corpus/corpus.hpp"
 #include "cli/json/value.hpp"
 
 namespace steplog::cli {
@@ -46,22 +47,46 @@ void remove_part(Json& input, const Json& usual, const InputPart& part) {
 
 }  // namespace
 
-Shrinker::Shrinker(InputSequence& sequence, InputSteps failing, const Value& default_input, Test test)
-    : sequence_(sequence), best_(std::move(failing)), default_input_(default_input), test_(std::move(test)) {}
+Shrinker::Shrinker(InputSequence& sequence, InputSteps failing, const Value& default_input, Test test,
+                   unsigned jobs)
+    : sequence_(sequence),
+      best_(std::move(failing)),
+      default_input_(default_input),
+      test_(std::move(test)),
+      jobs_(jobs) {}
+
+// Does nothing if the first of them is known already.
+void Shrinker::test_ahead(std::vector<InputSteps> candidates) {
+  const auto is_known = [&](const auto& tested) { return tested.first == candidates[0]; };
+  std::erase_if(candidates, [](const InputSteps& candidate) { return candidate.empty(); });
+  if (jobs_ == 1 || candidates.size() < 2 ||
+      std::any_of(tested_ahead_.begin(), tested_ahead_.end(), is_known))
+    return;
+  std::vector<std::optional<std::size_t>> lengths(candidates.size());
+  run_parallel(candidates.size(), jobs_, [&](std::size_t i) { lengths[i] = test_(candidates[i]); });
+  for (std::size_t i = 0; i < candidates.size(); ++i)
+    tested_ahead_.emplace_back(std::move(candidates[i]), lengths[i]);
+}
 
 bool Shrinker::attempt(InputSteps candidate) {
-  const std::optional<std::size_t> length = candidate.empty() ? std::nullopt : test_(candidate);
+  if (candidate.empty()) return false;
+  const auto tested = std::find_if(tested_ahead_.begin(), tested_ahead_.end(),
+                                   [&](const auto& other) { return other.first == candidate; });
+  const std::optional<std::size_t> length = tested != tested_ahead_.end() ? tested->second : test_(candidate);
+  if (tested != tested_ahead_.end()) tested_ahead_.erase(tested);
   if (!length) return false;
+  tested_ahead_.clear();
   candidate.resize(std::clamp<std::size_t>(*length, 1, candidate.size()));
+  if (earlier_.empty() || 2 * best_.size() <= earlier_.back().size()) earlier_.push_back(best_);
   best_ = std::move(candidate);
   return improved_ = true;
 }
 
-bool Shrinker::drop(std::size_t first, std::size_t count) {
+InputSteps Shrinker::without(std::size_t first, std::size_t count) const {
   InputSteps candidate = best_;
   const auto from = candidate.begin() + static_cast<std::ptrdiff_t>(first);
   candidate.erase(from, from + static_cast<std::ptrdiff_t>(std::min(count, best_.size() - first)));
-  return attempt(std::move(candidate));
+  return candidate;
 }
 
 // Halves, quarters and so on. A failure that needs its length would take a run for every step, so the
@@ -70,6 +95,10 @@ void Shrinker::drop_ranges() {
   constexpr std::size_t most_pieces = 64;
   for (std::size_t size = best_.size() / 2; size > 0 && best_.size() / size <= most_pieces; size /= 2) {
     for (std::size_t first = 0; first < best_.size();) {
+      std::vector<InputSteps> next;
+      for (std::size_t at = first; at < best_.size() && next.size() < jobs_; at += size)
+        next.push_back(without(at, size));
+      test_ahead(std::move(next));
       if (!drop(first, size)) first += size;
     }
   }
@@ -86,23 +115,32 @@ void Shrinker::shorten_waits() {
     std::size_t length = stretch();
     if (drop(first, length)) continue;
     for (std::size_t size = std::bit_floor(length); size > 0; size /= 2) {
-      if (size < length && first + length <= best_.size() && drop(first, size)) length -= size;
+      if (size >= length || first + length > best_.size()) continue;
+      std::vector<InputSteps> next;
+      for (std::size_t less = size; less > 0 && next.size() < jobs_; less /= 2)
+        next.push_back(without(first, less));
+      test_ahead(std::move(next));
+      if (drop(first, size)) length -= size;
     }
     first += length;
   }
 }
 
+InputSteps Shrinker::edited(std::span<const std::size_t> places, const Edit& edit) const {
+  InputSteps candidate = best_;
+  for (const std::size_t place : places) {
+    if (place < candidate.size()) edit(candidate[place]);
+  }
+  return candidate == best_ ? InputSteps() : candidate;
+}
+
 void Shrinker::edit_where_possible(std::span<const std::size_t> places, const Edit& edit) {
   while (!places.empty() && places.back() >= best_.size()) places = places.first(places.size() - 1);
-  InputSteps candidate = best_;
-  bool changed = false;
-  for (const std::size_t place : places) {
-    edit(candidate[place]);
-    changed = changed || candidate[place].input != best_[place].input;
-  }
-  if (!changed || attempt(std::move(candidate)) || places.size() == 1) return;
-  edit_where_possible(places.first(places.size() / 2), edit);
-  edit_where_possible(places.subspan(places.size() / 2), edit);
+  InputSteps candidate = edited(places, edit);
+  if (candidate.empty() || attempt(std::move(candidate)) || places.size() == 1) return;
+  const std::array halves{places.first(places.size() / 2), places.subspan(places.size() / 2)};
+  if (jobs_ > 1) test_ahead({edited(halves[0], edit), edited(halves[1], edit)});
+  for (const auto& half : halves) edit_where_possible(half, edit);
 }
 
 void Shrinker::neutralize_inputs() {

@@ -9,6 +9,7 @@
 #include "cli/game/replay.hpp"
 #include "cli/logs/reading.hpp"
 #include "value/describe.hpp"
+#include "value/lookup.hpp"
 
 namespace steplog::cli {
 namespace {
@@ -127,8 +128,9 @@ void FieldSeries::read_rows(const OnRow& on_row) const {
       const bool has_step = cursor.log.position() == step && next_entry(cursor.log, cursor.entry, {});
       for (const FieldPath& path : options_.fields) {
         values[column] = has_step ? cursor.values.at(cursor.entry, path).value_or(Value()) : Value();
-        row[column] =
-            values[column].empty() ? std::nullopt : std::optional(shapes[column].open(values[column]));
+        row[column] = values[column].empty()
+                          ? std::nullopt
+                          : std::optional(through_choices(shapes[column].open(values[column])));
         if (row[column] && !is_scalar(row[column]->tag())) row[column].reset();
         ++column;
       }

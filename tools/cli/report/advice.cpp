@@ -12,6 +12,20 @@ bool has_values(const Finding& finding) {
                      [](const Difference& field) { return field.change != Change::fingerprint; });
 }
 
+// An output that is taken would be refused.
+std::string free_name(std::string_view recording, const std::string& infix) {
+  Path path = with_infix(from_utf8(recording), infix);
+  std::error_code ignored;
+  for (int number = 2; std::filesystem::exists(path, ignored); ++number)
+    path = with_infix(from_utf8(recording), infix + std::to_string(number));
+  return path_word(to_utf8(path));
+}
+
+bool may_be_hashed_anew(const Finding& finding) {
+  return std::any_of(finding.warnings.begin(), finding.warnings.end(),
+                     [](const Warning& warning) { return warning.kind == Warning::Kind::new_hash; });
+}
+
 std::string dump_around(std::string_view recording, std::uint64_t step) {
   constexpr std::uint64_t steps_back = 10;
   return fmt::format("{} --from {} --to {}", command_line("dump", recording),
@@ -22,8 +36,7 @@ std::string dump_around(std::string_view recording, std::uint64_t step) {
 std::string advice_on_file(const Outcome& outcome, std::string_view recording) {
   const Verdict verdict = outcome.finding.verdict;
   if (verdict == Verdict::damaged && outcome.log) {
-    const Path repaired = with_infix(from_utf8(recording), "repaired");
-    return fmt::format("{} -o {}", command_line("repair", recording), shell_word(to_utf8(repaired)));
+    return fmt::format("{} -o {}", command_line("repair", recording), free_name(recording, "repaired"));
   }
   return command_line("info", recording);
 }
@@ -38,16 +51,16 @@ std::string advice_after_replay(const Outcome& outcome, const Game& game,
     case Verdict::match: return "";
     case Verdict::diverged:
     case Verdict::start_differs:
-      if (!finding.layout.empty()) return command_line("rerecord", game, log) + " --dry-run";
+      if (!finding.layout.empty() || may_be_hashed_anew(finding))
+        return command_line("rerecord", game, log) + " --dry-run";
       if (!reference || !has_values(finding)) return command_line("check", game, log);
       return fmt::format("{} --reference {}", command_line("debug", game, log),
-                         shell_word(reference->command));
+                         path_word(reference->command));
     case Verdict::nondeterministic: return command_line("check", game, log);
     case Verdict::crashed:
     case Verdict::timed_out:
       if (!finding.step) return command_line("info", log);
-      return fmt::format("{} -o {}", command_line("minimize", game, log),
-                         shell_word(to_utf8(with_infix(from_utf8(log), "small"))));
+      return fmt::format("{} -o {}", command_line("minimize", game, log), free_name(log, "small"));
     case Verdict::exited_early:
       return finding.step ? dump_around(log, *finding.step) : command_line("info", log);
     case Verdict::incomplete:
@@ -63,7 +76,7 @@ std::string advice_after_diff(const Outcome& outcome, std::string_view at_fault)
   const Finding& finding = outcome.finding;
   const DiffFacts& diff = *outcome.diff;
   if (!diff.drifts.empty()) {
-    return fmt::format("{} {} --field {}", command_line("plot", outcome.recording), shell_word(diff.other),
+    return fmt::format("{} {} --field {}", command_line("plot", outcome.recording), path_word(diff.other),
                        shell_word(diff.drifts[0].path.text()));
   }
   switch (finding.verdict) {
@@ -71,7 +84,7 @@ std::string advice_after_diff(const Outcome& outcome, std::string_view at_fault)
     case Verdict::diverged:
     case Verdict::start_differs:
       return fmt::format("steplog check --game BUILD_OF_A --game BUILD_OF_B {}",
-                         shell_word(outcome.recording));
+                         path_word(outcome.recording));
     case Verdict::inputs_differ:
       return dump_around(diff.other, finding.step.value_or(outcome.log->first_index));
     default: return advice_on_file(outcome, at_fault);

@@ -17,7 +17,7 @@ Pairs facts_of(const Header& header) {
 }
 
 // What a difference in this respect is known to do to a simulation.
-std::string_view hint_for(const std::string& key) {
+std::string_view hint_for(const std::string& key, const std::string& a, const std::string& b) {
   static const std::map<std::string, std::string_view> hints{
       {"fused_multiply_add",
        "a*b+c is rounded once in one build and twice in the other; link steplog::strict_float"},
@@ -31,6 +31,14 @@ std::string_view hint_for(const std::string& key) {
       {"type_widths", "long, size_t and wchar_t hash at their own width; use fixed-width types"},
       {"locale", "numbers in text are parsed and printed differently"},
       {"float_mode", "rounding or denormals are handled differently"}};
+  // Two versions of one compiler, or of one library, make the same choices.
+  const auto family = [](const std::string& name) { return name.substr(0, name.find(' ')); };
+  const auto is_known = [](const std::string& name) {
+    return name != "(none)" && !name.starts_with("unknown") && !name.starts_with("C API");
+  };
+  if ((key == "compiler" || key == "standard_library") &&
+      (family(a) == family(b) || !is_known(a) || !is_known(b)))
+    return "";
   if (key.starts_with("content.")) return "the game's data has changed";
   const auto found = hints.find(key);
   return found == hints.end() ? "" : found->second;
@@ -49,8 +57,10 @@ Json builds_json(const Header& expected, const Header& actual) {
   for (const std::string& key : keys) {
     const auto value = [&key](const Pairs& side) { return side.contains(key) ? side.at(key) : "(none)"; };
     if (value(a) == value(b)) continue;
-    differences.push_back(
-        {{"key", key}, {"expected", value(a)}, {"actual", value(b)}, {"hint", hint_for(key)}});
+    differences.push_back({{"key", key},
+                           {"expected", value(a)},
+                           {"actual", value(b)},
+                           {"hint", hint_for(key, value(a), value(b))}});
   }
   return {{"expected", a}, {"actual", b}, {"differences", differences}};
 }

@@ -72,28 +72,43 @@ std::string junit_report(const Json& report, bool allow_incomplete) {
 }
 
 std::string github_annotations(const Json& report, bool allow_incomplete) {
-  std::string commands;
+  constexpr std::size_t most_shown = 10;  // GitHub drops any more errors of one step.
+  std::vector<const Json*> failures;
   for (const Json& result : report.at("results")) {
-    if (passes(result, allow_incomplete)) continue;
-    commands += fmt::format("::error file={},title=steplog {}::{}\n",
-                            escape_command(plain(result.at("recording")), "%:,"),
-                            to_string(verdict_of(result)), escape_command(result_text(result, {}), "%\n"));
+    if (!passes(result, allow_incomplete)) failures.push_back(&result);
   }
-  return commands;
+  const std::size_t shown = failures.size() <= most_shown ? failures.size() : most_shown - 1;
+  std::string commands;
+  for (const Json* result : std::span(failures).first(shown)) {
+    commands += fmt::format("::error file={},title=steplog {}::{}\n",
+                            escape_command(plain(result->at("recording")), "%:,"),
+                            to_string(verdict_of(*result)), escape_command(result_text(*result, {}), "%\n"));
+  }
+  if (shown == failures.size()) return commands;
+  return commands +
+         fmt::format(
+             "::error title=steplog::{} more failures are left out here; the step's log has them all\n",
+             failures.size() - shown);
 }
 
-std::string github_summary(const Json& report) {
+std::string github_summary(const Json& report, std::uint64_t bytes_used) {
+  constexpr std::uint64_t most_bytes =
+      mebibyte - 4 * kibibyte;  // GitHub shows nothing of a summary over 1 MiB.
   std::string rows;
+  std::size_t left_out = 0;
   for (const Json& result : report.at("results")) {
     if (verdict_of(result) == Verdict::match) continue;
     const std::string field = result.at("fields").empty() ? "" : plain(result.at("fields")[0].at("path"));
-    rows +=
+    const std::string row =
         fmt::format("| {} | **{}** | {} | {} |\n", escape_markdown(subject_of(result)),
                     to_string(verdict_of(result)), escape_markdown(headline(result)), escape_markdown(field));
+    bytes_used + rows.size() + row.size() <= most_bytes ? void(rows += row) : void(++left_out);
   }
-  return fmt::format(
-      "### steplog: {}\n\n{}{}\n", tally_text(report),
-      rows.empty() ? "" : "| recording | verdict | what happened | first field |\n|---|---|---|---|\n", rows);
+  if (!rows.empty())
+    rows.insert(0, "| recording | verdict | what happened | first field |\n|---|---|---|---|\n");
+  if (left_out != 0)
+    rows += fmt::format("\n{} more are left out for lack of room; the step's log has them all.\n", left_out);
+  return fmt::format("### steplog: {}\n\n{}\n", tally_text(report), rows);
 }
 
 }  // namespace steplog::cli

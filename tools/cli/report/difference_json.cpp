@@ -63,8 +63,7 @@ Json difference_json(const Difference& difference) {
   const auto side = [&json](const char* key, const Value& value) -> std::optional<Tree> {
     if (value.empty()) return std::nullopt;
     Tree tree(value);
-    constexpr std::uint64_t largest_shown_bytes = 65536;
-    json[key] = value.size() <= largest_shown_bytes ? to_json(tree.root()) : Json(describe(tree.root()));
+    json[key] = json_or_summary(tree.root());
     return tree;
   };
   const std::optional<Tree> expected = side("expected", difference.expected);

@@ -1,4 +1,3 @@
-
 #include <nlohmann/json.hpp>
 
 #include "cli/report/markup.hpp"
@@ -135,17 +134,29 @@ std::string tag_labels(const Json& result) {
   return html;
 }
 
+std::string stack_rows(const Json& result) {
+  std::string rows;
+  for (const Json& frame : process_part(result, "stack", Json::array()))
+    rows += tag("tr", tag("td", tag("code", text_of_json(frame.at("function")))) +
+                          tag("td", escape_markup(place_of_frame(frame))));
+  return grid(rows);
+}
+
+std::string output_block(const Json& result, const char* key) {
+  const auto output = process_part(result, key, "").get<std::string>();
+  return output.empty() ? "" : tag("pre", escape_markup(output));
+}
+
 std::string result_parts(const Json& result) {
   std::string html = part("Causes", cause_cards(result));
   if (result.at("causes").empty()) html += part("Fields that differ", field_tree(result.at("fields")));
   html += part("Unhashed fields that differ", field_tree(result.value("unhashed", Json::array())));
   html += part("Over time", over_time(result)) + part("Frames", picture_row(result)) +
           part("Inputs up to the step", input_rows(result));
-  const std::string output =
-      result.contains("process") ? result.at("process").at("error_output").get<std::string>() : "";
-  html +=
-      part("The end of the game's error output", output.empty() ? "" : tag("pre", escape_markup(output))) +
-      part("Builds", build_rows(result));
+  html += part("Stack", stack_rows(result)) +
+          part("The end of the game's output", output_block(result, "output")) +
+          part("The end of the game's error output", output_block(result, "error_output")) +
+          part("Builds", build_rows(result));
   std::string notes;
   for (const char* list : {"notes", "warnings"}) {
     for (const Json& note : result.at(list)) notes += tag("li", text_of_json(note));

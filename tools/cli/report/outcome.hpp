@@ -65,6 +65,8 @@ struct CheckFacts {
   /// The command of this build, if several were checked.
   std::string build;
   bool odd_one_out = false;
+  /// The command of the build that the expected side comes from, if that is not the recording.
+  std::string compared_with;
 };
 
 /// What a report shows beside its text.

@@ -37,7 +37,7 @@ Json inputs_json(const std::vector<InputRun>& runs) {
     const Tree input(run.input);
     inputs.push_back({{"from", to_json(run.first)},
                       {"to", to_json(run.last)},
-                      {"input", to_json(input.root())},
+                      {"input", json_or_summary(input.root())},
                       {"summary", describe_input(input.root())}});
   }
   return inputs;
@@ -95,9 +95,15 @@ void add_attachments(const Attachments& attachments, Json& result) {
 
 Json death_json(const Death& death) {
   const bool signalled = death.exit && death.exit->signal != 0;
+  constexpr std::size_t max_frames = 64;
+  Json stack = Json::array();
+  for (const SourceLine& frame : std::span(death.stack).first(std::min(death.stack.size(), max_frames)))
+    stack.push_back({{"file", frame.file}, {"line", frame.line}, {"function", frame.function}});
   return {{"signal", signalled ? Json(death.exit->signal) : Json()},
           {"exit_code", death.exit && !signalled ? Json(death.exit->code) : Json()},
           {"inside_step", death.inside_step},
+          {"stack", stack},
+          {"output", death.output},
           {"error_output", death.error_output}};
 }
 
@@ -132,6 +138,7 @@ Json result_json(const Outcome& outcome) {
   if (outcome.check && !outcome.check->build.empty()) {
     result["build"] = outcome.check->build;
     result["odd_one_out"] = outcome.check->odd_one_out;
+    if (!outcome.check->compared_with.empty()) result["compared_with"] = outcome.check->compared_with;
   }
   if (diff) result["odd_one_out"] = diff->odd_one_out;
   if (!outcome.frame.empty()) result["frame"] = outcome.frame;

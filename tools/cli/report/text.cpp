@@ -72,13 +72,19 @@ std::string builds_text(const Json& result, Style style) {
   if (!result.contains("builds")) return "";
   const Json& builds = result.at("builds");
   const bool is_diff = result.contains("other");
+  const bool has_two_builds = result.contains("compared_with");
+  const std::string expected_side = is_diff          ? "in A"
+                                    : has_two_builds ? "in " + plain(result.at("compared_with"))
+                                                     : "recorded";
+  const std::string actual_side = is_diff          ? "in B"
+                                  : has_two_builds ? "in " + plain(result.at("build"))
+                                                   : "now";
   const bool passed = verdict_of(result) == Verdict::match;
   Rows rows;
   for (const Json& difference : builds.at("differences")) {
-    rows.emplace_back(
-        plain(difference.at("key")),
-        fmt::format("{} {}, {} {}", plain(difference.at("expected")), is_diff ? "in A" : "recorded",
-                    plain(difference.at("actual")), is_diff ? "in B" : "now"));
+    rows.emplace_back(plain(difference.at("key")),
+                      fmt::format("{} {}, {} {}", plain(difference.at("expected")), expected_side,
+                                  plain(difference.at("actual")), actual_side));
     if (!passed && !plain(difference.at("hint")).empty())
       rows.emplace_back("", style.dim(plain(difference.at("hint"))));
   }
@@ -117,10 +123,19 @@ std::string check_text(const Json& result, Style style) {
   return text + table("not tried:", rows, style);
 }
 
-std::string error_output_text(const Json& result, Style style) {
+std::string stack_text(const Json& result, Style style) {
+  constexpr std::size_t max_frames = 12;
+  const Json stack = process_part(result, "stack", Json::array());
+  Rows rows;
+  for (std::size_t i = 0; i < std::min(stack.size(), max_frames); ++i)
+    rows.emplace_back(plain(stack[i].at("function")), place_of_frame(stack[i]));
+  if (stack.size() > max_frames) rows.emplace_back("and more frames", "");
+  return table("its stack:", rows, style);
+}
+
+std::string output_text(const Json& result, const char* key, std::string_view title, Style style) {
   constexpr std::size_t max_lines = 15;
-  const std::string output =
-      result.contains("process") ? result.at("process").at("error_output").get<std::string>() : "";
+  const auto output = process_part(result, key, "").get<std::string>();
   Rows rows;
   for (std::size_t at = 0; at < output.size();) {
     const std::size_t end = std::min(output.find('\n', at), output.size());
@@ -128,7 +143,7 @@ std::string error_output_text(const Json& result, Style style) {
     if (rows.size() > max_lines) rows.erase(rows.begin());
     at = end + 1;
   }
-  return table("the end of its error output:", rows, style);
+  return table(title, rows, style);
 }
 
 }  // namespace
@@ -139,6 +154,19 @@ std::string Style::paint(std::string_view code, std::string_view text) const {
 
 std::string plain(const Json& value) {
   return printable(value.is_string() ? value.get<std::string>() : json_text(value));
+}
+
+Json process_part(const Json& result, const char* key, const Json& otherwise) {
+  return result.contains("process") ? result.at("process").value(key, otherwise) : otherwise;
+}
+
+std::string place_of_frame(const Json& frame) {
+  return frame.at("line") == 0 ? "" : fmt::format("{}:{}", plain(frame.at("file")), plain(frame.at("line")));
+}
+
+std::string_view label_of(const Json& result) {
+  if (!result.contains("changed")) return to_string(verdict_of(result));
+  return result.at("changed") == true ? "changed" : "unchanged";
 }
 
 std::string subject_of(const Json& result) {
@@ -159,18 +187,17 @@ std::string headline(const Json& result) {
     message.erase(0, name.size());
   }
   if (verdict_of(result) == Verdict::incomplete)
-    return fmt::format("{}, but {}{}", compared, result.contains("other") ? "" : "it is ", message);
+    return fmt::format("{}, but {}{}", compared,
+                       message.starts_with("incomplete") && !result.contains("other") ? "it is " : "",
+                       message);
   return message.empty() ? compared : message;
 }
 
 std::string result_text(const Json& result, Style style) {
   const Verdict verdict = verdict_of(result);
   const char* color = verdict == Verdict::match ? "1;32" : verdict == Verdict::incomplete ? "1;33" : "1;31";
-  const std::string_view label = !result.contains("changed")    ? to_string(verdict)
-                                 : result.at("changed") == true ? "changed"
-                                                                : "unchanged";
   std::string text =
-      fmt::format("{}  {}: {}\n", style.paint(color, label), subject_of(result), headline(result));
+      fmt::format("{}  {}: {}\n", style.paint(color, label_of(result)), subject_of(result), headline(result));
   if (result.at("causes").empty()) {
     text += fields_text(result, style);
     for (const std::string& line : time_summaries(result)) text += fmt::format("  {}\n", style.bold(line));
@@ -178,7 +205,8 @@ std::string result_text(const Json& result, Style style) {
     if (verdict == Verdict::match || is_failure(verdict)) text += builds_text(result, style);
   }
   text += check_text(result, style);
-  text += error_output_text(result, style);
+  text += stack_text(result, style) + output_text(result, "output", "the end of its output:", style) +
+          output_text(result, "error_output", "the end of its error output:", style);
   for (const Json& note : result.at("notes")) text += fmt::format("  {}\n", plain(note));
   for (const Json& warning : result.at("warnings"))
     text += fmt::format("  {}{}\n", style.paint("33", "warning: "), plain(warning));
@@ -187,15 +215,14 @@ std::string result_text(const Json& result, Style style) {
 }
 
 std::string tally_text(const Json& report) {
-  std::map<Verdict, std::uint64_t> counts;
-  for (const Json& result : report.at("results")) ++counts[verdict_of(result)];
+  std::map<std::pair<Verdict, std::string_view>, std::uint64_t> counts;
+  for (const Json& result : report.at("results")) ++counts[{verdict_of(result), label_of(result)}];
   const Json first = report.at("results").empty() ? Json() : report.at("results")[0];
   const char* noun = first.contains("build") ? "build" : first.contains("frame") ? "frame" : "recording";
   const std::string total = counted(report.at("results").size(), noun);
   std::vector<std::string> parts;
   parts.reserve(counts.size());
-  for (const auto& [verdict, count] : counts)
-    parts.push_back(fmt::format("{} {}", count, to_string(verdict)));
+  for (const auto& [kind, count] : counts) parts.push_back(fmt::format("{} {}", count, kind.second));
   return parts.empty() ? total : fmt::format("{}: {}", total, fmt::join(parts, ", "));
 }
 

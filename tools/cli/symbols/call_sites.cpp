@@ -1,22 +1,20 @@
 #include "cli/symbols/call_sites.hpp"
 
 #include <algorithm>
-#include <fstream>
-
-#include "cli/system/process.hpp"
-#include "cli/system/temp_folder.hpp"
+#include <array>
 
 namespace steplog::cli {
 namespace {
 
 bool is_system_module(std::string_view module) {
   const std::string name = from_utf8(module).filename().string();
-  const std::array libraries{"libstdc++", "libc++", "libc.so", "libm.so", "libSDL2", "ld-linux"};
+  const std::array libraries{"libstdc++", "libc++",   "libc.so",    "libm.so", "libSDL2",
+                             "ld-linux",  "libgcc_s", "libpthread", "[vdso"};
   return std::any_of(libraries.begin(), libraries.end(),
                      [&](const char* library) { return name.starts_with(library); });
 }
 
-bool is_library_code(const CallSite& site) {
+bool is_library_code(const SourceLine& site) {
   const std::string_view name = std::string_view(site.function).substr(0, site.function.find_first_of("(<"));
   const bool by_name =
       name.find("std::") != std::string::npos || name.find("__gnu_cxx::") != std::string::npos;
@@ -41,38 +39,31 @@ std::string shortened(const std::string& function) {
   return name;
 }
 
-// With what is inlined there, innermost first.
-std::vector<CallSite> look_up(const ProbedSite::Frame& frame) {
-  const TempFolder folder;
-  Launch launch{{"addr2line", "--functions", "--demangle", "--inlines", "-e", frame.module, frame.offset}};
-  launch.output = folder / "lines";
-  try {
-    Process(launch).wait_for_exit();
-  } catch (const Error&) {
-    return {};
-  }
-  std::vector<CallSite> found;
-  std::ifstream lines(launch.output);
-  for (std::string function, place; std::getline(lines, function) && std::getline(lines, place);) {
-    place = place.substr(0, place.find(" (discriminator"));
-    const std::size_t colon = place.rfind(':');
-    const std::uint64_t line = parse_decimal(place.substr(colon + 1)).value_or(0);
-    if (function != "??") found.push_back({"", function, line == 0 ? "" : place.substr(0, colon), line});
-  }
-  return found;
+// "ns::Unit::hit(int) const [clone .cold]" gives "ns::Unit::hit".
+std::string without_parameters(std::string name) {
+  constexpr std::string_view unnamed = "(anonymous namespace)::";
+  for (std::size_t at = 0; (at = name.find(unnamed)) != std::string::npos;) name.erase(at, unnamed.size());
+  std::size_t at = name.rfind(')');
+  if (at == std::string::npos) return name.substr(0, name.find(".cold"));
+  for (int depth = 0; at != 0 && (depth += (name[at] == ')' ? 1 : 0) - (name[at] == '(' ? 1 : 0)) != 0;) --at;
+  return shortened(name.substr(0, at));
 }
 
-std::optional<CallSite> own_frame(const ProbedSite& site) {
-  for (const ProbedSite::Frame& frame : site.frames) {
-    if (is_system_module(frame.module)) continue;
-    const std::vector<CallSite> inlined = look_up(frame);
-    if (inlined.empty())
-      return CallSite{"", fmt::format("{}+{}", from_utf8(frame.module).filename().string(), frame.offset), "",
-                      0};
-    const auto own = std::find_if_not(inlined.begin(), inlined.end(), is_library_code);
-    if (own != inlined.end()) return *own;
+// With what is inlined there, innermost first.
+std::vector<SourceLine> own_lines(const CodeAddress& address) {
+  if (is_system_module(address.module)) return {};
+  std::vector<SourceLine> lines = source_lines(address);
+  if (lines.empty())
+    return {{fmt::format("{}+{:#x}", from_utf8(address.module).filename().string(), address.offset), "", 0}};
+  std::erase_if(lines, is_library_code);
+  return lines;
+}
+
+SourceLine innermost_own_line(const ProbedSite& site) {
+  for (const CodeAddress& frame : site.frames) {
+    if (const std::vector<SourceLine> lines = own_lines(frame); !lines.empty()) return lines[0];
   }
-  return std::nullopt;
+  return {"a library", "", 0};
 }
 
 }  // namespace
@@ -85,13 +76,26 @@ std::string CallSite::describe() const {
 std::vector<CallSite> locate(const std::vector<ProbedSite>& sites) {
   std::vector<CallSite> located;
   for (const ProbedSite& site : sites) {
-    CallSite place = own_frame(site).value_or(CallSite{"", "a library", "", 0});
-    place.call = site.function;
-    place.function = shortened(place.function);
+    const SourceLine line = innermost_own_line(site);
+    CallSite place{site.function, shortened(line.function), line.file, line.line};
     if (std::find(located.begin(), located.end(), place) == located.end())
       located.push_back(std::move(place));
   }
   return located;
+}
+
+std::vector<SourceLine> own_frames(const std::vector<CodeAddress>& stack) {
+  std::vector<SourceLine> frames;
+  for (const CodeAddress& address : stack) {
+    for (SourceLine& line : own_lines(address)) {
+      line.function = without_parameters(std::move(line.function));
+      // steplog's own loop, between main and the game's step, says nothing about a crash.
+      const bool is_scaffolding =
+          line.function == "_start" || (!frames.empty() && line.function.find("steplog::") <= 4);
+      if (!is_scaffolding) frames.push_back(std::move(line));
+    }
+  }
+  return frames;
 }
 
 }  // namespace steplog::cli

@@ -3,21 +3,16 @@
 #include <string>
 #include <vector>
 
-#include "cli/system/common.hpp"
+#include "cli/symbols/source_lines.hpp"
 
 namespace steplog::cli {
 
 /// A call that the probe saw, with the raw addresses of its stack.
 struct ProbedSite {
-  struct Frame {
-    std::string module;
-    std::string offset;
-  };
-
   std::string kind;
   std::string function;
   std::string id;
-  std::vector<Frame> frames;
+  std::vector<CodeAddress> frames;
 };
 
 /// A place in the game's source from which it called a function that the probe watches.
@@ -33,8 +28,12 @@ struct CallSite {
   friend bool operator==(const CallSite&, const CallSite&) = default;
 };
 
-/// Finds the innermost frame of each site that is in the game's own code, by running `addr2line`. Sites that
+/// Finds the innermost frame of each site that is in the game's own code. Sites that
 /// come out alike are given once. Without debug information, a site has at most the name of a function.
 std::vector<CallSite> locate(const std::vector<ProbedSite>& sites);
+
+/// Returns the frames of a stack that are in the game's own code, with inlined calls as frames of their own.
+/// Their functions have no parameters. A frame that has no symbol is called by its file and offset.
+std::vector<SourceLine> own_frames(const std::vector<CodeAddress>& stack);
 
 }  // namespace steplog::cli

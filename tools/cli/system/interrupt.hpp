@@ -11,7 +11,8 @@ struct Interrupted {};
 /// The signal that asked this process to stop, or 0 if none has.
 extern std::atomic<int> interrupting_signal;
 
-/// From here on, Ctrl-C and termination make waits throw Interrupted, so that all is cleaned up.
+/// From here on, Ctrl-C, termination and a closed output make waits throw Interrupted, so that all is cleaned
+/// up.
 void catch_interrupts();
 void throw_if_interrupted();
 /// Ends this process as the signal that interrupted it would have.

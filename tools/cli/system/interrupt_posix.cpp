@@ -1,4 +1,3 @@
-
 #include <atomic>
 #include <csignal>
 #include <cstdio>
@@ -18,6 +17,11 @@ void catch_interrupts() {
     ::sigaction(number, nullptr, &before);
     if (number != SIGHUP || before.sa_handler != SIG_IGN) ::sigaction(number, &action, nullptr);
   }
+  // A reader that has gone, as `head` does, stops the command in the same orderly way.
+  action.sa_flags = 0;
+  ::sigaction(SIGPIPE, &action, nullptr);
+  // If this is inherited as ignored, the exit status of every game is thrown away.
+  std::signal(SIGCHLD, SIG_DFL);
 }
 
 void exit_interrupted() {

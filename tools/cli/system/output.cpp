@@ -27,14 +27,28 @@ void Output::check(const Path& input) const {
   }
 }
 
+Draft::Draft(Output output)
+    : output_(std::move(output)), folder_(fs::absolute(without_links(output_.path)).parent_path()) {}
+
 Draft::~Draft() {
   std::error_code ignored;
-  if (!path_.empty()) fs::remove(path_, ignored);
+  if (is_shown()) fs::remove(output_.path, ignored);
 }
 
-void Draft::keep_as(const Path& output) {
-  if (path_ != output) FileSystem::real().rename(path_, output);
-  path_.clear();
+void Draft::show() {
+  std::error_code failed;
+  if (shown_ || fs::file_size(path(), failed) == 0 || failed) return;
+  fs::create_hard_link(path(), output_.path, failed);
+  if (!failed) shown_ = FileSystem::real().open(output_.path);
+}
+
+void Draft::keep() {
+  if (!is_shown()) {
+    publish(path(), output_.path, output_.existing());
+  } else if (!shown_->is_at(path())) {
+    FileSystem::real().rename(path(), output_.path);
+  }
+  shown_.reset();
 }
 
 }  // namespace steplog::cli

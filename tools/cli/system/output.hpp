@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/system/common.hpp"
+#include "cli/system/temp_folder.hpp"
 #include "os/file.hpp"
 
 namespace steplog::cli {
@@ -17,20 +17,29 @@ struct Output {
   [[nodiscard]] Existing existing() const { return force ? Existing::replace : Existing::refuse; }
 };
 
-/// A file that a game writes in place of an output. It is removed when this object is destroyed, unless it
-/// was kept.
+/// A log that a game writes for an output. A game replaces whatever is at the path that it is given, so it is
+/// given one in a private folder, and only this class touches the output.
 class Draft {
  public:
-  explicit Draft(Path path) : path_(std::move(path)) {}
+  explicit Draft(Output output);
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
+  /// Removes all that the game has written, unless it was kept.
   ~Draft();
 
-  [[nodiscard]] const Path& path() const { return path_; }
-  void keep_as(const Path& output);
+  [[nodiscard]] Path path() const { return folder_ / "log"; }
+  /// Once the game has begun the log, gives it the output's name too if that is free. The log can then be
+  /// read while it is written, and is there even if this process is killed.
+  void show();
+  /// Makes the log the output. Throws as `publish` does.
+  void keep();
 
  private:
-  Path path_;
+  [[nodiscard]] bool is_shown() const { return shown_ && shown_->is_at(output_.path); }
+
+  Output output_;
+  TempFolder folder_;
+  std::unique_ptr<File> shown_;
 };
 
 }  // namespace steplog::cli

@@ -2,10 +2,11 @@
 
 namespace steplog::cli {
 
-void Process::keep_error_output(std::string_view more) {
+void Process::keep_output(std::size_t stream, std::string_view more) {
   constexpr std::size_t kept_bytes = 8192;
-  error_output_ += more;
-  if (error_output_.size() > kept_bytes) error_output_.erase(0, error_output_.size() - kept_bytes);
+  std::string& kept = outputs_.at(stream);
+  kept += more;
+  if (kept.size() > kept_bytes) kept.erase(0, kept.size() - kept_bytes);
 }
 
 Exit Process::wait_for_exit() {

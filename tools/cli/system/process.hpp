@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <map>
 #include <memory>
@@ -7,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/system/common.hpp"
+#include "cli/system/crash_tracer.hpp"
 #include "os/channel.hpp"
 
 namespace steplog::cli {
@@ -18,15 +19,22 @@ Path own_program();
 /// How many cores this process may run on.
 unsigned usable_cores();
 
+/// How many games this process can watch at once, within its limits on open files and on address space.
+unsigned affordable_jobs();
+
+/// The descriptor by which a child knows its end of a channel: `Channel::inherited`, unless the limit on open
+/// files is lower.
+int child_channel_descriptor();
+
 /// How to start a process.
 struct Launch {
   std::vector<std::string> words;
   /// Added to this process's own. A variable with no value is removed.
   std::map<std::string, std::optional<std::string>> environment{};
-  /// Whether it gets one end of a Channel, as descriptor `Channel::inherited`.
+  /// Whether it gets one end of a Channel, as `child_channel_descriptor`.
   bool with_channel = false;
-  /// A file for its standard output.
-  Path output{};
+  /// Whether a CrashTracer follows it.
+  bool traced = false;
   /// Gives it this process's terminal, and leaves Ctrl-C to it.
   bool interactive = false;
   /// Turns off address randomization, where that is allowed.
@@ -43,11 +51,13 @@ struct Exit {
 
   [[nodiscard]] bool clean() const { return code == 0 && signal == 0; }
   [[nodiscard]] bool is_abort() const;
+  /// Whether it was killed outright, which leaves no stack.
+  [[nodiscard]] bool is_kill() const;
   /// "signal 11 (SIGSEGV)" or "exit code 3".
   [[nodiscard]] std::string describe() const;
 };
 
-/// A running program, with no input, its output discarded, and the end of its error output kept.
+/// A running program, with no input. The ends of its output and of its error output are kept.
 /// Neither it nor its children outlive this object.
 class Process {
  public:
@@ -60,7 +70,10 @@ class Process {
   /// Gives nothing if it is still running after `patience`, or as soon as `has_message`.
   std::optional<Exit> wait(std::chrono::milliseconds patience);
   Exit wait_for_exit();
-  [[nodiscard]] const std::string& error_output() const { return error_output_; }
+  [[nodiscard]] const std::string& output() const { return outputs_[0]; }
+  [[nodiscard]] const std::string& error_output() const { return outputs_[1]; }
+  /// Once a traced process has ended, the stack of its crash.
+  [[nodiscard]] const std::vector<CodeAddress>& stack() const { return stack_; }
   /// Empty if it has none, or has closed its end.
   std::optional<Channel>& channel() { return channel_; }
   [[nodiscard]] bool has_message() const { return has_message_; }
@@ -68,10 +81,12 @@ class Process {
  private:
   struct Handles;
 
-  void keep_error_output(std::string_view more);
+  /// `stream` is 0 for the output, and 1 for the error output.
+  void keep_output(std::size_t stream, std::string_view more);
 
   std::unique_ptr<Handles> handles_;
-  std::string error_output_;
+  std::array<std::string, 2> outputs_;
+  std::vector<CodeAddress> stack_;
   std::optional<Channel> channel_;
   bool has_message_ = false;
 };

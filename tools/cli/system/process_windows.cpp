@@ -68,7 +68,7 @@ HANDLE open_pipe(OwnedHandle& far_end) {
 struct Process::Handles {
   OwnedHandle job;  // Closing it kills all in it.
   OwnedHandle process;
-  OwnedHandle errors;
+  std::array<OwnedHandle, 2> outputs;
 };
 
 Process::Process(const Launch& launch) : handles_(std::make_unique<Handles>()) {
@@ -76,11 +76,9 @@ Process::Process(const Launch& launch) : handles_(std::make_unique<Handles>()) {
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
   const OwnedHandle nothing = open_for_child(L"NUL", OPEN_EXISTING);
-  const OwnedHandle output =
-      launch.output.empty() ? nullptr : open_for_child(launch.output.native(), CREATE_ALWAYS);
-  OwnedHandle errors_in;
+  std::array<OwnedHandle, 2> outputs;
   OwnedHandle far_end;
-  handles_->errors.reset(open_pipe(errors_in));
+  for (const std::size_t stream : {0U, 1U}) handles_->outputs[stream].reset(open_pipe(outputs[stream]));
   auto changes = launch.environment;
   if (launch.with_channel) {
     channel_.emplace(HandleToLong(open_pipe(far_end)));
@@ -98,8 +96,8 @@ Process::Process(const Launch& launch) : handles_(std::make_unique<Handles>()) {
   startup.cb = sizeof startup;
   startup.dwFlags = launch.interactive ? 0 : STARTF_USESTDHANDLES;
   startup.hStdInput = nothing.get();
-  startup.hStdOutput = output ? output.get() : nothing.get();
-  startup.hStdError = errors_in.get();
+  startup.hStdOutput = outputs[0].get();
+  startup.hStdError = outputs[1].get();
   PROCESS_INFORMATION started{};
   std::wstring line = command_line_of(launch.words);
   std::wstring environment = environment_block(changes);
@@ -128,11 +126,14 @@ std::optional<Exit> Process::wait(std::chrono::milliseconds patience) {
     const bool ended = WaitForSingleObject(handles_->process.get(), 1) == WAIT_OBJECT_0;
     std::array<char, 65536> chunk;
     DWORD count = 0;
-    if (PeekNamedPipe(handles_->errors.get(), nullptr, 0, nullptr, &count, nullptr) != 0 && count != 0 &&
-        ReadFile(handles_->errors.get(), chunk.data(), chunk.size(), &count, nullptr) != 0) {
-      keep_error_output(
-          {chunk.data(),
-           static_cast<std::size_t>(std::remove(chunk.data(), chunk.data() + count, '\r') - chunk.data())});
+    for (const std::size_t stream : {0U, 1U}) {
+      const HANDLE pipe = handles_->outputs[stream].get();
+      if (PeekNamedPipe(pipe, nullptr, 0, nullptr, &count, nullptr) == 0 || count == 0 ||
+          ReadFile(pipe, chunk.data(), static_cast<DWORD>(chunk.size()), &count, nullptr) == 0) {
+        continue;
+      }
+      const char* end = std::remove(chunk.data(), chunk.data() + count, '\r');
+      keep_output(stream, {chunk.data(), static_cast<std::size_t>(end - chunk.data())});
     }
     if (DWORD code = 0; ended && GetExitCodeProcess(handles_->process.get(), &code) != 0)
       return Exit{static_cast<int>(code), 0};
@@ -148,7 +149,11 @@ Path own_program() { return {}; }
 
 unsigned usable_cores() { return std::max(std::thread::hardware_concurrency(), 1U); }
 
+unsigned affordable_jobs() { return std::numeric_limits<unsigned>::max(); }
+int child_channel_descriptor() { return Channel::inherited; }
+
 bool Exit::is_abort() const { return code == 3; }
+bool Exit::is_kill() const { return false; }
 
 // An exception's code is negative as an int.
 std::string Exit::describe() const {

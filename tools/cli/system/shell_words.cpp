@@ -49,9 +49,21 @@ std::string shell_word(std::string_view word) {
            std::string_view("_-+=.,/:@").find(c) != std::string_view::npos;
   };
   if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return std::string(word);
+  // What would be garbled on its way to the screen is written in octal, as bash, zsh and POSIX.1-2024 read
+  // it.
+  if (printable(word) != word) {
+    std::string escaped = "$'";
+    for (const char c : word)
+      escaped += is_plain(c) ? std::string(1, c) : fmt::format("\\{:03o}", static_cast<unsigned char>(c));
+    return escaped + '\'';
+  }
   std::string quoted = "'";
   for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
   return quoted + '\'';
+}
+
+std::string path_word(std::string_view path) {
+  return shell_word(path.starts_with('-') ? fmt::format("./{}", path) : std::string(path));
 }
 
 }  // namespace steplog::cli

@@ -12,5 +12,7 @@ std::vector<std::string> split_command(std::string_view text);
 
 /// A word as a person would have to type it to a shell.
 std::string shell_word(std::string_view word);
+/// The same for a path, which must not read as an option.
+std::string path_word(std::string_view path);
 
 }  // namespace steplog::cli

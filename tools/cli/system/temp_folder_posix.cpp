@@ -6,14 +6,12 @@
 
 namespace steplog::cli {
 
-TempFolder::TempFolder() {
-  std::error_code unusable;
-  const Path parent = std::filesystem::temp_directory_path(unusable);
-  std::string name = std::filesystem::absolute((unusable ? "/tmp" : parent) / "steplog-XXXXXX").string();
+Path TempFolder::create(const Path& stem) {
+  std::string name = stem.string() + "XXXXXX";
   if (::mkdtemp(name.data()) == nullptr) {
     throw Error(Errc::io, fmt::format("{}: cannot create: {}", name, std::generic_category().message(errno)));
   }
-  path_ = name;
+  return name;
 }
 
 }  // namespace steplog::cli

@@ -4,11 +4,11 @@
 
 namespace steplog::cli {
 
-TempFolder::TempFolder() {
-  do {
-    path_ =
-        std::filesystem::temp_directory_path() / fmt::format("steplog-{}", hex(std::random_device()(), 8));
-  } while (!std::filesystem::create_directory(path_));
+Path TempFolder::create(const Path& stem) {
+  while (true) {
+    Path path = Path(stem).concat(hex(std::random_device()(), 8));
+    if (std::filesystem::create_directory(path)) return path;
+  }
 }
 
 }  // namespace steplog::cli

@@ -19,12 +19,26 @@ std::vector<std::uint64_t> segment_starts(LogReader& log, unsigned wanted) {
   return starts;
 }
 
+// A hash that stands still for one segment is no cause for a warning.
+std::vector<Warning> warnings_of_all(const std::vector<GameRun>& runs) {
+  std::vector<Warning> warnings;
+  std::map<std::string, std::size_t> counts;
+  for (const GameRun& run : runs) {
+    for (const Warning& warning : run.reply.finding.warnings) {
+      const std::size_t needed = warning.text == constant_hash_warning ? runs.size() : 1;
+      if (warning.kind != Warning::Kind::skipped_steps && ++counts[warning.text] == needed)
+        warnings.push_back(warning);
+    }
+  }
+  return warnings;
+}
+
 std::optional<Outcome> replay_segments(const Path& recording, const VerifyOptions& options, unsigned jobs) {
   LogReader log(recording, options.read);
   // More than one for each core, since keyframes do not fall evenly.
   const std::vector<std::uint64_t> starts = segment_starts(log, 3 * (jobs != 0 ? jobs : usable_cores()));
   const auto run_segment = [&](std::uint64_t first, std::optional<std::uint64_t> end) {
-    return Replay(options.game, recording).from(first).until(end).run();
+    return replay_in(options.game, recording, options.read).from(first).until(end).run();
   };
   if (starts.size() == 1 || !run_segment(starts[0], starts[0]).reply.can_load) return std::nullopt;
 
@@ -39,11 +53,16 @@ std::optional<Outcome> replay_segments(const Path& recording, const VerifyOption
     steps += runs[last].reply.finding.steps_checked;
     hashes += runs[last].reply.finding.hashes_checked;
   }
+  std::vector<Warning> warnings = warnings_of_all(runs);
+  std::vector<EarlyDifference> unhashed;
+  for (const GameRun& run : runs) {
+    if (unhashed.empty()) unhashed = run.reply.finding.unhashed;
+  }
   Outcome outcome = outcome_of(std::move(runs[last]), log);
+  outcome.finding.warnings = std::move(warnings);
+  outcome.finding.unhashed = std::move(unhashed);
   outcome.finding.steps_checked += steps;
   outcome.finding.hashes_checked += hashes;
-  std::erase_if(outcome.finding.warnings,
-                [](const Warning& warning) { return warning.kind == Warning::Kind::skipped_steps; });
   add_context(log, outcome);
   outcome.notes.push_back(
       outcome.finding.verdict == Verdict::match
@@ -61,9 +80,23 @@ Outcome verify_split(const Path& recording, const VerifyOptions& options, unsign
     split = replay_segments(recording, options, jobs);
   } catch (const Error&) {  // The replay of the whole meets it again, and reports it.
   }
-  if (split && split->finding.verdict == Verdict::match) return *split;
+  const bool segments_match = split && split->finding.verdict == Verdict::match;
+  if (segments_match && split->finding.unhashed.empty()) {
+    split->finding.warn(
+        "each segment began from a saved state, so a change in what the game does not save may have gone "
+        "unseen; only a "
+        "run without --split checks that");
+    return *split;
+  }
   Outcome whole = verify(recording, options, on_progress);
-  if (whole.finding.verdict != Verdict::match) return whole;
+  // The next segment was given the log's value of that field, which hides what the game's own would have led
+  // to.
+  if (segments_match) {
+    whole.notes.push_back(
+        fmt::format("it was replayed whole, since the unhashed field {} differs from the log's",
+                    split->finding.unhashed[0].difference.path.shown()));
+  }
+  if (segments_match || whole.finding.verdict != Verdict::match) return whole;
   if (!split) {
     whole.notes.emplace_back(
         "it was not split: that needs a finished log with keyframes, and a game that can load");

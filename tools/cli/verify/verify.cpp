@@ -1,5 +1,6 @@
 #include "cli/verify/verify.hpp"
 
+#include "base/file_error.hpp"
 #include "cli/frames/pictures.hpp"
 #include "cli/logs/reading.hpp"
 #include "cli/logs/repair.hpp"
@@ -13,13 +14,6 @@ namespace {
 bool is_state_mismatch(const Finding& finding) {
   return (finding.verdict == Verdict::diverged || finding.verdict == Verdict::start_differs) &&
          finding.actual_hash;
-}
-
-Replay replay_in(const Game& game, const Path& recording, const ReadOptions& read) {
-  Replay replay(game, recording);
-  if (read.max_snapshot_bytes != default_max_snapshot_bytes)
-    replay.request().max_snapshot_bytes = read.max_snapshot_bytes;
-  return replay;
 }
 
 void add_reference_values(const Replay& reference, const Value& actual, Outcome& outcome) {
@@ -63,6 +57,27 @@ void keep_run(const Path& run_log, const Path& folder, Outcome& outcome) {
   }
 }
 
+// The run's own log is only an extra, so it must not cost the verdict.
+GameRun run_and_record(const Replay& replay, const Path& run_log) {
+  std::string trouble;
+  try {
+    Replay recorded = replay;
+    recorded.request().record = path_for_game(run_log);
+    GameRun run = recorded.run();
+    if (!run.reply.record_error.empty() && is_failure(run.reply.finding.verdict))
+      run.reply.finding.warn("this run's own log is not whole: " + run.reply.record_error);
+    return run;
+  } catch (const NoRoom& error) {
+    trouble = error.what();
+  }
+  std::error_code ignored;
+  std::filesystem::remove(run_log, ignored);
+  GameRun run = replay.run();
+  if (is_failure(run.reply.finding.verdict))
+    run.reply.finding.warn("this run's own log was not kept: " + trouble);
+  return run;
+}
+
 Outcome replay_and_explain(const Path& recording, const VerifyOptions& options,
                            const OnProgress& on_progress) {
   LogReader log(recording, options.read);
@@ -70,8 +85,8 @@ Outcome replay_and_explain(const Path& recording, const VerifyOptions& options,
   Replay replay = replay_in(options.game, recording, options.read);
   replay.with_progress(log.start().index, log.declared_end(), on_progress);
   if (options.reference) replay.with_state();
-  if (!options.failed_runs.empty()) replay.request().record = path_for_game(folder / "run");
-  GameRun run = replay.run();
+  if (options.with_stack) replay.with_stack();
+  GameRun run = options.failed_runs.empty() ? replay.run() : run_and_record(replay, folder / "run");
   const Value actual = std::move(run.reply.state);
   Outcome outcome = outcome_of(std::move(run), log);
   add_context(log, outcome);
@@ -90,6 +105,13 @@ Outcome replay_and_explain(const Path& recording, const VerifyOptions& options,
 }
 
 }  // namespace
+
+Replay replay_in(const Game& game, const Path& recording, const ReadOptions& read) {
+  Replay replay(game, recording);
+  if (read.max_snapshot_bytes != default_max_snapshot_bytes)
+    replay.request().max_snapshot_bytes = read.max_snapshot_bytes;
+  return replay;
+}
 
 Outcome verify(const Path& recording, const VerifyOptions& options, const OnProgress& on_progress) {
   const auto began = std::chrono::steady_clock::now();

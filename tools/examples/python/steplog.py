@@ -62,7 +62,8 @@ def table_of(struct: Any) -> int:
     if struct not in tables:
         lengths = getattr(struct, "lengths", {})
         fields = []
-        for name, kind in struct._fields_:
+        # A class's `_fields_` leaves out those of its bases.
+        for name, kind in (field for base in reversed(struct.__mro__) for field in vars(base).get("_fields_", ())):
             if name in lengths.values():
                 continue
             element, count = (kind._type_, kind._length_) if issubclass(kind, c.Array) else (kind, 0)

@@ -63,9 +63,9 @@ class FieldSource {
         return static_cast<char>(signed_number(field, -128, 255));
       } else if constexpr (std::is_signed_v<T> && std::is_integral_v<T>) {
         return static_cast<T>(
-            signed_number(field, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
+            signed_number(field, (std::numeric_limits<T>::min)(), (std::numeric_limits<T>::max)()));
       } else {
-        return static_cast<T>(unsigned_number(field, std::numeric_limits<T>::max()));
+        return static_cast<T>(unsigned_number(field, (std::numeric_limits<T>::max)()));
       }
     }
   }

@@ -121,7 +121,7 @@ class Hasher : public Saver<Hasher> {
     }
     const std::size_t chunk_rows = chunk_bytes / layout.bytes;
     for (std::size_t first = 0; first < count; first += chunk_rows) {
-      const std::size_t length = std::min(chunk_rows, count - first);
+      const std::size_t length = (std::min)(chunk_rows, count - first);
       if (!layout.packed || !feed_unless_nan(rows + first, length, layout)) {
         write_rows<true>(rows + first, length, room_for(length * layout.bytes));
       }

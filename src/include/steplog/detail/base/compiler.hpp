@@ -12,3 +12,7 @@
 #define STEPLOG_FLATTEN
 #define STEPLOG_FRAME_ADDRESS() _AddressOfReturnAddress()
 #endif
+
+/// The value of a macro, as a string literal.
+#define STEPLOG_TEXT_OF(macro) STEPLOG_TEXT_OF_TOKENS(macro)
+#define STEPLOG_TEXT_OF_TOKENS(tokens) #tokens

@@ -6,6 +6,8 @@
 #include <map>
 #include <string>
 
+#include "steplog/detail/base/compiler.hpp"
+
 namespace steplog::detail {
 
 /// Facts about a build that only code compiled with the game's own flags can find out.
@@ -34,6 +36,8 @@ using InspectBuild = void (*)(BuildFacts& facts);
   facts.compiler = "clang " __clang_version__;
 #elif defined(__GNUC__)
   facts.compiler = "gcc " __VERSION__;
+#elif defined(_MSC_FULL_VER)
+  facts.compiler = "msvc " STEPLOG_TEXT_OF(_MSC_FULL_VER);
 #endif
 #if defined(_LIBCPP_VERSION)
   facts.standard_library = "libc++";
@@ -41,11 +45,15 @@ using InspectBuild = void (*)(BuildFacts& facts);
 #elif defined(_GLIBCXX_RELEASE)
   facts.standard_library = "libstdc++";
   facts.standard_library_version = _GLIBCXX_RELEASE;
+#elif defined(_MSVC_STL_VERSION)
+  facts.standard_library = "msvc-stl";
+  facts.standard_library_version = _MSVC_STL_VERSION;
 #endif
-#ifdef __OPTIMIZE__
+// MSVC has no macro for its optimizer, so the choice of run-time library stands for it.
+#if defined(__OPTIMIZE__) || (defined(_MSC_VER) && !defined(__clang__) && !defined(_DEBUG))
   facts.optimized = true;
 #endif
-#ifdef __FAST_MATH__
+#if defined(__FAST_MATH__) || defined(_M_FP_FAST)
   facts.fast_math = true;
 #endif
   facts.char_is_signed = static_cast<char>(-1) < 0;

@@ -35,6 +35,11 @@ struct StateRef {
   const std::type_info* type = nullptr;
   /// False for a temporary, a checksum or a view, which tell nothing once the call is over.
   bool may_last = false;
+  /// The game's own object. For a game in C, `object` is only a description of that.
+  const void* identity = object;
+  bool is_from_c = false;
+  /// If this is set, it tells whether an object that may last still exists as the next step begins.
+  bool (*is_still_there)(const void* object) = nullptr;
 
   template <class State>
   static StateRef to(State&& state) {

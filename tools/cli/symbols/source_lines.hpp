@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cli/system/crash_tracer.hpp"
+
+namespace steplog::cli {
+
+/// A place in a program's source. Without debug information, `file` is empty and `line` is 0.
+struct SourceLine {
+  /// Its name with the types of its parameters, if the program has them.
+  std::string function;
+  std::string file;
+  std::uint64_t line = 0;
+
+  friend auto operator<=>(const SourceLine&, const SourceLine&) = default;
+};
+
+/// Returns the line of an instruction, and then that of each call by which it was inlined. Returns nothing if
+/// not even the function is known, as in a stripped program or when the command was built without libdw. Any
+/// thread may call it.
+std::vector<SourceLine> source_lines(const CodeAddress& address);
+
+}  // namespace steplog::cli

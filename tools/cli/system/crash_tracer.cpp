@@ -1,0 +1,127 @@
+#include "cli/system/crash_tracer.hpp"
+
+#ifdef STEPLOG_HAS_LIBDW
+
+#include <elfutils/libdwfl.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <fstream>
+#include <future>
+#include <thread>
+
+namespace steplog::cli {
+namespace {
+
+// A game may catch these signals and go on, as garbage collectors do. A crash handler raises them again
+// uncaught.
+bool dies_of(pid_t thread, int signal) {
+  if (signal != SIGSEGV && signal != SIGABRT && signal != SIGBUS && signal != SIGFPE && signal != SIGILL &&
+      signal != SIGTRAP && signal != SIGSYS) {
+    return false;
+  }
+  std::ifstream status(fmt::format("/proc/{}/status", thread));
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with("SigCgt:"))
+      return ((std::stoull(line.substr(7), nullptr, 16) >> (signal - 1)) & 1U) == 0;
+  }
+  return true;
+}
+
+int add_frame(Dwfl_Frame* frame, void* into) {
+  constexpr std::size_t max_frames = 256;
+  auto& stack = *static_cast<std::vector<CodeAddress>*>(into);
+  Dwarf_Addr address = 0;
+  bool is_exact = false;
+  if (!dwfl_frame_pc(frame, &address, &is_exact)) return DWARF_CB_ABORT;
+  if (!is_exact) --address;  // It is a return address, and the call is just before it.
+  Dwfl_Module* module = dwfl_addrmodule(dwfl_thread_dwfl(dwfl_frame_thread(frame)), address);
+  GElf_Addr bias = 0;
+  if (module != nullptr && dwfl_module_getelf(module, &bias) != nullptr) {
+    stack.push_back({dwfl_module_info(module, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr),
+                     address - bias});
+  }
+  return stack.size() < max_frames ? DWARF_CB_OK : DWARF_CB_ABORT;
+}
+
+std::vector<CodeAddress> unwind(pid_t thread) {
+  // Unwinding needs no debug files, and looking for them could mean a download.
+  static const Dwfl_Callbacks callbacks{dwfl_linux_proc_find_elf,
+                                        [](Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*,
+                                           const char*, GElf_Word, char**) { return -1; },
+                                        nullptr, nullptr};
+  const std::unique_ptr<Dwfl, void (*)(Dwfl*)> process(dwfl_begin(&callbacks), dwfl_end);
+  std::vector<CodeAddress> stack;
+  if (process && dwfl_linux_proc_report(process.get(), thread) == 0 &&
+      dwfl_report_end(process.get(), nullptr, nullptr) == 0 &&
+      dwfl_linux_proc_attach(process.get(), thread, true) == 0) {
+    dwfl_getthread_frames(process.get(), thread, add_frame, &stack);
+  }
+  return stack;
+}
+
+// It runs on a thread with no children of its own, so it waits only for what it traces.
+void follow(pid_t child, std::vector<CodeAddress>& stack) {
+  while (true) {
+    siginfo_t event{};
+    if (::waitid(P_ALL, 0, &event, WEXITED | WSTOPPED | WNOWAIT | __WALL | __WNOTHREAD) != 0) {
+      if (errno == EINTR) continue;
+      return;
+    }
+    if (event.si_pid == child && event.si_code != CLD_TRAPPED) return;
+    // Only a stop of the child is taken, in case it has been killed since.
+    const int wanted = event.si_pid == child ? WSTOPPED : WSTOPPED | WEXITED;
+    const auto thread = static_cast<id_t>(std::exchange(event.si_pid, 0));
+    ::waitid(P_PID, thread, &event, wanted | WNOHANG | __WALL | __WNOTHREAD);
+    if (event.si_pid == 0 || event.si_code != CLD_TRAPPED) continue;
+    const bool is_signal = (event.si_status >> 8) == 0;
+    if (is_signal && dies_of(event.si_pid, event.si_status)) stack = unwind(event.si_pid);
+    ::ptrace(PTRACE_CONT, event.si_pid, nullptr, static_cast<std::intptr_t>(is_signal ? event.si_status : 0));
+  }
+}
+
+}  // namespace
+
+struct CrashTracer::Work {
+  std::vector<CodeAddress> stack;
+  std::promise<void> attached;
+  std::thread tracer;
+};
+
+bool CrashTracer::is_available() { return true; }
+
+CrashTracer::CrashTracer(int child) : work_(std::make_unique<Work>()) {
+  const std::future<void> attached = work_->attached.get_future();
+  work_->tracer = std::thread([child, &work = *work_] {
+    constexpr std::intptr_t options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
+    const bool is_traced = ::ptrace(PTRACE_SEIZE, child, nullptr, options) == 0;
+    work.attached.set_value();
+    if (is_traced) follow(child, work.stack);
+  });
+  attached.wait();
+}
+
+CrashTracer::~CrashTracer() { finish(); }
+
+std::vector<CodeAddress> CrashTracer::finish() {
+  if (work_->tracer.joinable()) work_->tracer.join();
+  return std::move(work_->stack);
+}
+
+}  // namespace steplog::cli
+
+#else
+
+namespace steplog::cli {
+
+struct CrashTracer::Work {};
+
+bool CrashTracer::is_available() { return false; }
+CrashTracer::CrashTracer(int /*child*/) {}
+CrashTracer::~CrashTracer() = default;
+std::vector<CodeAddress> CrashTracer::finish() { return {}; }
+
+}  // namespace steplog::cli
+
+#endif
