@@ -56,7 +56,6 @@ add_library(fuzz_targets STATIC fuzz/targets.cpp fuzz/log_target.cpp)
 steplog_own_target(fuzz_targets)
 target_include_directories(fuzz_targets PUBLIC .)
 target_compile_definitions(fuzz_targets PUBLIC STEPLOG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_compile_options(fuzz_targets PRIVATE -O0)
 target_link_libraries(fuzz_targets PUBLIC steplog_cli_parts)
 
 # For tools/fuzz, and for tools/sanitize to build no more than the tests of threads.
@@ -90,18 +89,21 @@ steplog_test_game(marine games/marine.cpp)
 steplog_test_game(speck games/speck.cpp)
 steplog_test_game(relay games/relay.cpp)
 steplog_test_game(unportable games/unportable.cpp)
+steplog_test_game(own_heap games/own_heap.cpp)
 steplog_test_game(smudged_arena games/smudged_arena.cpp)
 target_link_libraries(smudged_arena PRIVATE arena_game)
 
 # Optimized, as games are, but not so far that the compiler folds the planted bugs away.
 steplog_sources(sources bugs)
 steplog_test_game(bugs ${sources})
-target_compile_options(bugs PRIVATE -O1 -g1 -ffp-contract=off -Wno-uninitialized)
+target_compile_options(bugs PRIVATE -O1 -g -ffp-contract=off -Wno-uninitialized)
 target_precompile_headers(bugs PRIVATE bugs/game.hpp)
 
 if(TARGET steplog::sdl)
   steplog_test_game(rigged_arena games/rigged_arena.cpp)
   target_link_libraries(rigged_arena PRIVATE arena_game steplog::sdl)
+  steplog_test_game(two_windows games/two_windows.cpp)
+  target_link_libraries(two_windows PRIVATE steplog::sdl)
 endif()
 
 catch_discover_tests(steplog_tests PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED TEST: ")

@@ -125,4 +125,25 @@ struct PolledJob : Summed {
 };
 ADD_GAME(polled_job, PolledJob);
 
+// With an argument, it stands for a build whose math library rounds otherwise.
+struct Decibels : SmallGame {
+  using SmallGame::SmallGame;
+  static inline double error = 0;
+
+  void update(const Step& step, const Pad& /*pad*/) {
+    const double x = 1 + random.unit_double();
+    if (step.index == 8) level = std::log2(x) + std::log10(x) + std::exp2(x) + std::sinh(x) + error;
+  }
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(CEREAL_NVP(random), CEREAL_NVP(level));
+  }
+  double level = 0;
+};
+
+const bool added_decibels = add_game("decibels", [](int argc, char** argv) {
+  Decibels::error = argc > 2 ? 1e-9 : 0;
+  return steplog::run<Decibels>(argc, argv);
+});
+
 }  // namespace

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <clocale>
 #include <condition_variable>
+#include <queue>
 #include <random>
 #include <thread>
 
@@ -124,5 +125,28 @@ struct PaddingAndLabels : Tally {
   std::string label;
 };
 ADD_GAME(clean_padding, PaddingAndLabels);
+
+// Release 1 walked this as a plain queue, and so left its own member out of the hash.
+struct Orders : std::queue<std::int32_t> {
+  using queue::c;
+  std::int32_t served = 0;
+};
+
+template <class Archive>
+void serialize(Archive& ar, Orders& orders) {
+  ar(orders.c, orders.served);
+}
+
+struct Kitchen : SmallGame {
+  using SmallGame::SmallGame;
+
+  void update(const Step& /*step*/, const Pad& /*pad*/) { orders.push(++orders.served); }
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(CEREAL_NVP(orders));
+  }
+  Orders orders;
+};
+ADD_GAME(clean_own_queue, Kitchen);
 
 }  // namespace

@@ -55,4 +55,71 @@ struct WarmGun : SmallGame {
 };
 ADD_GAME(warm_gun, WarmGun);
 
+// Firing crashes in one place while the shield is down, and in another while it is up. Moving raises it.
+struct TwoCrashes : SmallGame {
+  using SmallGame::SmallGame;
+  enum class Way { fault, assertion, script_error };
+  static inline Way way = Way::fault;
+
+  [[gnu::noinline]] void hit_hull() const {
+    if (way == Way::fault) *nothing = 1;
+  }
+  [[gnu::noinline]] void hit_shield() const {
+    if (way == Way::fault) *nothing = 2;  // site: hit_shield
+  }
+  void update(const Step& /*step*/, const Pad& pad) {
+    shielded = shielded || pad.move != 0;
+    if (!pad.fire) return;
+    shielded ? hit_shield() : hit_hull();
+    // The two messages differ only in a letter that is a hexadecimal digit too.
+    std::fprintf(way == Way::assertion ? stderr : stdout, "check %c failed\n", shielded ? 'b' : 'a');
+    way == Way::assertion ? std::abort() : std::exit(1);
+  }
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(CEREAL_NVP(random), CEREAL_NVP(shielded));
+  }
+  bool shielded = false;
+  volatile int* volatile nothing = nullptr;
+};
+
+const bool added_two_crashes = add_game("two_crashes", [](int argc, char** argv) {
+  const std::string_view way = argc > 2 ? argv[2] : "";
+  if (way == "assertion") TwoCrashes::way = TwoCrashes::Way::assertion;
+  if (way == "script_error") TwoCrashes::way = TwoCrashes::Way::script_error;
+  return steplog::run<TwoCrashes>(argc, argv);
+});
+
+// Its `save` hands over a copy of the list, which is freed before any watchpoint could fire.
+struct SavesCopy : SmallGame {
+  using SmallGame::SmallGame;
+
+  void update(const Step& /*step*/, const Pad& /*pad*/) { ++stock[1]; }
+  template <class Archive>
+  void save(Archive& ar) const {
+    ar(cereal::make_nvp("stock", std::vector<std::int32_t>(stock.begin(), stock.end())), CEREAL_NVP(mood));
+  }
+  template <class Archive>
+  void load(Archive& ar) {
+    std::vector<std::int32_t> list;
+    ar(cereal::make_nvp("stock", list), CEREAL_NVP(mood));
+    std::copy_n(list.begin(), std::min(list.size(), stock.size()), stock.begin());
+  }
+  std::array<std::int32_t, 3> stock{};
+  std::variant<bool, float> mood = 0.5F;
+};
+ADD_GAME(saves_copy, SavesCopy);
+
 }  // namespace
+
+// gdb takes a name of one letter in quotes for a character.
+struct R : SmallGame {
+  using SmallGame::SmallGame;
+
+  void update(const Step& /*step*/, const Pad& /*pad*/) { random.next(); }
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(CEREAL_NVP(random));
+  }
+};
+ADD_GAME(one_letter, R);

@@ -43,6 +43,20 @@ struct RecomputedCache : SmallGame {
 };
 ADD_GAME(recomputed_cache, RecomputedCache);
 
+// Loading forgets the score.
+struct BrokenLoad : SmallGame {
+  using SmallGame::SmallGame;
+
+  void update(const Step& /*step*/, const Pad& /*pad*/) { ++score; }
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(CEREAL_NVP(random), CEREAL_NVP(score));
+    if constexpr (Archive::is_loading::value) score = 0;
+  }
+  std::int32_t score = 0;
+};
+ADD_GAME(broken_load, BrokenLoad);
+
 // Draws are handed out in the order of a hash map, which depends on its history.
 struct HashMapWalk : SmallGame {
   explicit HashMapWalk(std::uint64_t seed) : SmallGame(seed) {

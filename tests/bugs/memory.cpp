@@ -128,4 +128,43 @@ struct PointerTie : Squad {
 };
 ADD_GAME(pointer_tie, PointerTie);
 
+// The probe's heap must shuffle these too, which libc would place by other rules.
+template <class Thing>
+struct OrderOfThings : SmallGame {
+  using SmallGame::SmallGame;
+
+  void update(const Step& step, const Pad& /*pad*/) {
+    if (step.index != 20) return;
+    std::map<std::unique_ptr<Thing>, std::int64_t> things;
+    for (std::int64_t id = 0; id < 8; ++id) things[std::make_unique<Thing>()] = id;
+    for (const auto& thing : things) order = order * 8 + thing.second;
+  }
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(CEREAL_NVP(random), CEREAL_NVP(order));
+  }
+  std::int64_t order = 0;
+};
+struct alignas(64) Matrix {
+  std::array<float, 16> cells;
+};
+using Chunk = std::array<char, 1'500'000>;
+ADD_GAME(aligned_order, OrderOfThings<Matrix>);
+ADD_GAME(large_order, OrderOfThings<Chunk>);
+
+// The address of a local stands in for a random number.
+struct StackSeed : SmallGame {
+  using SmallGame::SmallGame;
+
+  void update(const Step& step, const Pad& /*pad*/) {
+    if (step.index == 35) salt = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  }
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(CEREAL_NVP(random), CEREAL_NVP(salt));
+  }
+  std::uint64_t salt = 0;
+};
+ADD_GAME(stack_seed, StackSeed);
+
 }  // namespace

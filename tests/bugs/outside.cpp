@@ -1,6 +1,10 @@
 // Games that let the outside world in.
 
+#include <fcntl.h>
 #include <sys/random.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/times.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -89,6 +93,46 @@ struct MatchId : Scored {
   void update(const Step& /*step*/, const Pad& /*pad*/) { random.next(); }
 };
 ADD_GAME(match_id, MatchId);
+
+// Each of these takes one number from a less usual source.
+template <std::int64_t (*Read)()>
+struct ReadsOnce : Scored {
+  using Scored::Scored;
+
+  void update(const Step& step, const Pad& /*pad*/) {
+    if (step.index == 22) wind = Read();
+  }
+};
+
+std::int64_t read_device_by_folder() {
+  std::int32_t number = 0;
+  return read(openat(open("/dev", O_RDONLY), "urandom", O_RDONLY), &number, sizeof number) < 0 ? 0 : number;
+}
+ADD_GAME(openat_seed, ReadsOnce<read_device_by_folder>);
+
+std::int64_t ask_kernel() {
+  std::int32_t number = 0;
+  return syscall(SYS_getrandom, &number, sizeof number, 0) < 0 ? 0 : number;
+}
+ADD_GAME(syscall_seed, ReadsOnce<ask_kernel>);
+
+std::int64_t draw_arc4() { return arc4random(); }
+ADD_GAME(arc4_seed, ReadsOnce<draw_arc4>);
+
+std::int64_t read_time_used() {
+  rusage used{};
+  getrusage(RUSAGE_SELF, &used);
+  return used.ru_utime.tv_usec + used.ru_stime.tv_usec;
+}
+ADD_GAME(time_used, ReadsOnce<read_time_used>);
+
+std::int64_t read_ticks() { return times(nullptr); }
+ADD_GAME(tick_count, ReadsOnce<read_ticks>);
+
+#ifdef __x86_64__
+std::int64_t read_cycles() { return static_cast<std::int64_t>(__builtin_ia32_rdtsc()); }
+ADD_GAME(cycle_count, ReadsOnce<read_cycles>);
+#endif
 
 // A tuning value is parsed in the player's locale.
 struct ParsedTuning : SmallGame {

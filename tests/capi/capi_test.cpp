@@ -289,4 +289,16 @@ TEST_CASE("a game in C and one in Python record, verify each other, and are diff
   CHECK((bug.at("step") == 200 && paths_of(bug) == Strings{"score"}));
 }
 
+TEST_CASE("the Python example hashes inherited fields") {
+  if (is_sanitized) return skip_test("Python cannot load a library that is built with a sanitizer");
+  const Shell shell;
+  write_text(shell / "fields.py", R"(import ctypes as c, steplog
+class Body(c.Structure): _fields_ = [("x", c.c_float)]
+class Ship(Body): _fields_ = [("hp", c.c_int32)]
+print([field.name for field in c.cast(steplog.table_of(Ship), c.POINTER(steplog.Field))[:3]]))");
+  CHECK(shell.must(cat("STEPLOG_LIBRARY=", shell_word(STEPLOG_BINARY_DIR), "/src/libsteplog_c.so PYTHONPATH=",
+                       shell_word(source_path("tools/examples/python").string()), " python3 -B fields.py")) ==
+        "[b'x', b'hp', None]\n");
+}
+
 }  // namespace steplog::test

@@ -85,6 +85,20 @@ TEST_CASE_METHOD(Outside, "the .deb names what it needs, and serves pkg-config")
   use_pkg_config("root/usr");
 }
 
+TEST_CASE_METHOD(Outside, "find_package is not fatal when quiet, and knows its components") {
+  must(cat(cmake, " --install ", shell_word(STEPLOG_BINARY_DIR), " --prefix prefix"));
+  const auto found = [this](const char* arguments, const char* options) {
+    write_text(*this / "CMakeLists.txt",
+               cat("cmake_minimum_required(VERSION 3.20)\nproject(p CXX)\nfind_package(steplog CONFIG QUIET ",
+                   arguments, ")\nmessage(STATUS \"found=${steplog_FOUND}\")"));
+    return must(cat(cmake, " -S . -B build -DCMAKE_PREFIX_PATH=$PWD/prefix ", options));
+  };
+  CHECK_HAS(found("COMPONENTS cli terminal", ""), "found=1");
+  CHECK_HAS(found("COMPONENTS vulkan", ""), "found=0");
+  CHECK_HAS(found("", "-DCMAKE_DISABLE_FIND_PACKAGE_zstd=ON -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON"),
+            "found=0");
+}
+
 TEST_CASE_METHOD(Playhouse, "bash and zsh complete commands, options and files") {
   const bool is_bash = GENERATE(true, false);
   const std::string folder = shell_word(source_path("tools/completion").string());

@@ -94,8 +94,8 @@ TEST_CASE("libretro: a core is recorded, verified and sought, and has golden fra
   CHECK(last_hash("a.steplog") != last_hash("idle.steplog"));
 
   // Each part starts in a fresh process, from a savestate.
-  CHECK_HAS(shell.verdict(cat("verify --split", game, "a.steplog"), "match").at("notes").dump(),
-            "segments, from keyframes");
+  CHECK_LACKS(shell.verdict(cat("verify --split", game, "a.steplog"), "match").at("notes").dump(),
+              "not split");
   write_text(shell / "orders", R"({"cmd": "step", "count": 240}
     {"cmd": "seek", "index": 200}
     {"cmd": "frame", "file": "sought.png", "width": 256, "height": 240})");

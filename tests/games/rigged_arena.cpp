@@ -28,7 +28,7 @@ class RiggedArena : public arena::Arena {
     options.exit_key.reset();
     options.handles_close = true;
     options.cursor = static_cast<steplog::Cursor>(next_ / 3 % 3);
-    options.pacing = static_cast<steplog::Pacing>(next_ / 5 % 3);
+    options.pacing = static_cast<steplog::Pacing>(next_ / 5 % 4);
     options.frame_cap = next_ % 2 == 0 ? 30 : 120;
     if (close_requests_ == 1) options.title = "asked once";
   }

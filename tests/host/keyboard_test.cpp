@@ -34,4 +34,22 @@ TEST_CASE("a terminal's key is held while it repeats, and an escape that nothing
   CHECK(at(350, "") == std::vector{Key::escape});
 }
 
+TEST_CASE("the sequences of other terminals press their own keys and no others") {
+  const auto [bytes, keys] = GENERATE(table<std::string, std::vector<Key>>({
+      {"\x1b\x1b[A", {Key::up, Key::left_alt}},
+      {"\x1b[[A", {Key::f1}},
+      {"\x1b[M !!x", {Key::x}},
+      {"\x1b[3$x", {Key::x, Key::del, Key::left_shift}},
+  }));
+  for (std::size_t split = 0; split <= bytes.size(); ++split) {
+    TerminalKeyboard keyboard;
+    InputCollector collector;
+    keyboard.take(bytes.substr(0, split), 0, collector);
+    keyboard.take(bytes.substr(split), 1'000'000, collector);
+    const Input input = collector.take();
+    REQUIRE(input.keys.down == keys);
+    REQUIRE(input.mouse.is_down(MouseButton::left) == bytes.starts_with("\x1b[M"));
+  }
+}
+
 }  // namespace steplog::test

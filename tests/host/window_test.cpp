@@ -67,6 +67,21 @@ TEST_CASE_METHOD(InWindow,
   verdict("verify --game arena a.steplog", "match");
 }
 
+TEST_CASE_METHOD(InWindow,
+                 "keys and clicks in another window stay there, and a fifth pad takes a slot that is freed") {
+  play(R"sh(
+    two_windows > seen 2> heard &
+    game=$!
+    find_window() { xdotool search --onlyvisible --name "^$1\$"; }
+    await 'find_window tools'
+    xdotool windowfocus --sync $(find_window tools) mousemove 400 100 sleep 0.2 click 1 key t
+    await 'grep released heard'
+    xdotool windowfocus --sync $(find_window game) key g
+    wait $game
+  )sh");
+  CHECK(read_text(*this / "seen") == "4 pads\n4 pads\ng\n");
+}
+
 TEST_CASE("with no display, a game says so, offers the terminal, and leaves no log") {
   const Shell shell;
   const Ran ran = shell.run("arena --record a.steplog");

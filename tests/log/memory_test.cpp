@@ -1,3 +1,4 @@
+#include "log/compact_writer.hpp"
 #include "log/v1/packing.hpp"
 #include "log/v1/payloads.hpp"
 #include "support/compiler.hpp"
@@ -10,6 +11,33 @@ namespace {
 std::string capped(const std::string& command) {
   return is_sanitized ? "ASAN_OPTIONS=$ASAN_OPTIONS:quarantine_size_mb=0 " + command
                       : "ulimit -d 65536; " + command;
+}
+
+struct LongNamed {
+  template <class Archive>
+  void serialize(Archive& ar) {
+    static const std::string name(60'000, 'a');
+    ar(cereal::make_nvp(name, flag));
+  }
+  bool flag = true;
+};
+
+// The compact writer, unlike a recorder, takes notes of any size.
+void write_one_step(const Path& path, const Value& input, const std::optional<Note>& note) {
+  Header header;
+  header.clock = {60, 60};
+  const std::vector<std::string> no_paths;
+  AtomicFile file(path);
+  CompactWriter writer(file, header, Start{{1, {}, {}}, 0}, no_paths);
+  Entry entry;
+  entry.step = Clock(header.clock).command_step();
+  entry.input = input;
+  entry.hash = 2;
+  entry.finished = true;
+  if (note) entry.notes.push_back(*note);
+  writer.add(entry);
+  writer.close(true);
+  file.commit();
 }
 
 }  // namespace
@@ -73,6 +101,25 @@ TEST_CASE("a file that claims more than a limit is refused under a memory cap") 
   CHECK(deep.code == 2);
   CHECK_HAS(deep.err, "deep.jsonl: line 1");
   CHECK_LACKS(deep.err, "bad_alloc");
+}
+
+TEST_CASE("a small log whose JSON is huge is streamed") {
+  const Shell shell;
+  write_one_step(shell / "a.steplog", encode(std::vector<LongNamed>(100'000)), {});
+  REQUIRE(std::filesystem::file_size(shell / "a.steplog") < 2000);
+  CHECK(shell.run(capped("steplog dump --json a.steplog | head -c 200000000 | wc -c")).out == "200000000\n");
+}
+
+TEST_CASE("the reader holds captures to their limit, and info shortens their names") {
+  const Shell shell;
+  write_one_step(shell / "big.steplog", encode(true),
+                 Note{NoteKind::capture, "c", encode(std::string(17 * mebibyte, 'a'))});
+  const Ran big = shell.run("steplog info big.steplog");
+  CHECK(big.code == 2);
+  CHECK_HAS(big.all(), "the limit is 16777216");
+  write_one_step(shell / "named.steplog", encode(true),
+                 Note{NoteKind::capture, std::string(mebibyte, 'a'), encode(1)});
+  CHECK(shell.must("steplog info named.steplog").size() < 5000);
 }
 
 }  // namespace steplog::test

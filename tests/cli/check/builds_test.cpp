@@ -1,3 +1,4 @@
+#include "cli/report/builds.hpp"
 #include "cli/check/catalog.hpp"
 #include "support/compiler.hpp"
 
@@ -89,6 +90,18 @@ TEST_CASE("a log from a comma locale starts differently, and the report shows th
   CHECK(result.at("fields")[0].at("actual") == 9.81);
   CHECK(shell.verdict("check --game 'bugs parsed_tuning' a.steplog", "nondeterministic").at("causes") ==
         Json{"locale"});
+}
+
+TEST_CASE("two versions of one compiler get no hint about the order of arguments") {
+  const auto hint = [](const char* expected, const char* actual) {
+    Header a;
+    Header b;
+    a.build["compiler"] = expected;
+    b.build["compiler"] = actual;
+    return builds_json(a, b).at("differences").at(0).at("hint").get<std::string>();
+  };
+  CHECK(hint("gcc 12.2.0", "gcc 13.1.0").empty());
+  CHECK_HAS(hint("gcc 12.2.0", "clang 14.0.6"), "arguments");
 }
 
 }  // namespace steplog::test

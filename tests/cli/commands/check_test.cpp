@@ -22,6 +22,20 @@ const std::vector<Planted> planted{
     {"pointer_set", "address-order", "soldiers[].hp", 60},
     {"pointer_hash", "address-order", "soldiers[].hp", 45},
     {"pointer_tie", "address-order", "soldiers[].hp", 25},
+    {"aligned_order", "address-order", "order", 20},
+    {"large_order", "address-order", "order", 20},
+    {"stack_seed", "address-order", "salt", 35},
+    {"hooked_pool", "uninitialized-memory", "timer", 50},
+    {"freed_in_pool", "uninitialized-memory", "timer", 30},
+    {"c_drawing", "draw-changes-state", "timer", 51},
+    {"openat_seed", "entropy", "wind", 22},
+    {"syscall_seed", "entropy", "wind", 22},
+    {"arc4_seed", "entropy", "wind", 22},
+    {"time_used", "wall-clock", "wind", 22},
+    {"tick_count", "wall-clock", "wind", 22},
+#ifdef __x86_64__
+    {"cycle_count", "wall-clock", "wind", 22},
+#endif
     {"unsaved_fuse", "unsaved-state", "craters", 220},
     {"recomputed_cache", "unsaved-state", "distance", any_step},
     {"hash_map_walk", "unsaved-state", "prices[]", any_step},
@@ -151,9 +165,12 @@ TEST_CASE("of several builds, the odd one out is named") {
   CHECK(ran.code == 1);
   CHECK(odd.at("build") == "toy wound=30");
   CHECK(odd.at("odd_one_out") == true);
+  CHECK(odd.at("compared_with") == "toy");
   CHECK(odd.at("step") == 30);
   CHECK(odd.at("fields")[0].at("actual") == 39);
   CHECK(ran.json().at("results").at(1).at("odd_one_out") == false);
+  CHECK_HAS(shell.run("steplog check --game toy --game toy --game 'toy_other_build wound=30' a.steplog").out,
+            "signed in toy, unsigned in toy_other_build wound=30");
 }
 
 }  // namespace steplog::test

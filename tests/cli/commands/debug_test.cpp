@@ -43,4 +43,41 @@ TEST_CASE("git bisect run finds the commit that broke a recording, past one that
   CHECK_HAS(said, "found: change 7");
 }
 
+TEST_CASE("verify --bisect calls a commit bad only if its game is") {
+  const Shell shell;
+  REQUIRE(shell.run("steplog record --game 'toy abort=50' --hash-every 100 --steps 99 -o a.steplog").code ==
+          1);
+  CHECK(shell.run("steplog verify --bisect --game 'toy abort=50' a.steplog").code == 1);
+  CHECK(shell.run("steplog verify --bisect --game toy a.steplog").code == 125);
+  CHECK(shell.run("steplog verify --bisect --game toy a.steplog --refrence toy").code == 128);
+}
+
+TEST_CASE("debug says truly why a field is not watched") {
+  const Shell shell;
+  const auto debug = [&](const char* game, const char* fields) {
+    shell.must(cat("steplog record --game 'bugs ", game, "' --steps 9 --force -o a.steplog"));
+    return shell
+        .run(cat("steplog debug --game 'bugs ", game, "' a.steplog --step 5 --debugger 'gdb -nx -batch' ",
+                 fields))
+        .all();
+  };
+  const std::string said = debug("saves_copy", "--field 'stock[1]' --field stok --field mood");
+  CHECK_HAS(said, "stock[1] is saved through a temporary copy");
+  CHECK_HAS(said, "the state has no field stok");
+  CHECK_HAS(said, "watching mood");
+  CHECK_HAS(debug("one_letter", "--field random.state"), "`print *$state` shows the game");
+  CHECK_HAS(debug("c_drawing", "--field hp"), "watching hp");
+}
+
+TEST_CASE("debug sees through a launcher script, and stops where the game exits") {
+  const Shell shell;
+  write_text(shell / "launch", "#!/bin/sh\nexec toy exit=40\n");
+  shell.must("chmod +x launch && steplog record --game toy --steps 100 -o a.steplog");
+  const std::string said = shell.must(
+      "steplog debug --game ./launch a.steplog --debugger 'gdb -nx -batch -ex continue -ex backtrace' 2>&1");
+  CHECK_HAS(said, "stopped just before step 40");
+  CHECK_HAS(said, "#1 ");
+  CHECK_HAS(said, " in main ");
+}
+
 }  // namespace steplog::test

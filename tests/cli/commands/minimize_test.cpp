@@ -85,4 +85,24 @@ TEST_CASE_METHOD(Shrinking, "an interrupted minimize keeps its best result") {
   CHECK((inputs().size() > 10 && inputs().size() < 400));
 }
 
+TEST_CASE_METHOD(Shrinking, "minimize keeps to its budget, and copes with braces in a temporary path") {
+  must("mkdir 't{}' && steplog record --game toy --steps 40 -o a.steplog");
+  CHECK_HAS(must("steplog minimize --game toy --command 'false {}' --budget 0 a.steplog -o small.steplog"),
+            "the budget is spent");
+  CHECK(inputs().size() == 40);
+  must(
+      "TMPDIR=\"$PWD/t{}\" timeout -s KILL 60 steplog minimize --game toy --command 'false {}' a.steplog -o "
+      "small.steplog --force");
+  CHECK(inputs().size() == 1);
+}
+
+TEST_CASE_METHOD(Shrinking, "minimize writes no log whose last run passed") {
+  must("steplog record --game toy --steps 40 -o a.steplog");
+  write_text(*this / "test.sh", "echo >> runs; [ $(wc -l < runs) -gt 4 ]");
+  const Ran ran = run("steplog minimize --game toy --command 'sh test.sh' a.steplog -o small.steplog");
+  CHECK(ran.code == 2);
+  CHECK_HAS(ran.err, "does not fail the same way twice");
+  CHECK(!std::filesystem::exists(*this / "small.steplog"));
+}
+
 }  // namespace steplog::test

@@ -1,3 +1,5 @@
+#include "log/live_writer.hpp"
+#include "log/reader.hpp"
 #include "support/shell.hpp"
 
 namespace steplog::test {
@@ -47,6 +49,31 @@ TEST_CASE("rerecord refuses a game that does not repeat or does not finish, and 
   shell.verdict("rerecord --game toy small", "wrong-game");
   CHECK(read_text(shell / "small") + read_text(shell / "toy.log") == before);
   CHECK(shell.files() == Strings{"small", "toy.log"});
+}
+
+TEST_CASE("a log of release 1 whose hash a fix has changed is told so, and pointed to rerecord") {
+  const Shell shell;
+  shell.must("steplog record --game 'bugs clean_own_queue' --steps 1 -o new.steplog");
+  const auto verify_as_made_by = [&](const char* version) {
+    LogReader log(shell / "new.steplog");
+    Header header = log.header();
+    header.build["steplog"] = version;
+    {
+      LiveWriter writer(shell / "a.steplog", header, Existing::replace);
+      writer.start(0, hash_state(std::vector<std::int32_t>()), {});
+      for (Entry entry; log.next(entry);) writer.input(entry.step.index, entry.input);
+      writer.done(0, hash_state(std::vector<std::int32_t>{1}), {});
+      writer.end(true);
+    }
+    return shell.verdict("verify --game 'bugs clean_own_queue' a.steplog", "start-differs");
+  };
+  CHECK(verify_as_made_by("2.0.0").at("warnings").empty());
+  const Json old = verify_as_made_by("1.0.0");
+  CHECK_HAS(old.at("warnings").dump(), "steplog 1 made this log");
+  CHECK_HAS(old.at("warnings").dump(), "Orders");
+  CHECK_HAS(old.at("next").dump(), "steplog rerecord");
+  shell.must("steplog rerecord --game 'bugs clean_own_queue' a.steplog");
+  shell.verdict("verify --game 'bugs clean_own_queue' a.steplog", "match");
 }
 
 }  // namespace steplog::test

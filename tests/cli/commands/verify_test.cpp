@@ -158,4 +158,42 @@ TEST_CASE("hashing every Nth step gives a range, and still covers the last step"
   CHECK(shell.verdict("verify --game 'toy wound=94' a.steplog", "diverged").at("step") == 94);
 }
 
+TEST_CASE_METHOD(Recorded, "the next command works as it is printed, whatever the log is called") {
+  const std::string name = GENERATE(R"(-x.steplog)", R"(caf\351 \n.steplog)", R"(it\047s $HOME.steplog)");
+  write_text(*this / "try.sh", cat("name=$(printf -- '", name, R"sh('); cp a.steplog "./$name"
+    for time in 1 2; do
+      eval "$(steplog verify --game 'toy abort=3' -- "$name" | sed -n 's/^  next: //p')" || exit
+    done)sh"));
+  CHECK_HAS(must("bash try.sh"), "small2");
+}
+
+TEST_CASE_METHOD(Recorded, "the timeout holds for every game that any verb starts") {
+  const std::string verb = GENERATE(
+      "dump a.steplog --state 9 --game 'toy hang=5'", "trim a.steplog --from 9 -o b --game 'toy hang=5'",
+      "plot a.steplog --field score --game 'toy hang=5'",
+      "minimize a.steplog -o b --game toy --reference 'toy hang=5'",
+      "debug a.steplog --debugger true --game 'toy wound=9' --reference 'toy hang=5'");
+  const Ran ran = run("timeout 40 steplog " + verb + " --timeout 0.5");
+  CHECK(ran.code != 124);
+  CHECK_LACKS(ran.err, "--help");
+}
+
+TEST_CASE("closing a log is given more time than a step") {
+  const Shell shell;
+  // While the log is ended and not yet compact, the game is stopped for longer than the timeout.
+  write_text(shell / "slow_rename.c", R"(#include <fcntl.h>
+    #include <stdio.h>
+    #include <string.h>
+    #include <unistd.h>
+    int rename(const char* from, const char* to) {
+      if (strcmp(strrchr(to, '/'), "/log") == 0) sleep(3);
+      return renameat(AT_FDCWD, from, AT_FDCWD, to);
+    })");
+  shell.must("cc -shared -fPIC slow_rename.c -o slow.so");
+  shell.must(
+      "steplog record --timeout 1 --game 'env LD_PRELOAD=./slow.so bugs clean_lookups' --steps 50 -o "
+      "a.steplog");
+  shell.verdict("verify --game 'bugs clean_lookups' a.steplog", "match");
+}
+
 }  // namespace steplog::test

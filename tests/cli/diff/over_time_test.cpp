@@ -197,4 +197,10 @@ TEST_CASE("the report of a replay plots the fields that differ, in both builds")
   CHECK(plot.at("runs")[1].at("points").back() == Json{299, 39});
 }
 
+TEST_CASE("plot takes a number inside a variant") {
+  const Shell shell;
+  shell.must("steplog record --game 'bugs saves_copy' --steps 2 --detail full -o a.steplog");
+  CHECK_HAS(shell.must("steplog plot a.steplog --field mood --csv"), "1,0.5");
+}
+
 }  // namespace steplog::test

@@ -22,12 +22,19 @@ struct Columns {
   // For each subject.
   std::vector<Series> values;
   std::vector<Series> fingerprints;
+
+  void resize(std::size_t steps) {
+    inputs.resize(steps);
+    state.resize(steps);
+    for (Series& series : values) series.resize(steps);
+    for (Series& series : fingerprints) series.resize(steps);
+  }
 };
 
 Columns read_columns(LogReader& log, std::uint64_t first, std::size_t count,
                      const std::vector<FieldPath>& subjects) {
-  const std::vector<Series> blank(subjects.size(), Series(count));
-  Columns columns{Series(count), Series(count), blank, blank};
+  const std::vector<Series> blank(subjects.size());
+  Columns columns{{}, {}, blank, blank};
   StepValues values(log.header());
   // Fingerprints add up, so that of a branch is the sum of those within it.
   std::vector<std::vector<std::size_t>> slots(subjects.size());
@@ -35,6 +42,7 @@ Columns read_columns(LogReader& log, std::uint64_t first, std::size_t count,
   log.seek(first);
   for (Entry entry; log.position() - first < count && log.next(entry);) {
     const auto at = static_cast<std::size_t>(entry.step.index - first);
+    if (at >= columns.inputs.size()) columns.resize(std::min(2 * at + 32, count));
     columns.inputs[at] = digest_of(entry.input);
     if (entry.hash) columns.state[at] = *entry.hash | 1U;
     for (; known_paths < entry.fingerprints.size(); ++known_paths) {
@@ -91,7 +99,8 @@ bool convinces(const Agreement& run, std::size_t least_changes) {
 std::optional<Slip> find_shift(const Series& a, const Series& b, std::uint64_t first) {
   std::size_t parting = 0;
   while (parting < a.size() && (a[parting] == b[parting] || a[parting] == 0 || b[parting] == 0)) ++parting;
-  for (std::int64_t distance = 1; parting < a.size() && distance <= max_shift; ++distance) {
+  const std::int64_t farthest = std::min<std::int64_t>(max_shift, std::ssize(a));
+  for (std::int64_t distance = 1; parting < a.size() && distance <= farthest; ++distance) {
     for (const std::int64_t shift : {distance, -distance}) {
       // What slips may jump at once, or may take as many steps to fall behind.
       for (const std::size_t from : {parting, parting + static_cast<std::size_t>(distance)}) {
@@ -122,8 +131,11 @@ std::vector<Slip> find_slips(LogReader& a, LogReader& b, std::uint64_t step,
   const std::vector<FieldPath> subjects = with_branches(paths);
   const std::uint64_t first = step - std::min<std::uint64_t>(step, max_shift + 1);
   const std::size_t count = static_cast<std::size_t>(step - first) + steps_looked_at;
-  const Columns x = read_columns(a, first, count, subjects);
-  const Columns y = read_columns(b, first, count, subjects);
+  Columns x = read_columns(a, first, count, subjects);
+  Columns y = read_columns(b, first, count, subjects);
+  const std::size_t steps = std::max(x.inputs.size(), y.inputs.size());
+  x.resize(steps);
+  y.resize(steps);
 
   std::vector<Slip> slips;
   const auto look = [&](const Series& in_a, const Series& in_b, Slip::Subject what, const FieldPath& path) {

@@ -33,6 +33,26 @@ Dwarf_Word number_attribute(Dwarf_Die& entry, unsigned name) {
   return number;
 }
 
+// GCC gives no mangled name to a function that is local to its file. The name is then put together from the
+// scopes around its declaration.
+std::string function_name(Dwarf_Die function) {
+  if (const char* mangled = text_attribute(function, DW_AT_linkage_name)) return demangled(mangled);
+  Dwarf_Attribute link;
+  for (const unsigned kind : {DW_AT_abstract_origin, DW_AT_abstract_origin, DW_AT_specification}) {
+    if (Dwarf_Die earlier; dwarf_formref_die(dwarf_attr(&function, kind, &link), &earlier) != nullptr)
+      function = earlier;
+  }
+  Dwarf_Die* scopes = nullptr;
+  const int count = dwarf_getscopes_die(&function, &scopes);
+  const std::unique_ptr<Dwarf_Die, void (*)(void*)> owner(scopes, std::free);
+  std::string name = demangled(text_attribute(function, DW_AT_name));
+  for (int i = 1; i + 1 < count; ++i) {
+    if (const char* scope = text_attribute(scopes[i], DW_AT_name)) name.insert(0, fmt::format("{}::", scope));
+  }
+  // Whoever takes the parameters off a name must leave "operator()" whole.
+  return name.ends_with(')') ? name + "()" : name;
+}
+
 // Lists the functions that hold the address, innermost first. dwarf_getscopes misses those in namespaces and
 // those of local classes, so this looks everywhere.
 bool find_functions(Dwarf_Die& parent, Dwarf_Addr address, std::vector<Dwarf_Die>& found) {
@@ -101,8 +121,7 @@ class ModuleSymbols {
     std::vector<SourceLine> lines;
     SourceLine next = innermost_line(unit, address);
     for (Dwarf_Die& function : functions) {
-      const char* full_name = text_attribute(function, DW_AT_linkage_name);
-      next.function = demangled(full_name != nullptr ? full_name : text_attribute(function, DW_AT_name));
+      next.function = function_name(function);
       lines.push_back(next);
       const auto call_file = static_cast<std::size_t>(number_attribute(function, DW_AT_call_file));
       next = place(unit, dwarf_filesrc(files, call_file, nullptr, nullptr),
