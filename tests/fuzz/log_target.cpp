@@ -82,7 +82,7 @@ Buffer to_log(ByteSpan loose) {
 
 Path fixtures() { return Path(STEPLOG_SOURCE_DIR) / "recordings/format/v1"; }
 
-void replay(OneFile& files) {
+bool replay(OneFile& files) {
   SessionImpl session({.game = "toy", .clock = toy::clock, .replay = "fuzzed"}, inspect_build,
                       {.keep_going = true}, files);
   toy::World world(session.options().seed);
@@ -95,7 +95,7 @@ void replay(OneFile& files) {
     session.end_step(StateRef::loadable(world));
     if (step == 7) session.seek(session.clock().index() + 12, StateRef::loadable(world));
   }
-  session.finish();
+  return session.finish().verdict != Verdict::damaged;
 }
 
 }  // namespace
@@ -104,12 +104,14 @@ bool run_log(ByteSpan bytes) {
   OneFile files;
   files.bytes = to_log(bytes);
   const ReadOptions options{.files = &files};
-  const Path good = fixtures() / "full.steplog";
+  static const Path good = fixtures() / "full.steplog";
   const unsigned job = bytes[0] / 2 % log_jobs;
   if (job == 1) {
-    for (const Difference& field : diff_logs(good, "fuzzed", options).finding.fields) difference_json(field);
+    const Finding finding = diff_logs(good, "fuzzed", options).finding;
+    for (const Difference& field : finding.fields) difference_json(field);
+    return finding.verdict != Verdict::damaged;
   }
-  if (job == 2) replay(files);
+  if (job == 2) return replay(files);
 
   LogReader log("fuzzed", options);
   if (job == 3) {
@@ -129,7 +131,7 @@ bool run_log(ByteSpan bytes) {
 
 std::vector<Buffer> log_seeds() {
   std::vector<Buffer> seeds;
-  for (const char* name : {"hash", "fields", "full", "sparse", "killed", "mid-game"}) {
+  for (const char* name : {"hash", "fields", "full", "sparse", "killed", "mid-game", "rewound"}) {
     for (std::uint8_t mode = 0; mode < 2 * log_jobs; ++mode) {
       const bool unpacks = mode % 2 != 0;
       Buffer& seed = seeds.emplace_back();

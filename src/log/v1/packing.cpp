@@ -53,10 +53,11 @@ void Packer::pack(std::span<const ByteSpan> parts, Buffer& out) {
   ZSTD_CCtx_reset(context_.get(), ZSTD_reset_session_only);
   ZSTD_CCtx_setPledgedSrcSize(context_.get(), total);
 
+  const auto room =
+      static_cast<std::size_t>(std::min<std::uint64_t>(ZSTD_CStreamOutSize(), total + kibibyte));
   const auto push = [&](ByteSpan bytes, ZSTD_EndDirective then) {
     ZSTD_inBuffer in{bytes.data(), bytes.size(), 0};
     for (std::size_t unflushed = 1; in.pos < in.size || (then != ZSTD_e_continue && unflushed != 0);) {
-      const std::size_t room = ZSTD_CStreamOutSize();
       ZSTD_outBuffer to{out.extend(room), room, 0};
       unflushed = ZSTD_compressStream2(context_.get(), &to, &in, then);
       out.truncate(out.size() - (room - to.pos));
@@ -70,9 +71,16 @@ void Packer::pack(std::span<const ByteSpan> parts, Buffer& out) {
   push({}, ZSTD_e_end);
 }
 
-Unpacker::Unpacker() : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
-  if (!context_) throw std::bad_alloc();
-  ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, window_log);
+Unpacker::Unpacker() : context_(nullptr, ZSTD_freeDCtx) {}
+
+// The context is made at first need, since that takes longer than to open a log, and a live log needs none.
+void Unpacker::reset() {
+  if (!context_) {
+    context_.reset(ZSTD_createDCtx());
+    if (!context_) throw std::bad_alloc();
+    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, window_log);
+  }
+  ZSTD_DCtx_reset(context_.get(), ZSTD_reset_session_only);
 }
 
 void Unpacker::unpack(ByteSpan packed, std::uint64_t max_bytes, Buffer& into,
@@ -82,7 +90,7 @@ void Unpacker::unpack(ByteSpan packed, std::uint64_t max_bytes, Buffer& into,
   if (size > max_bytes) {
     throw Error(Errc::limit, cat("a record unpacks to ", size, " bytes, and the limit is ", max_bytes));
   }
-  ZSTD_DCtx_reset(context_.get(), ZSTD_reset_session_only);
+  reset();
   ZSTD_inBuffer in{head.rest().data(), head.rest().size(), 0};
   into.clear();
   std::uint64_t next_check = mebibyte;

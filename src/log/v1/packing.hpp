@@ -36,6 +36,8 @@ class Unpacker {
               const std::function<void(ByteSpan)>& check_limits = {});
 
  private:
+  void reset();
+
   std::unique_ptr<ZSTD_DCtx_s, std::size_t (*)(ZSTD_DCtx_s*)> context_;
 };
 
