@@ -25,6 +25,10 @@ const std::vector<LogReader::IndexRow>& LogReader::index() {
     for (ByteReader in(record->payload); !in.empty();) {
       index_->push_back({in.get<std::uint64_t>(), in.get<std::uint64_t>(), in.get<std::uint64_t>()});
     }
+    const auto is_astray = [&](const IndexRow& row) {
+      return row.offset < body_offset_ || row.offset >= end.index_offset;
+    };
+    if (std::any_of(index_->begin(), index_->end(), is_astray)) index_->clear();
   } catch (const Error&) {
     index_->clear();  // Reading in order comes upon the same damage, and reports it.
   }

@@ -1,5 +1,6 @@
 // Games that fail for certain inputs, for `minimize` and `debug`.
 
+#include <csignal>
 #include <cstdio>
 #include <thread>
 
@@ -58,14 +59,22 @@ ADD_GAME(warm_gun, WarmGun);
 // Firing crashes in one place while the shield is down, and in another while it is up. Moving raises it.
 struct TwoCrashes : SmallGame {
   using SmallGame::SmallGame;
-  enum class Way { fault, assertion, script_error };
+  enum class Way { fault, null_call, assertion, script_error, silent_exit, recursion };
   static inline Way way = Way::fault;
+  static inline int hits = 0;
 
   [[gnu::noinline]] void hit_hull() const {
     if (way == Way::fault) *nothing = 1;
+    if (way == Way::null_call) no_function();
+    if (way == Way::silent_exit) std::exit(1);
+    ++hits;
   }
   [[gnu::noinline]] void hit_shield() const {
-    if (way == Way::fault) *nothing = 2;  // site: hit_shield
+    if (way == Way::fault) *nothing = 2;        // site: hit_shield by fault
+    if (way == Way::null_call) no_function();   // site: hit_shield by null_call
+    if (way == Way::silent_exit) std::exit(1);  // site: hit_shield by silent_exit
+    if (way == Way::recursion) hit_shield();
+    hits += 2;
   }
   void update(const Step& /*step*/, const Pad& pad) {
     shielded = shielded || pad.move != 0;
@@ -81,12 +90,19 @@ struct TwoCrashes : SmallGame {
   }
   bool shielded = false;
   volatile int* volatile nothing = nullptr;
+  void (*volatile no_function)() = nullptr;
 };
 
 const bool added_two_crashes = add_game("two_crashes", [](int argc, char** argv) {
   const std::string_view way = argc > 2 ? argv[2] : "";
   if (way == "assertion") TwoCrashes::way = TwoCrashes::Way::assertion;
   if (way == "script_error") TwoCrashes::way = TwoCrashes::Way::script_error;
+  if (way == "null_call") TwoCrashes::way = TwoCrashes::Way::null_call;
+  if (way == "silent_exit") TwoCrashes::way = TwoCrashes::Way::silent_exit;
+  if (way == "recursion") TwoCrashes::way = TwoCrashes::Way::recursion;
+  const std::string_view handler = argc > 3 ? argv[3] : "";
+  if (handler == "exits") std::signal(SIGSEGV, [](int /*signal*/) { std::_Exit(70); });
+  if (handler == "aborts") std::signal(SIGSEGV, [](int /*signal*/) { std::abort(); });
   return steplog::run<TwoCrashes>(argc, argv);
 });
 

@@ -138,6 +138,23 @@ TEST_CASE("an unknown record is skipped if it is optional, and is damage if not"
   CHECK(replay_verdict(folder / "a") == Verdict::damaged);
 }
 
+TEST_CASE("an index that points outside the blocks is not used, and seeking reads from the start") {
+  const TempFolder folder;
+  record_toy(folder / "a", max_block_steps + 20);
+  Strings records = records_of(folder / "a");
+  std::string& index = records[records.size() - 2];
+  std::string rows = index.substr(record_head_bytes);
+  REQUIRE(rows.size() == 2 * 24);
+  store_bytes(&rows[24 + 8], GENERATE(std::uint64_t{3}, std::uint64_t{1} << 40U, ~std::uint64_t{0}));
+  index = record_of(static_cast<int>(RecordKind::index), rows);
+  write_joined(folder / "a", records);
+  LogReader log(folder / "a");
+  log.seek(max_block_steps + 10);
+  Entry entry;
+  REQUIRE(log.next(entry));
+  CHECK(entry.step.index == max_block_steps + 10);
+}
+
 TEST_CASE("two logs joined end to end are not one log") {
   const TempFolder folder;
   record_toy(folder / "a", 12);

@@ -74,11 +74,11 @@ RecordReader::RecordReader(File& file, std::uint64_t max_snapshot_bytes)
 }
 
 ByteSpan RecordReader::fetch(std::uint64_t offset, std::size_t size) {
+  if (offset > file_size_) return {};  // An index or an end record may point anywhere.
   if (offset < window_offset_ || offset - window_offset_ + size > window_.size()) {
     constexpr std::uint64_t read_ahead = 64 * kibibyte;
-    const auto wanted =
-        static_cast<std::size_t>(std::min(std::max<std::uint64_t>(size + record_head_bytes, read_ahead),
-                                          file_size_ - std::min(offset, file_size_)));
+    const auto wanted = static_cast<std::size_t>(
+        std::min(std::max<std::uint64_t>(size + record_head_bytes, read_ahead), file_size_ - offset));
     window_.clear();
     window_offset_ = offset;
     std::uint8_t* into = window_.extend(wanted);

@@ -23,10 +23,12 @@ bool can_trace() {
 
 }  // namespace
 
-TEST_CASE_METHOD(Crashing, "a crash is reported with its stack, also under a launcher") {
+TEST_CASE_METHOD(Crashing, "a crash has its stack, also under a launcher or a crash handler") {
   if (!can_trace()) return;
-  write_text(*this / "launch.sh", "bugs two_crashes; exit $?");
-  const std::string game = GENERATE("bugs two_crashes", "sh launch.sh");
+  write_text(*this / "launch.sh", "bugs two_crashes $*; exit $?");
+  const std::string way = GENERATE("fault", "fault exits", "fault aborts", "null_call", "silent_exit");
+  const std::string game = cat(GENERATE("bugs two_crashes ", "sh launch.sh "), way);
+  INFO(game);
   record(game);
   const Json stack =
       verdict(cat("verify --html r.html --game '", game, "' a.steplog"), "crashed").at("process").at("stack");
@@ -36,10 +38,23 @@ TEST_CASE_METHOD(Crashing, "a crash is reported with its stack, also under a lau
   CHECK(stack[1].at("function") == "TwoCrashes::update");
   CHECK(stack.back().at("function") == "main");
   const Strings source = lines_of(read_text(stack[0].at("file").get<std::string>()));
-  CHECK_HAS(source.at(stack[0].at("line").get<std::size_t>() - 1), "// site: hit_shield");
+  CHECK_HAS(source.at(stack[0].at("line").get<std::size_t>() - 1),
+            "// site: hit_shield by " + way.substr(0, way.find(' ')));
   const std::string place = cat("failing.cpp:", stack[0].at("line").get<int>());
   CHECK_HAS(run(cat("steplog verify --game '", game, "' a.steplog")).out, place);
   CHECK_HAS(read_text(*this / "r.html"), place);
+}
+
+TEST_CASE_METHOD(Crashing, "an endless recursion takes one line of the stack") {
+  if (!can_trace()) return;
+  record("bugs two_crashes recursion");
+  const Strings lines = lines_of(run("steplog verify --game 'bugs two_crashes recursion' a.steplog").out);
+  const auto count = [&](const char* part) {
+    return std::ranges::count_if(
+        lines, [&](const std::string& line) { return line.find(part) != std::string::npos; });
+  };
+  CHECK(count("(calling itself)") == 1);
+  CHECK(count("hit_shield") <= 2);  // The stack may have run out on another line of the function.
 }
 
 TEST_CASE_METHOD(Crashing, "a crash is reported with the end of standard output") {
@@ -51,8 +66,9 @@ TEST_CASE_METHOD(Crashing, "a crash is reported with the end of standard output"
 }
 
 TEST_CASE_METHOD(Crashing, "minimize tells two faults apart by their stacks, and two errors by their words") {
-  const std::string game = cat("bugs two_crashes ", GENERATE("fault", "assertion", "script_error"));
-  if (game.ends_with("fault") && !can_trace()) return;
+  const std::string game =
+      cat("bugs two_crashes ", GENERATE("fault", "fault exits", "silent_exit", "assertion", "script_error"));
+  if (!game.ends_with("assertion") && !game.ends_with("error") && !can_trace()) return;
   record(game);
   for (const char* jobs : {"1", "4"})
     must(cat("steplog minimize --game '", game, "' a.steplog --jobs ", jobs, " -o small", jobs));

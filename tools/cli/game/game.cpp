@@ -116,19 +116,21 @@ void require_room_in(const TempFolder& folder) {
 }  // namespace
 
 RunHooks tracing_hooks() {
-  return {.prepare = [](Launch& launch, const Exchange& /*exchange*/) {
+  return {.prepare = [](Launch& launch, const Exchange& exchange) {
     launch.traced = CrashTracer::is_available();
+    launch.game_lock = exchange.progress_path();
     // The leak checker traces its own process, and fails if that is traced already.
     launch.environment["LSAN_OPTIONS"] = get_environment("LSAN_OPTIONS").value_or("") + ":detect_leaks=0";
   }};
 }
 
 void add_stack(const Game& game, Request request, GameRun& run) {
-  if (!run.death || !run.death->is_by_signal() || run.death->exit->is_kill() || !CrashTracer::is_available())
+  if (!run.death || !run.death->is_crash() || run.death->exit->is_kill() || !CrashTracer::is_available())
     return;
+  if (!run.death->is_by_signal() && !run.death->inside_step) return;
   request.record.clear();
   const std::optional<Death> again = run_game(game, request, tracing_hooks()).death;
-  if (again && again->is_by_signal() && again->step == run.death->step) {
+  if (again && again->is_crash() && again->step == run.death->step) {
     run.death->stack = again->stack;
   } else {
     run.reply.finding.warn("the crash did not come again in a second run, so its stack is not known");

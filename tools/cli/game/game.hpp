@@ -95,8 +95,9 @@ GameRun run_game(const Game& game, const Request& request, const RunHooks& hooks
 /// Returns hooks under which a crash has its stack.
 RunHooks tracing_hooks();
 
-/// If the game died of a signal in `run`, gives it the request again under a tracer, and adds the stack to
-/// its death. The first run is never traced, because tracing changes its timing and stops some sanitizers.
+/// If the game died of a signal in `run`, or exited with an error inside a step, gives it the request again
+/// under a tracer, and adds the stack to its death. The first run is never traced, because tracing changes
+/// its timing and stops some sanitizers.
 void add_stack(const Game& game, Request request, GameRun& run);
 
 /// Throws `Errc::io` if the log that the game was asked to write could not be written.

@@ -127,9 +127,14 @@ std::string stack_text(const Json& result, Style style) {
   constexpr std::size_t max_frames = 12;
   const Json stack = process_part(result, "stack", Json::array());
   Rows rows;
-  for (std::size_t i = 0; i < std::min(stack.size(), max_frames); ++i)
-    rows.emplace_back(plain(stack[i].at("function")), place_of_frame(stack[i]));
-  if (stack.size() > max_frames) rows.emplace_back("and more frames", "");
+  auto frame = stack.begin();
+  while (frame != stack.end() && rows.size() < max_frames) {
+    const auto other = std::find_if(frame, stack.end(), [&](const Json& next) { return next != *frame; });
+    rows.emplace_back(plain(frame->at("function")),
+                      place_of_frame(*frame) + (other - frame > 1 ? " (calling itself)" : ""));
+    frame = other;
+  }
+  if (frame != stack.end()) rows.emplace_back("and more frames", "");
   return table("its stack:", rows, style);
 }
 

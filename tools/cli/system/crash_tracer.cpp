@@ -4,6 +4,8 @@
 
 #include <elfutils/libdwfl.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/user.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -11,11 +13,13 @@
 #include <future>
 #include <thread>
 
+#include "cli/system/process_tree.hpp"
+
 namespace steplog::cli {
 namespace {
 
 // A game may catch these signals and go on, as garbage collectors do. A crash handler raises them again
-// uncaught.
+// uncaught, or exits.
 bool dies_of(pid_t thread, int signal) {
   if (signal != SIGSEGV && signal != SIGABRT && signal != SIGBUS && signal != SIGFPE && signal != SIGILL &&
       signal != SIGTRAP && signal != SIGSYS) {
@@ -29,12 +33,27 @@ bool dies_of(pid_t thread, int signal) {
   return true;
 }
 
+// Whether a thread that is about to end is the one that ends the game with an error. A launcher exits with
+// the same code a moment later, and so may any program that the game has started.
+bool exits_game(pid_t thread, const Path& game_lock) {
+  unsigned long status = 0;
+  long call = -1;
+  std::ifstream(fmt::format("/proc/{}/syscall", thread)) >> call;
+  if (call != SYS_exit_group || ::ptrace(PTRACE_GETEVENTMSG, thread, nullptr, &status) != 0 || status == 0)
+    return false;
+  const std::optional<int> game = lock_holder(game_lock);
+  std::error_code ignored;
+  return game && std::filesystem::exists(fmt::format("/proc/{}/task/{}", *game, thread), ignored);
+}
+
 int add_frame(Dwfl_Frame* frame, void* into) {
   constexpr std::size_t max_frames = 256;
   auto& stack = *static_cast<std::vector<CodeAddress>*>(into);
   Dwarf_Addr address = 0;
   bool is_exact = false;
   if (!dwfl_frame_pc(frame, &address, &is_exact)) return DWARF_CB_ABORT;
+  // Only a signal leaves an exact address further out, and the frames so far are then those of its handler.
+  if (is_exact) stack.clear();
   if (!is_exact) --address;  // It is a return address, and the call is just before it.
   Dwfl_Module* module = dwfl_addrmodule(dwfl_thread_dwfl(dwfl_frame_thread(frame)), address);
   GElf_Addr bias = 0;
@@ -61,8 +80,29 @@ std::vector<CodeAddress> unwind(pid_t thread) {
   return stack;
 }
 
+// A call through a bad pointer faults where there is no code, and so no table to unwind by. The thread is put
+// back at the call for as long as the unwinding takes.
+std::vector<CodeAddress> unwind_fault(pid_t thread) {
+#ifdef __x86_64__
+  siginfo_t fault{};
+  user_regs_struct registers{};
+  if (::ptrace(PTRACE_GETSIGINFO, thread, nullptr, &fault) == 0 && fault.si_signo == SIGSEGV &&
+      ::ptrace(PTRACE_GETREGS, thread, nullptr, &registers) == 0 &&
+      reinterpret_cast<std::uintptr_t>(fault.si_addr) == registers.rip) {
+    user_regs_struct caller = registers;
+    caller.rip = static_cast<std::uint64_t>(::ptrace(PTRACE_PEEKDATA, thread, registers.rsp, nullptr)) - 1;
+    caller.rsp += sizeof caller.rip;
+    ::ptrace(PTRACE_SETREGS, thread, nullptr, &caller);
+    std::vector<CodeAddress> stack = unwind(thread);
+    ::ptrace(PTRACE_SETREGS, thread, nullptr, &registers);
+    return stack;
+  }
+#endif
+  return unwind(thread);
+}
+
 // It runs on a thread with no children of its own, so it waits only for what it traces.
-void follow(pid_t child, std::vector<CodeAddress>& stack) {
+void follow(pid_t child, const Path& game_lock, std::vector<CodeAddress>& stack) {
   while (true) {
     siginfo_t event{};
     if (::waitid(P_ALL, 0, &event, WEXITED | WSTOPPED | WNOWAIT | __WALL | __WNOTHREAD) != 0) {
@@ -76,7 +116,9 @@ void follow(pid_t child, std::vector<CodeAddress>& stack) {
     ::waitid(P_PID, thread, &event, wanted | WNOHANG | __WALL | __WNOTHREAD);
     if (event.si_pid == 0 || event.si_code != CLD_TRAPPED) continue;
     const bool is_signal = (event.si_status >> 8) == 0;
-    if (is_signal && dies_of(event.si_pid, event.si_status)) stack = unwind(event.si_pid);
+    if (is_signal && dies_of(event.si_pid, event.si_status)) stack = unwind_fault(event.si_pid);
+    if ((event.si_status >> 8) == PTRACE_EVENT_EXIT && exits_game(event.si_pid, game_lock))
+      stack = unwind(event.si_pid);
     ::ptrace(PTRACE_CONT, event.si_pid, nullptr, static_cast<std::intptr_t>(is_signal ? event.si_status : 0));
   }
 }
@@ -91,13 +133,14 @@ struct CrashTracer::Work {
 
 bool CrashTracer::is_available() { return true; }
 
-CrashTracer::CrashTracer(int child) : work_(std::make_unique<Work>()) {
+CrashTracer::CrashTracer(int child, const Path& game_lock) : work_(std::make_unique<Work>()) {
   const std::future<void> attached = work_->attached.get_future();
-  work_->tracer = std::thread([child, &work = *work_] {
-    constexpr std::intptr_t options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
+  work_->tracer = std::thread([child, game_lock, &work = *work_] {
+    constexpr std::intptr_t options =
+        PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXIT;
     const bool is_traced = ::ptrace(PTRACE_SEIZE, child, nullptr, options) == 0;
     work.attached.set_value();
-    if (is_traced) follow(child, work.stack);
+    if (is_traced) follow(child, game_lock, work.stack);
   });
   attached.wait();
 }
@@ -118,7 +161,7 @@ namespace steplog::cli {
 struct CrashTracer::Work {};
 
 bool CrashTracer::is_available() { return false; }
-CrashTracer::CrashTracer(int /*child*/) {}
+CrashTracer::CrashTracer(int /*child*/, const Path& /*game_lock*/) {}
 CrashTracer::~CrashTracer() = default;
 std::vector<CodeAddress> CrashTracer::finish() { return {}; }
 

@@ -25,13 +25,14 @@ class CrashTracer {
   static bool is_available();
 
   /// The child must not start anything until this has returned. If tracing is not allowed, it runs untraced.
-  explicit CrashTracer(int child);
+  /// The game is the process that holds the file `game_lock` locked.
+  CrashTracer(int child, const Path& game_lock);
   CrashTracer(const CrashTracer&) = delete;
   CrashTracer& operator=(const CrashTracer&) = delete;
   ~CrashTracer();
 
   /// Waits until the child has ended, which it leaves to be reaped. Returns the stack of the last fatal
-  /// signal, innermost frame first, or nothing if there was none.
+  /// signal, or of the game's exit with an error, innermost frame first. It is empty if there was neither.
   std::vector<CodeAddress> finish();
 
  private:

@@ -35,6 +35,8 @@ struct Launch {
   bool with_channel = false;
   /// Whether a CrashTracer follows it.
   bool traced = false;
+  /// The file whose lock tells the tracer which of the processes is the game.
+  Path game_lock{};
   /// Gives it this process's terminal, and leaves Ctrl-C to it.
   bool interactive = false;
   /// Turns off address randomization, where that is allowed.

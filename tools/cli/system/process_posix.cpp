@@ -211,7 +211,7 @@ Process::Process(const Launch& launch) : handles_(std::make_unique<Handles>()) {
   }
   launch.interactive ? void(std::signal(SIGINT, SIG_IGN)) : Janitor::add_group(handles_->pid);
   if (launch.traced) {
-    handles_->tracer.emplace(handles_->pid);
+    handles_->tracer.emplace(handles_->pid, launch.game_lock);
     if (::write(go_ahead.get(), "", 1) != 1) fail(launch.words[0], "start", errno);
   }
   int number = 0;
