@@ -140,9 +140,9 @@ class PosixFile final : public File {
   }
 
   void require_untouched(std::uint64_t size) override {
-    const struct stat now = status();
-    if (counts_links_ && now.st_nlink == 0) throw FileError(Errc::io, to_utf8(path_), deleted_while_open);
-    if (static_cast<std::uint64_t>(now.st_size) != size)
+    const Extent now = extent();
+    if (counts_links_ && now.links == 0) throw FileError(Errc::io, to_utf8(path_), deleted_while_open);
+    if (now.bytes != size)
       throw FileError(Errc::io, to_utf8(path_),
                       "something else has changed the file while it was being written");
   }
@@ -165,6 +165,24 @@ class PosixFile final : public File {
   bool opened_by_this_process() override { return fd_ >= 0; }
 
  private:
+  struct Extent {
+    std::uint64_t bytes;
+    std::uint64_t links;
+  };
+
+  // Once a file's times have been asked for, Linux gives the next write an exact time, which goes through the
+  // file system's journal and triples its cost. statx can leave the times out.
+  Extent extent() {
+#ifdef STATX_NLINK
+    constexpr unsigned wanted = STATX_SIZE | STATX_NLINK;
+    struct statx brief {};
+    if (::statx(fd_, "", AT_EMPTY_PATH, wanted, &brief) == 0 && (brief.stx_mask & wanted) == wanted)
+      return {brief.stx_size, brief.stx_nlink};
+#endif
+    const struct stat info = status();
+    return {static_cast<std::uint64_t>(info.st_size), info.st_nlink};
+  }
+
   struct stat status() {
     struct stat info {};
     if (::fstat(fd_, &info) != 0) fail(path_, "inspect", errno);

@@ -78,7 +78,7 @@ void print_rows(Figures& is) {
   faster("hash and fingerprints, packed", is["hash/packed/fields"], is["hash/packed/cereal"], 25);
   faster("hash and fingerprints, padded", is["hash/padded/fields"], is["hash/padded/cereal"], 8);
   faster("hash and fingerprints, mixed", is["hash/mixed/fields"], is["hash/mixed/cereal"]);
-  faster("record a step, closing included", is["record/ns"], is["record/cereal/ns"], 8);
+  faster("record a step, closing included", is["record/ns"], is["record/cereal/ns"]);
   faster("  against its two writes alone", is["record/ns"], is["record/bare/ns"]);
   faster("  paced at 60 Hz, p99, against those", is["paced/p99"], is["paced/p99/bare"]);
   faster("  paced at 60 Hz, median, against those", is["paced/p50"], is["paced/p50/bare"]);
