@@ -232,8 +232,10 @@ bool Experimenter::plain_runs_agree() const {
   const Conditions plain{.plain = true};
   if (runner_.run(request, plain).death) return false;
   request = replay_request(folder / "plain");
-  const auto matches = [&] { return steps_matched(runner_.run(request, plain).reply.finding.verdict); };
-  return matches() && matches() && matches();
+  for (int replay = 0; replay < 3; ++replay) {
+    if (!steps_matched(runner_.run(request, plain).reply.finding.verdict)) return false;
+  }
+  return true;
 }
 
 Experiment Experimenter::run_unknown(bool explained) {

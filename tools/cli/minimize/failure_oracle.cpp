@@ -29,7 +29,11 @@ std::vector<SourceLine> identity_of(const std::vector<SourceLine>& stack) {
   for (const SourceLine& frame : std::span(stack).subspan(has_overflowed ? overflow_frames / 2 : 0)) {
     if (std::find(distinct.begin(), distinct.end(), frame) == distinct.end()) distinct.push_back(frame);
   }
-  if (has_overflowed) std::sort(distinct.begin(), distinct.end());
+  if (has_overflowed) {
+    std::sort(distinct.begin(), distinct.end(), [](const SourceLine& a, const SourceLine& b) {
+      return std::tie(a.function, a.file, a.line) < std::tie(b.function, b.file, b.line);
+    });
+  }
   return distinct;
 }
 

@@ -11,7 +11,7 @@ struct SourceLine {
   std::string file;
   std::uint64_t line = 0;
 
-  friend auto operator<=>(const SourceLine&, const SourceLine&) = default;
+  friend bool operator==(const SourceLine&, const SourceLine&) = default;
 };
 
 /// Returns the line of an instruction, and then that of each call by which it was inlined. Returns nothing if

@@ -97,7 +97,7 @@ std::shared_ptr<T> Loader::construct_shared(const Field& field, const Keep& keep
   T* storage = std::allocator<T>().allocate(1);
   std::memset(static_cast<void*>(storage), 0,
               sizeof(T));  // An enable_shared_from_this in it is used at once.
-  const std::shared_ptr<T> object(storage, Deleter());
+  std::shared_ptr<T> object(storage, Deleter());
   keep(object);
   const auto construct = [&](const auto& after_constructor) {
     Wrapper wrapper(storage, [&] {
