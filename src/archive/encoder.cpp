@@ -65,6 +65,7 @@ std::optional<std::uint32_t> Encoder::meet_shared(std::shared_ptr<const void> ob
     return number ? std::optional(first_unhashed_object + *number) : std::nullopt;
   }
   const auto number = shared_objects_.meet(std::move(object), type);
+  if (!number && shared_objects_.has_other_type_at(address, type)) on_remark(Remark::two_types, type);
   if (number || unhashed_objects_.size() == 0) return number;
   if (!found_aliases_) found_aliases_.emplace();
   if (const auto earlier = unhashed_objects_.find(address, type))

@@ -24,6 +24,11 @@ std::vector<std::string> TypeRemarks::warnings() const {
     } else if (entry.remark == Remark::extra_members) {
       sentences.push_back(
           cat(name, " adds members to a standard container, and they are not hashed; give it a serialize"));
+    } else if (entry.remark == Remark::two_types) {
+      sentences.push_back(
+          cat("a shared ", name,
+              " is pointed to as another type too, and would be loaded as two objects; use one "
+              "type for both pointers, or make it polymorphic"));
     }
   }
   return sentences;

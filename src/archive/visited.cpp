@@ -3,10 +3,17 @@
 #include <algorithm>
 
 namespace steplog::detail {
+namespace {
+
+std::size_t first_slot_for(const void* address) {
+  const std::uint64_t mixed = reinterpret_cast<std::uintptr_t>(address) * std::uint64_t{0x9e3779b97f4a7c15U};
+  return static_cast<std::size_t>(mixed >> 32U);
+}
+
+}  // namespace
 
 std::uint32_t& SharedObjects::slot_for(const void* address, const std::type_info& type) {
-  const std::uint64_t mixed = reinterpret_cast<std::uintptr_t>(address) * std::uint64_t{0x9e3779b97f4a7c15U};
-  for (auto at = static_cast<std::size_t>(mixed >> 32U);; ++at) {
+  for (std::size_t at = first_slot_for(address);; ++at) {
     std::uint32_t& slot = slots_[at & (slots_.size() - 1)];
     if (slot == 0) return slot;
     // A pointer to an object and one to its first member have one address.
@@ -33,6 +40,15 @@ std::optional<std::uint32_t> SharedObjects::meet(std::shared_ptr<const void> obj
 std::optional<std::uint32_t> SharedObjects::find(const void* object, const std::type_info& type) {
   const std::uint32_t slot = slots_.empty() ? 0 : slot_for(object, type);
   return slot != 0 ? std::optional(slot - 1) : std::nullopt;
+}
+
+bool SharedObjects::has_other_type_at(const void* object, const std::type_info& type) const {
+  for (std::size_t at = first_slot_for(object); !slots_.empty(); ++at) {
+    const std::uint32_t slot = slots_[at & (slots_.size() - 1)];
+    if (slot == 0) break;
+    if (objects_[slot - 1].address.get() == object && *objects_[slot - 1].type != type) return true;
+  }
+  return false;
 }
 
 void SharedObjects::clear() {

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "host/viewer.hpp"
+#include "os/system.hpp"
 #include "run/arguments.hpp"
 #include "steplog/pacer.hpp"
 
@@ -60,8 +61,7 @@ int watch(const HostedType& type, OpenHost open, Options options, const std::vec
   if (taken_over) play(type, runner, *host, host_options);
   host.reset();
   if (!taken_over) return viewer.report();
-  std::fprintf(stderr, "steplog: recorded to %s\n",
-               printable(to_utf8(runner.session().options().record)).c_str());
+  print_message("recorded to " + printable(to_utf8(runner.session().options().record)));
   return runner.finish();
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "os/system.hpp"
 #include "run/describe_input.hpp"
 #include "session/input/log_input.hpp"
 #include "steplog/pacer.hpp"
@@ -169,7 +170,7 @@ void Viewer::show() {
 }
 
 int Viewer::report() {
-  std::fprintf(stderr, "steplog: %s\n", check_line().c_str());
+  print_message(check_line());
   const std::optional<BackgroundVerifier::Report> report = verifier_.report();
   const Verdict seen = runner_.session().core().verifier()->finding().verdict;
   return exit_code(worse(seen, report ? report->verdict : Verdict::incomplete));

@@ -49,7 +49,7 @@ class LiveWriter {
   /// Renames this writer's file over that of `other`, atomically.
   void replace(const LiveWriter& other);
   /// Gives this writer's file the permissions of the file of `other`.
-  void copy_permissions(const LiveWriter& other) { file_->copy_permissions(other.resolved_path_); }
+  void copy_permissions(const Path& model) { file_->copy_permissions(model); }
 
   /// Passes the finished steps from `first` on to `visit`, until that returns false. Their `step` is not
   /// filled in.

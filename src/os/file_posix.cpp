@@ -5,7 +5,11 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/xattr.h>
+#endif
 
+#include <array>
 #include <cerrno>
 #include <mutex>
 #include <set>
@@ -68,6 +72,13 @@ class PosixFile final : public File {
   PosixFile(Path path, int flags)
       : path_(std::move(path)), fd_(::open(path_.c_str(), flags | O_CLOEXEC | O_NONBLOCK, 0666)) {
     if (fd_ < 0) fail(path_, (flags & O_CREAT) != 0 ? "create" : "open", errno);
+    if (fd_ > STDERR_FILENO) return;
+    // The game was started with a standard stream closed, and all that it prints there would go into this
+    // file.
+    const int moved = ::fcntl(fd_, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    const int error = errno;
+    ::close(std::exchange(fd_, moved));
+    if (fd_ < 0) fail(path_, "open", error);
   }
   ~PosixFile() override {
     if (!mapping_.empty()) ::munmap(mapping_.data(), mapping_.size());
@@ -160,6 +171,13 @@ class PosixFile final : public File {
     if (::fchown(fd_, model.st_uid, model.st_gid) != 0)
       std::ignore = ::fchown(fd_, static_cast<uid_t>(-1), model.st_gid);
     ::fchmod(fd_, model.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
+#ifdef __linux__
+    // With an access list, the group's bits above are only its mask, and alone they could allow too much.
+    constexpr const char* access_list = "system.posix_acl_access";
+    std::array<char, 4096> entries;
+    const ssize_t length = ::getxattr(path.c_str(), access_list, entries.data(), entries.size());
+    if (length > 0) ::fsetxattr(fd_, access_list, entries.data(), static_cast<std::size_t>(length), 0);
+#endif
   }
 
   bool opened_by_this_process() override { return fd_ >= 0; }

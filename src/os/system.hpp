@@ -35,6 +35,10 @@ StackBounds stack_bounds();
 /// How far down the caller's stack may grow and still leave room to throw an exception.
 std::uintptr_t lowest_safe_stack_address();
 
+/// Prints "steplog: ", `text` and a newline to standard error. If nothing reads that any more, the game goes
+/// on.
+void print_message(const std::string& text);
+
 /// Stops in the debugger that this process runs under.
 void break_into_debugger();
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 
 #include "os/system.hpp"
@@ -42,6 +43,20 @@ StackBounds stack_bounds() {
 #else
   return {};
 #endif
+}
+
+void print_message(const std::string& text) {
+  sigset_t broken_pipe;
+  sigset_t before;
+  sigset_t pending;
+  sigemptyset(&broken_pipe);
+  sigaddset(&broken_pipe, SIGPIPE);
+  ::pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+  std::fprintf(stderr, "steplog: %s\n", text.c_str());
+  if (int taken = 0; sigismember(&before, SIGPIPE) == 0 && ::sigpending(&pending) == 0 &&
+                     sigismember(&pending, SIGPIPE) == 1)
+    ::sigwait(&broken_pipe, &taken);
+  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 void break_into_debugger() { std::raise(SIGTRAP); }

@@ -4,6 +4,8 @@
 // After windows.h, which it needs.
 #include <shellapi.h>
 
+#include <cstdio>
+
 namespace steplog::detail {
 
 std::uint64_t process_id() { return GetCurrentProcessId(); }
@@ -39,6 +41,8 @@ StackBounds stack_bounds() {
   GetCurrentThreadStackLimits(&low, &high);
   return {low, high};
 }
+
+void print_message(const std::string& text) { std::fprintf(stderr, "steplog: %s\n", text.c_str()); }
 
 void break_into_debugger() { DebugBreak(); }
 

@@ -1,7 +1,6 @@
 #include "run/runner.hpp"
 
-#include <cstdio>
-
+#include "os/system.hpp"
 #include "session/results.hpp"
 
 namespace steplog::detail {
@@ -84,7 +83,7 @@ int Runner::finish() {
 }
 
 int print_error(const Error& error) {
-  std::fprintf(stderr, "steplog: %s\n", printable(error.what()).c_str());
+  print_message(printable(error.what()));
   return exit_code(verdict_for(error.code()));
 }
 

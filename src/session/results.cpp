@@ -1,9 +1,9 @@
 #include "session/results.hpp"
 
 #include <algorithm>
-#include <cstdio>
 
 #include "base/text.hpp"
+#include "os/system.hpp"
 
 namespace steplog::detail {
 
@@ -36,11 +36,11 @@ Result final_result(const Finding& finding, bool replayed_log, const std::option
 void print_result(const Result& result) {
   if (result.message.empty()) return;
   constexpr std::size_t max_fields = 8;
-  std::string line = cat("steplog: ", to_string(result.verdict), ": ", result.message);
+  std::string line = cat(to_string(result.verdict), ": ", result.message);
   for (std::size_t i = 0; i < std::min(result.fields.size(), max_fields); ++i) {
     line += cat(i == 0 ? ": " : ", ", result.fields[i]);
   }
-  std::fprintf(stderr, "%s%s\n", printable(line).c_str(), result.fields.size() > max_fields ? ", ..." : "");
+  print_message(printable(line) + (result.fields.size() > max_fields ? ", ..." : ""));
 }
 
 }  // namespace steplog::detail

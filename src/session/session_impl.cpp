@@ -1,8 +1,7 @@
 #include "session/session_impl.hpp"
 
-#include <cstdio>
-
 #include "base/text.hpp"
+#include "os/system.hpp"
 #include "session/input/log_input.hpp"
 #include "session/own_heap.hpp"
 #include "session/results.hpp"
@@ -19,7 +18,7 @@ SessionImpl::~SessionImpl() {
     if (scheduler_) scheduler_->halt();
     core_.abandon();
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "steplog: %s\n", error.what());
+    print_message(error.what());
   }
 }
 

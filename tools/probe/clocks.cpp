@@ -20,33 +20,49 @@ struct Pace {
   std::int64_t per_read;
 };
 
-// The pinned machine; a slow and uneven one on another day; and a fast one, at night in another year.
-constexpr std::array<Pace, 3> paces{
+// The pinned machine; a slow and uneven one on another day; a fast one, at night in another year; and one
+// that stalls.
+constexpr std::size_t stalling = 3;
+constexpr std::array<Pace, 4> paces{
     {{1'000'036'800 * second, second, 8'333'333, 1000},
      {1'237'654'321 * second + 123'456'789, 7 * second + 654'321'987, 41'234'567, 2'345'678},
-     {1'608'854'399 * second + 876'543'211, 3 * second + 111'111'111, 100'003, 173}}};
+     {1'608'854'399 * second + 876'543'211, 3 * second + 111'111'111, 100'003, 173},
+     {1'000'036'800 * second, second, 8'333'333, 1000}}};
 
 struct ThreadTime {
   Moment since;
   std::uint64_t reads;
+  std::int64_t skipped_sleep;
   std::array<std::int64_t, paces.size()> now;
 };
 thread_local ThreadTime thread_time;
+
+// How far the clock moves before a read, of which there have been `reads` since the step began or ended. The
+// more there are, the less it moves: a loop that polls must not see its watchdog run out long before it would
+// in real time. A hundred thousand reads take about a second at any pace.
+std::uint64_t tick(std::size_t pace, std::uint64_t reads, std::uint64_t unevenness) {
+  constexpr std::uint64_t reads_at_full_pace = 32;
+  constexpr std::uint64_t reads_that_may_stall = 256;
+  constexpr std::uint64_t stall = 60'000'000;  // It is more than any budget for a part of a frame.
+  const auto pinned = static_cast<std::uint64_t>(paces[0].per_read);
+  if (pace == 0) return pinned;
+  if (pace == stalling) return reads <= reads_that_may_stall && unevenness % reads < 2 ? stall : pinned;
+  auto mean = static_cast<std::uint64_t>(paces[pace].per_read);
+  if (mean > pinned && reads > reads_at_full_pace) mean = mean * reads_at_full_pace / reads + pinned;
+  return 1 + unevenness % (2 * mean);
+}
 
 // All paces are kept up, since one call site may be on another than the rest.
 std::int64_t elapsed(std::uint64_t variant) {
   const Moment now = moment();
   if (now.pass != thread_time.since.pass) thread_time = {};
-  if (now != thread_time.since) thread_time.reads = 0;
-  thread_time.since = now;
+  if (now != thread_time.since) thread_time = {now, 0, 0, thread_time.now};
   const std::uint64_t unevenness = mix(now.half_steps, ++thread_time.reads);
   for (std::size_t i = 0; i < paces.size(); ++i) {
-    const auto tick = static_cast<std::uint64_t>(paces[i].per_read);
     const std::int64_t floor =
         static_cast<std::int64_t>(now.half_steps % (1ULL << 36U)) * paces[i].per_half_step;
     std::int64_t& time = thread_time.now[i];
-    time = (time > floor ? time : floor) +
-           static_cast<std::int64_t>(i == 0 ? tick : 1 + unevenness % (2 * tick));
+    time = (time > floor ? time : floor) + static_cast<std::int64_t>(tick(i, thread_time.reads, unevenness));
   }
   return thread_time.now[variant];
 }
@@ -60,21 +76,17 @@ std::int64_t read_clock(clockid_t clock, std::uint64_t variant) {
   return (is_date(clock) ? paces[variant].date : paces[variant].uptime) + elapsed(variant);
 }
 
-// A loop that paces itself even on replay is waiting for nothing but the clock, which is ours.
+// A loop that paces itself even on replay is waiting for nothing but the clock, which is ours. One that
+// sleeps for longer than any frame is waiting for something else, such as another process.
 bool can_skip_sleep(std::int64_t length) {
-  return moment().half_steps != 0 && !has_threads() && length < second / 10;
+  if (moment().half_steps == 0 || has_threads()) return false;
+  return (thread_time.skipped_sleep += length) < second / 10;
 }
 
 }  // namespace
 
 std::int64_t game_reads(clockid_t clock, const char* function) {
-  const std::uint64_t variant = variant_here("clock", function, settings().clock);
-  // A loop that polls for another thread must not see its watchdog run out long before it would in real time.
-  constexpr std::uint64_t reads_that_poll = 32;
-  const std::int64_t tick = paces[variant % paces.size()].per_read;
-  const std::int64_t now = read_clock(clock, variant);
-  if (has_threads() && thread_time.reads > reads_that_poll && tick > paces[0].per_read) really_sleep(tick);
-  return now;
+  return read_clock(clock, variant_here("clock", function, settings().clock));
 }
 
 std::int64_t time_until(clockid_t clock, const timespec& deadline) {

@@ -1,12 +1,16 @@
 // The instructions rdtsc and rdtscp. The kernel can make them fault, and the handler then answers in their
-// place. That breaks a game that catches SIGSEGV, blocks it or starts programs, so `check` asks for it only
+// place. That breaks a game that catches SIGSEGV or blocks it, so `check` asks for it only
 // where it can tell.
 
+#include <pthread.h>
+#include <spawn.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <ucontext.h>
 
 #include <csignal>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 #include "probe.hpp"
@@ -48,6 +52,17 @@ void on_fault(int /*signal*/, siginfo_t* fault, void* context) {
   registers[REG_RIP] += is_rdtscp ? 3 : 2;
 }
 
+// A program that the game starts inherits the faults but not the handler, and would die in its loader.
+template <class Start>
+auto with_real_counter(const Start& start) {
+  int mode = PR_TSC_ENABLE;
+  if (settings().cycles == 0 || prctl(PR_GET_TSC, &mode) != 0) return start();
+  prctl(PR_SET_TSC, PR_TSC_ENABLE);
+  const auto result = start();
+  prctl(PR_SET_TSC, mode);
+  return result;
+}
+
 }  // namespace
 
 void pin_cycle_counter() {
@@ -55,9 +70,28 @@ void pin_cycle_counter() {
   action.sa_sigaction = on_fault;
   action.sa_flags = SA_SIGINFO | SA_NODEFER;
   if (sigaction(SIGSEGV, &action, &earlier_action) == 0) prctl(PR_SET_TSC, PR_TSC_SIGSEGV);
+  pthread_atfork(nullptr, nullptr, [] { prctl(PR_SET_TSC, PR_TSC_ENABLE); });
 }
 
 }  // namespace probe
+
+PROBE_EXPORT int system(const char* command) {
+  return probe::with_real_counter([&] { return PROBE_REAL(system)(command); });
+}
+
+PROBE_EXPORT FILE* popen(const char* command, const char* mode) {
+  return probe::with_real_counter([&] { return PROBE_REAL(popen)(command, mode); });
+}
+
+#define PROBE_SPAWN(name)                                                                            \
+  PROBE_EXPORT int name(pid_t* child, const char* file, const posix_spawn_file_actions_t* actions,   \
+                        const posix_spawnattr_t* attributes, char* const* arguments,                 \
+                        char* const* environment) {                                                  \
+    return probe::with_real_counter(                                                                 \
+        [&] { return PROBE_REAL(name)(child, file, actions, attributes, arguments, environment); }); \
+  }
+PROBE_SPAWN(posix_spawn)
+PROBE_SPAWN(posix_spawnp)
 
 #else
 

@@ -9,6 +9,7 @@
 #include <threads.h>
 
 #include <cerrno>
+#include <optional>
 
 #include "probe.hpp"
 
@@ -32,6 +33,13 @@ auto wait_until(clockid_t clock, const timespec& deadline, const Wait& wait) {
 // uptime.
 clockid_t clock_of(const timespec& deadline) {
   return deadline.tv_sec > 500'000'000 ? CLOCK_REALTIME : CLOCK_MONOTONIC;
+}
+
+// Returns nothing if the timer is not set to a time on a pinned clock.
+std::optional<itimerspec> from_now(const itimerspec& wanted, bool is_absolute) {
+  if (!settings().active || !is_absolute || from_timespec(wanted.it_value) == 0) return std::nullopt;
+  return itimerspec{wanted.it_interval,
+                    to_timespec(time_until(clock_of(wanted.it_value), wanted.it_value) + 1)};
 }
 
 int as_c11_status(int error) {
@@ -103,10 +111,12 @@ PROBE_EXPORT int mtx_timedlock(mtx_t* mutex, const timespec* deadline) {
 
 PROBE_EXPORT int timerfd_settime(int timer, int flags, const itimerspec* wanted,
                                  itimerspec* before) noexcept {
-  const bool has_deadline = (flags & TFD_TIMER_ABSTIME) != 0 && probe::from_timespec(wanted->it_value) != 0;
-  if (!probe::settings().active || !has_deadline)
-    return PROBE_REAL(timerfd_settime)(timer, flags, wanted, before);
-  const std::int64_t length = probe::time_until(probe::clock_of(wanted->it_value), wanted->it_value);
-  const itimerspec relative{wanted->it_interval, probe::to_timespec(length + 1)};
-  return PROBE_REAL(timerfd_settime)(timer, 0, &relative, before);
+  const std::optional<itimerspec> relative = probe::from_now(*wanted, (flags & TFD_TIMER_ABSTIME) != 0);
+  return PROBE_REAL(timerfd_settime)(timer, relative ? 0 : flags, relative ? &*relative : wanted, before);
+}
+
+PROBE_EXPORT int timer_settime(timer_t timer, int flags, const itimerspec* wanted,
+                               itimerspec* before) noexcept {
+  const std::optional<itimerspec> relative = probe::from_now(*wanted, (flags & TIMER_ABSTIME) != 0);
+  return PROBE_REAL(timer_settime)(timer, relative ? 0 : flags, relative ? &*relative : wanted, before);
 }

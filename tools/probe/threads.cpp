@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/sysinfo.h>
+#include <threads.h>
 #include <unistd.h>
 
 #include "probe.hpp"
@@ -13,8 +14,9 @@ namespace {
 std::atomic<std::uint64_t> threads_created;
 thread_local std::uint64_t own_number;
 
+template <class Result>
 struct ThreadStart {
-  void* (*function)(void*);
+  Result (*function)(void*);
   void* argument;
   std::uint64_t number;
   std::atomic<bool> taken;
@@ -53,8 +55,9 @@ void maybe_delay(std::uint64_t one_in) {
   }
 }
 
-void* start_thread(void* given) {
-  auto& start = *static_cast<ThreadStart*>(given);
+template <class Result>
+Result start_thread(void* given) {
+  auto& start = *static_cast<ThreadStart<Result>*>(given);
   const auto function = start.function;
   void* const argument = start.argument;
   own_number = start.number;
@@ -74,6 +77,20 @@ std::uint64_t next_thread_number() {
   return mix(own_number, ++created);
 }
 
+// `create` is given the function and the argument that take the place of the game's, and returns 0 if it has
+// started the thread.
+template <class Result, class Create>
+int create_thread(Result (*function)(void*), void* argument, const Create& create) {
+  if (!settings().active) return create(function, argument);
+  if (threads_created++ == 0) report("threads\n");
+  ThreadStart<Result> start{function, argument, next_thread_number(), false};
+  const int result = create(start_thread<Result>, &start);
+  // On one CPU, the new thread thus runs first, and until it waits: an order that repeats.
+  while (result == 0 && !start.taken) sched_yield();
+  maybe_delay(8);
+  return result;
+}
+
 bool hides_cpus() { return settings().active && settings().cpus != 0; }
 
 }  // namespace
@@ -89,14 +106,21 @@ void let_threads_catch_up() {
 
 PROBE_EXPORT int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*function)(void*),
                                 void* argument) noexcept {
-  if (!probe::settings().active) return PROBE_REAL(pthread_create)(thread, attributes, function, argument);
-  if (probe::threads_created++ == 0) probe::report("threads\n");
-  probe::ThreadStart start{function, argument, probe::next_thread_number(), false};
-  const int result = PROBE_REAL(pthread_create)(thread, attributes, probe::start_thread, &start);
-  // On one CPU, the new thread thus runs first, and until it waits: an order that repeats.
-  while (result == 0 && !start.taken) sched_yield();
-  probe::maybe_delay(8);
-  return result;
+  return probe::create_thread(function, argument, [&](auto start, void* given) {
+    return PROBE_REAL(pthread_create)(thread, attributes, start, given);
+  });
+}
+
+PROBE_EXPORT int thrd_create(thrd_t* thread, thrd_start_t function, void* argument) {
+  return probe::create_thread(function, argument, [&](auto start, void* given) {
+    return PROBE_REAL(thrd_create)(thread, start, given);
+  });
+}
+
+PROBE_EXPORT int mtx_lock(mtx_t* mutex) {
+  probe::note_worker_activity();
+  probe::maybe_delay(6);
+  return PROBE_REAL(mtx_lock)(mutex);
 }
 
 PROBE_EXPORT int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {

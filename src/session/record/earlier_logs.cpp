@@ -24,19 +24,24 @@ EarlierLog look_at(const Path& path, std::uint64_t kept_steps, const ReadOptions
 
 }  // namespace
 
-void set_aside_earlier_log(const Options& options, FileSystem& files) {
+Path set_aside_earlier_log(const Options& options, FileSystem& files) {
   const std::uint64_t kept_steps = std::uint64_t{options.keep_last_seconds} * options.clock.steps_per_second;
   const auto look = [&](const Path& path) {
     return look_at(path, kept_steps, {options.max_snapshot_bytes, &files});
   };
-  const Path previous = with_infix(options.record, "previous");
-  const Path crashed = with_infix(options.record, "crashed");
+  // A symbolic link stays, so that the new log goes where the old one was.
+  std::error_code ignored;
+  const Path log =
+      std::filesystem::is_symlink(options.record, ignored) ? without_links(options.record) : options.record;
+  Path previous = with_infix(log, "previous");
+  const Path crashed = with_infix(log, "crashed");
   if (const EarlierLog pushed_out = look(previous); pushed_out.was_cut_short &&
-                                                    look(options.record).steps < pushed_out.steps &&
+                                                    look(log).steps < pushed_out.steps &&
                                                     look(crashed).steps <= pushed_out.steps) {
     files.rename(previous, crashed);
   }
-  files.rename(options.record, previous);
+  files.rename(log, previous);
+  return previous;
 }
 
 }  // namespace steplog::detail

@@ -11,6 +11,8 @@ namespace steplog::detail {
 /// A game that dies again and again at its start would soon push the crash that matters out of that name too.
 /// So when a short run pushes out the log of a crash, that log becomes NAME.crashed.steplog. It stays there
 /// until a crash comes that is as long, or that fills the flight recorder.
-void set_aside_earlier_log(const Options& options, FileSystem& files);
+///
+/// Returns where the log now is.
+Path set_aside_earlier_log(const Options& options, FileSystem& files);
 
 }  // namespace steplog::detail

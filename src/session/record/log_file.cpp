@@ -25,8 +25,9 @@ LogFile::LogFile(const Options& options, Header header, FileSystem& files)
       throw Error(Errc::exists,
                   cat(error.what(), "; choose another name, or set STEPLOG_OVERWRITE=1 to replace it"));
     }
-    set_aside_earlier_log(options, files);
+    const Path previous = set_aside_earlier_log(options, files);
     open();
+    writer_->copy_permissions(previous);
   }
 }
 
@@ -54,7 +55,7 @@ LiveWriter& LogFile::turn_over() {
   if (successor_) promote_successor();
   successor_ =
       std::make_unique<LiveWriter>(successor_path(), header_, Existing::replace, max_snapshot_bytes_, files_);
-  successor_->copy_permissions(*writer_);
+  successor_->copy_permissions(writer_->path());
   return *successor_;
 }
 

@@ -53,6 +53,9 @@ template <class Write>
     write();
   } catch (const std::exception& error) {
     stop(error);
+  } catch (...) {
+    if (!std::current_exception()) throw;  // It is no C++ exception, but the thread being cancelled.
+    stop(std::runtime_error("it is not a std::exception"));
   }
 }
 

@@ -1,7 +1,6 @@
 #include "session/remote/command_link.hpp"
 
 #include <atomic>
-#include <cstdio>
 #include <new>
 #include <utility>
 
@@ -163,7 +162,7 @@ void CommandLink::send() const {
     FileSystem::real().create(draft, Existing::replace)->write(0, encode_message(reply_));
     FileSystem::real().rename(draft, exchange_.reply_path());
   } catch (const Error& error) {
-    std::fprintf(stderr, "steplog: %s\n", error.what());
+    print_message(error.what());
   }
 }
 

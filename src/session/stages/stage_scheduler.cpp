@@ -170,7 +170,7 @@ void StageScheduler::discard_pending() {
     // With nothing pending the stages are left alone, so a game that always waits for them need not be able
     // to load.
     if (!pending_.empty())
-      restore_state(worker->settled->value, worker->state, core_.config().options.max_snapshot_bytes);
+      restore_state(worker->settled->whole().value, worker->state, core_.config().options.max_snapshot_bytes);
     worker->next = stages_.next_to_complete();
   }
   std::vector<Value> inputs;

@@ -11,8 +11,13 @@ std::string stage_called(std::string_view name) { return cat("stage '", printabl
 
 std::shared_ptr<const StageCopy> StageWorker::copy_state() {
   auto copy = std::make_shared<StageCopy>(StageCopy{name, {}, {}, detail::float_mode()});
-  state.encode(state.object, encoder, copy->value, Encoder::Fields::all);
-  state.hash(state.object, &copy->hashed);
+  try {
+    state.encode(state.object, encoder, copy->value, Encoder::Fields::all);
+    state.hash(state.object, &copy->hashed);
+  } catch (...) {
+    copy->failure = std::current_exception();
+    if (!copy->failure) throw;  // It is no C++ exception, but the thread being cancelled.
+  }
   return copy;
 }
 
@@ -62,7 +67,7 @@ StateRef StageSet::state() {
     HashState stream;
     kernels().hash_begin(stream);
     for (const auto& copy : static_cast<const StageSet*>(self)->complete_) {
-      kernels().hash_more(stream, copy->hashed.data(), copy->hashed.size());
+      kernels().hash_more(stream, copy->whole().hashed.data(), copy->hashed.size());
     }
     return kernels().hash_end(stream);
   };
@@ -71,7 +76,7 @@ StateRef StageSet::state() {
       encoder.on_structure([&] {
         for (const auto& copy : static_cast<const StageSet*>(self)->complete_) {
           encoder.on_name(copy->stage.c_str());
-          encoder.on_value(copy->value);
+          encoder.on_value(copy->whole().value);
         }
       });
     });

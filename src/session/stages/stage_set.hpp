@@ -16,6 +16,14 @@ struct StageCopy {
   /// The bytes that the hash takes in for it.
   Buffer hashed;
   std::uint32_t float_mode = 0;
+  /// What the game threw while it was copied. It is thrown again at whoever needs the copy, so a recorder
+  /// stops and the game goes on.
+  std::exception_ptr failure{};
+
+  const StageCopy& whole() const {
+    if (failure) std::rethrow_exception(failure);
+    return *this;
+  }
 };
 using StageCopies = std::vector<std::shared_ptr<const StageCopy>>;
 

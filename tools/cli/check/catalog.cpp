@@ -107,6 +107,9 @@ std::vector<Conditions> variations(CauseKind kind, const Path& folder) {
     case CauseKind::wall_clock:
       return {{"with the clocks of a slow machine on another day", ",clock=1"},
               {"with the clocks of a fast machine on another day", ",clock=2"},
+              {.description = "with the clocks of a machine that stalls now and then",
+               .probe = ",clock=3",
+               .may_be_fatal = true},
               {.description = "with the cycle counter of a slow machine",
                .probe = ",clock=1,cycles=1",
                .may_be_fatal = true}};

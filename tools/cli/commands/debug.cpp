@@ -116,6 +116,9 @@ int debug(const Path& recording, const DebugOptions& options) {
   const Exchange exchange{folder.path()};
   Launch launch = prepare_launch(game, request, exchange);
   std::vector<std::string> commands = see_through_launcher(game, recording, launch);
+  // The script is read at the first stop, so a signal that games take in their stride must not be one.
+  commands.emplace_back(
+      "handle SIGPIPE SIGUSR1 SIGUSR2 SIGHUP SIGPWR SIGXCPU SIG34 SIG35 SIG36 SIG37 nostop noprint pass");
   commands.insert(commands.end(),
                   {"run", "source " + to_utf8(exchange.debugger_script_path()), "set breakpoint pending on",
                    "break exit", "break quick_exit", "break _exit"});

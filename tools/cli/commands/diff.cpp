@@ -98,7 +98,7 @@ Outcome compare_pair(const LogPair& pair, const ReadOptions& read, bool with_plo
                      const OnProgress& on_progress) {
   Outcome outcome = compare_runs(pair.expected, pair.actual, read, on_progress);
   DiffFacts& diff = *outcome.diff;
-  diff.odd_one_out = !pair.majority.empty();
+  diff.odd_one_out = !pair.majority.empty() && !is_unjudged(outcome.finding.verdict);
   if (diff.odd_one_out)
     outcome.notes.push_back(
         fmt::format("{} is the odd one out: it differs from {}", diff.other, pair.majority));

@@ -62,8 +62,12 @@ Outcome renew(const Path& recording, const Output& output, const RerecordOptions
   }
   if (std::optional<Finding> failure = failure_to_repeat(options.game, folder / "new.steplog")) {
     finding = std::move(*failure);
-    finding.verdict = Verdict::nondeterministic;
-    finding.message = fmt::format("not renewed, since the game does not repeat: {}", finding.message);
+    // A game that fails as it ends, as under a leak checker, has repeated every step.
+    const bool repeats = finding.verdict == Verdict::crashed &&
+                         finding.steps_checked == before.end_index() - before.first_index;
+    if (!repeats) finding.verdict = Verdict::nondeterministic;
+    finding.message = fmt::format("not renewed, since the game {}: {}",
+                                  repeats ? "fails after its last step" : "does not repeat", finding.message);
     return outcome;
   }
 
@@ -74,6 +78,12 @@ Outcome renew(const Path& recording, const Output& output, const RerecordOptions
                                                                        finding.earliest_step.value_or(*finding.step))
                                                          : "its hashes differ from the start";
   if (was_cut) change += "; it was cut short, and now runs to the end of its inputs";
+  const LogSummary after = summarize_log(folder / "new.steplog");
+  for (const auto& [name, count] : before.captures) {
+    if (!after.captures.contains(name) && after.captures.size() < LogSummary::max_listed)
+      finding.warn(fmt::format("the game no longer asks for the capture '{}', so the new log lacks its {}",
+                               name, counted(count, "value")));
+  }
   const bool writes = !in_place || *outcome.renewed;
   if (writes && !options.dry_run)
     repair(folder / "new.steplog", in_place ? Output{recording, true} : output, {}, {}, before.last_remarks);
@@ -101,6 +111,7 @@ Outcome rerecord(const Path& recording, const Output& output, const RerecordOpti
     outcome = failed_outcome(recording, error);
   }
   outcome.next = advice_after_replay(outcome, options.game);
+  if (outcome.next.ends_with("--help")) outcome.next = "steplog rerecord --help";
   return outcome;
 }
 

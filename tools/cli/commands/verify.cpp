@@ -44,8 +44,11 @@ void define_verify(Command& command) {
     const unsigned jobs = given->split ? std::exchange(given->reporter.jobs, 1) : 0;
     const int code = given->reporter.run(
         "verifying", recordings.size(), [&](std::size_t i, const OnProgress& on_progress) {
-          return given->split ? verify_split(recordings[i], options, jobs, on_progress)
-                              : verify(recordings[i], options, on_progress);
+          Outcome outcome = given->split ? verify_split(recordings[i], options, jobs, on_progress)
+                                         : verify(recordings[i], options, on_progress);
+          if (given->reporter.allow_incomplete && outcome.next.ends_with(" --allow-incomplete"))
+            outcome.next.clear();
+          return outcome;
         });
     return given->bisect && code > exit_code(Verdict::diverged) ? skip_commit : code;
   });

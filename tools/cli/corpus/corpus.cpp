@@ -29,7 +29,7 @@ void search_folder(const Path& folder, std::vector<Path>& outer, std::vector<Pat
   for (fs::directory_iterator at(folder, error); !error && at != fs::end(at); at.increment(error)) {
     std::error_code unknown;
     if (at->is_directory(unknown)) {
-      search_folder(at->path(), outer, found);
+      if (!fs::exists(at->path() / failed_runs_marker, unknown)) search_folder(at->path(), outer, found);
     } else if (is_named_as_recording(at->path())) {
       found.push_back(at->path());  // Also if it is a dangling link, which then fails and is not skipped.
     } else if (at->is_symlink(unknown) && !at->exists(unknown)) {

@@ -4,6 +4,10 @@
 
 namespace steplog::cli {
 
+/// A folder with a file of this name holds the logs of failed runs, which `verify` has kept beside a report.
+/// They are no part of a corpus that the folder happens to be in.
+inline constexpr const char* failed_runs_marker = ".steplog-failed-runs";
+
 /// The files that are named, and every `.steplog` under the folders that are, in a stable order. Links are
 /// followed, and the extension may be in capitals.
 /// Throws `Errc::invalid_argument` for a folder that holds none.

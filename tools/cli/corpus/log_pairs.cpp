@@ -87,8 +87,10 @@ std::vector<LogPair> pair_logs(const std::vector<Path>& places, const ReadOption
   });
   if (folders == 2 && places.size() == 2) return pair_folders(places[0], places[1]);
   if (folders != 0 || places.size() < 2) reject("diff needs two or more logs, or two folders");
-  return places.size() == 2 ? std::vector<LogPair>{{places[0], places[1], ""}}
-                            : pair_with_majority(places, options);
+  // A log that is named twice has one vote.
+  const std::vector<Path> logs = find_recordings(places);
+  return logs.size() <= 2 ? std::vector<LogPair>{{logs.front(), logs.back(), ""}}
+                          : pair_with_majority(logs, options);
 }
 
 }  // namespace steplog::cli

@@ -18,32 +18,27 @@
 namespace steplog::cli {
 namespace {
 
-// A game may catch these signals and go on, as garbage collectors do. A crash handler raises them again
-// uncaught, or exits.
-bool dies_of(pid_t thread, int signal) {
-  if (signal != SIGSEGV && signal != SIGABRT && signal != SIGBUS && signal != SIGFPE && signal != SIGILL &&
-      signal != SIGTRAP && signal != SIGSYS) {
-    return false;
-  }
-  std::ifstream status(fmt::format("/proc/{}/status", thread));
-  for (std::string line; std::getline(status, line);) {
-    if (line.starts_with("SigCgt:"))
-      return ((std::stoull(line.substr(7), nullptr, 16) >> (signal - 1)) & 1U) == 0;
-  }
-  return true;
+bool is_crash_signal(int signal) {
+  return signal == SIGSEGV || signal == SIGABRT || signal == SIGBUS || signal == SIGFPE || signal == SIGILL ||
+         signal == SIGTRAP || signal == SIGSYS;
 }
 
-// Whether a thread that is about to end is the one that ends the game with an error. A launcher exits with
-// the same code a moment later, and so may any program that the game has started.
-bool exits_game(pid_t thread, const Path& game_lock) {
+// `set` is "SigCgt:" for the signals that have handlers, or "SigBlk:" for those that the thread blocks.
+bool has_signal(pid_t thread, std::string_view set, int signal) {
+  std::ifstream status(fmt::format("/proc/{}/status", thread));
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with(set))
+      return ((std::stoull(line.substr(set.size()), nullptr, 16) >> (signal - 1)) & 1U) != 0;
+  }
+  return false;
+}
+
+// Whether a thread that is about to end is the one that ends its process with an error.
+bool exits_with_error(pid_t thread) {
   unsigned long status = 0;
   long call = -1;
   std::ifstream(fmt::format("/proc/{}/syscall", thread)) >> call;
-  if (call != SYS_exit_group || ::ptrace(PTRACE_GETEVENTMSG, thread, nullptr, &status) != 0 || status == 0)
-    return false;
-  const std::optional<int> game = lock_holder(game_lock);
-  std::error_code ignored;
-  return game && std::filesystem::exists(fmt::format("/proc/{}/task/{}", *game, thread), ignored);
+  return call == SYS_exit_group && ::ptrace(PTRACE_GETEVENTMSG, thread, nullptr, &status) == 0 && status != 0;
 }
 
 int add_frame(Dwfl_Frame* frame, void* into) {
@@ -52,8 +47,6 @@ int add_frame(Dwfl_Frame* frame, void* into) {
   Dwarf_Addr address = 0;
   bool is_exact = false;
   if (!dwfl_frame_pc(frame, &address, &is_exact)) return DWARF_CB_ABORT;
-  // Only a signal leaves an exact address further out, and the frames so far are then those of its handler.
-  if (is_exact) stack.clear();
   if (!is_exact) --address;  // It is a return address, and the call is just before it.
   Dwfl_Module* module = dwfl_addrmodule(dwfl_thread_dwfl(dwfl_frame_thread(frame)), address);
   GElf_Addr bias = 0;
@@ -101,8 +94,66 @@ std::vector<CodeAddress> unwind_fault(pid_t thread) {
   return unwind(thread);
 }
 
+// Decides which of the stacks that come by is that of the crash.
+class CrashWatch {
+ public:
+  explicit CrashWatch(Path game_lock) : game_lock_(std::move(game_lock)) {}
+
+  void on_signal(pid_t thread, int signal) {
+    // Some garbage collectors fault all the time, and unwinding takes milliseconds.
+    constexpr int most_caught = 200;
+    if (!is_crash_signal(signal)) return;
+    if (!has_signal(thread, "SigCgt:", signal)) {
+      // A game of release 1 holds no lock, and nor does any game before it has made its Session.
+      if (!is_game(thread).value_or(!has_seen_game_)) return;
+      stack = is_handling_fault(thread, signal) ? caught_.stack : unwind_fault(thread);
+    } else if (!is_handling_fault(thread, signal)) {
+      caught_ = ++times_caught_ <= most_caught ? Caught{thread, signal, unwind_fault(thread)} : Caught{};
+    }
+  }
+
+  void on_exit(pid_t thread) {
+    if (exits_with_error(thread) && is_game(thread).value_or(false))
+      stack = is_handling_fault(thread, 0) ? caught_.stack : unwind(thread);
+  }
+
+  std::vector<CodeAddress> stack;
+
+ private:
+  /// A fault that the game has a handler for. It may be no crash at all.
+  struct Caught {
+    pid_t thread = 0;
+    int signal = 0;
+    std::vector<CodeAddress> stack{};
+  };
+
+  // A launcher dies a moment after the game, and a program that the game has started may die before it.
+  std::optional<bool> is_game(pid_t thread) {
+    const std::optional<int> game = lock_holder(game_lock_);
+    if (!game) return std::nullopt;
+    has_seen_game_ = true;
+    std::error_code ignored;
+    return std::filesystem::exists(fmt::format("/proc/{}/task/{}", *game, thread), ignored);
+  }
+
+  // A signal is blocked while its handler runs, and a crash handler often ends by raising it again.
+  [[nodiscard]] bool is_handling_fault(pid_t thread, int signal) const {
+    if (caught_.thread != thread) return false;
+    siginfo_t cause{};
+    const bool is_raised_again = signal == caught_.signal &&
+                                 ::ptrace(PTRACE_GETSIGINFO, thread, nullptr, &cause) == 0 &&
+                                 cause.si_code <= 0;
+    return is_raised_again || has_signal(thread, "SigBlk:", caught_.signal);
+  }
+
+  Path game_lock_;
+  bool has_seen_game_ = false;
+  Caught caught_;
+  int times_caught_ = 0;
+};
+
 // It runs on a thread with no children of its own, so it waits only for what it traces.
-void follow(pid_t child, const Path& game_lock, std::vector<CodeAddress>& stack) {
+void follow(pid_t child, CrashWatch& watch) {
   while (true) {
     siginfo_t event{};
     if (::waitid(P_ALL, 0, &event, WEXITED | WSTOPPED | WNOWAIT | __WALL | __WNOTHREAD) != 0) {
@@ -116,9 +167,8 @@ void follow(pid_t child, const Path& game_lock, std::vector<CodeAddress>& stack)
     ::waitid(P_PID, thread, &event, wanted | WNOHANG | __WALL | __WNOTHREAD);
     if (event.si_pid == 0 || event.si_code != CLD_TRAPPED) continue;
     const bool is_signal = (event.si_status >> 8) == 0;
-    if (is_signal && dies_of(event.si_pid, event.si_status)) stack = unwind_fault(event.si_pid);
-    if ((event.si_status >> 8) == PTRACE_EVENT_EXIT && exits_game(event.si_pid, game_lock))
-      stack = unwind(event.si_pid);
+    if (is_signal) watch.on_signal(event.si_pid, event.si_status);
+    if ((event.si_status >> 8) == PTRACE_EVENT_EXIT) watch.on_exit(event.si_pid);
     ::ptrace(PTRACE_CONT, event.si_pid, nullptr, static_cast<std::intptr_t>(is_signal ? event.si_status : 0));
   }
 }
@@ -140,7 +190,9 @@ CrashTracer::CrashTracer(int child, const Path& game_lock) : work_(std::make_uni
         PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXIT;
     const bool is_traced = ::ptrace(PTRACE_SEIZE, child, nullptr, options) == 0;
     work.attached.set_value();
-    if (is_traced) follow(child, game_lock, work.stack);
+    CrashWatch watch(game_lock);
+    if (is_traced) follow(child, watch);
+    work.stack = std::move(watch.stack);
   });
   attached.wait();
 }

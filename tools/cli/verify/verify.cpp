@@ -1,6 +1,7 @@
 #include "cli/verify/verify.hpp"
 
 #include "base/file_error.hpp"
+#include "cli/corpus/corpus.hpp"
 #include "cli/frames/pictures.hpp"
 #include "cli/logs/reading.hpp"
 #include "cli/logs/repair.hpp"
@@ -48,7 +49,8 @@ void keep_run(const Path& run_log, const Path& folder, Outcome& outcome) {
       folder / from_utf8(fmt::format("{}-{}.steplog", to_utf8(from_utf8(outcome.recording).stem()), id));
   try {
     std::error_code ignored;
-    std::filesystem::create_directories(folder, ignored);
+    // A folder that was there before may be the user's own.
+    if (std::filesystem::create_directories(folder, ignored)) write_file(folder / failed_runs_marker, {});
     repair(run_log, {kept, true});
     outcome.attachments.run_log = to_utf8(kept);
     outcome.notes.push_back("this run's own log is " + outcome.attachments.run_log);

@@ -173,6 +173,9 @@ class Encoder : public Saver<Encoder> {
   static bool walks_unordered() { return true; }
 
   std::optional<std::uint32_t> meet_shared(std::shared_ptr<const void> object, const std::type_info& type);
+  std::optional<std::uint32_t> find_shared(const void* object, const std::type_info& type) {
+    return shared_objects_.find(object, type);
+  }
 
   VirtualBases virtual_bases;
   TypeRemarks remarks;

@@ -93,6 +93,9 @@ class Hasher : public Saver<Hasher> {
   std::optional<std::uint32_t> meet_shared(std::shared_ptr<const void> object, const std::type_info& type) {
     return shared_objects_.meet(std::move(object), type);
   }
+  std::optional<std::uint32_t> find_shared(const void* object, const std::type_info& type) {
+    return shared_objects_.find(object, type);
+  }
 
   VirtualBases virtual_bases;
 

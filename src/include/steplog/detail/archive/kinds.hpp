@@ -146,6 +146,35 @@ constexpr bool overrides_standard_walk() {
   }
 }
 
+template <template <class...> class Container, class... Args>
+Container<Args...> base_that_is(const Container<Args...>& derived);
+
+/// Gives the unordered container that T is or derives from, or else void.
+template <class T>
+auto unordered_base() {
+  if constexpr (requires(T t) { base_that_is<std::unordered_map>(t); }) {
+    return std::type_identity<decltype(base_that_is<std::unordered_map>(std::declval<T>()))>();
+  } else if constexpr (requires(T t) { base_that_is<std::unordered_set>(t); }) {
+    return std::type_identity<decltype(base_that_is<std::unordered_set>(std::declval<T>()))>();
+  } else {
+    return std::type_identity<void>();
+  }
+}
+template <class T>
+using UnorderedBase = typename decltype(unordered_base<T>())::type;
+
+/// Whether T derives from an unordered container and has no function of its own. Cereal's function for its
+/// base would take it, and visit the elements in an order that changes.
+template <class T>
+constexpr bool inherits_unordered_walk() {
+  if constexpr (requires { typename T::local_iterator; }) {
+    return !std::is_void_v<UnorderedBase<T>> && !HasMemberSerialize<T, Encoder> && !HasMemberSave<T> &&
+           !HasOwnFreeFunction<T>;
+  } else {
+    return false;
+  }
+}
+
 template <class T, class Archive>
 constexpr Kind kind_of() {
   if constexpr (Number<T>) {
@@ -158,6 +187,8 @@ constexpr Kind kind_of() {
     return container_kind<T>();
   } else if constexpr (wrapper_kind<T> != Kind::user || !std::is_class_v<T>) {
     return wrapper_kind<T>;
+  } else if constexpr (inherits_unordered_walk<T>()) {
+    return container_kind<UnorderedBase<T>>();
   } else if constexpr (kind_by_members<T>() != Kind::user) {
     return HasMemberSerialize<T, Archive> ? Kind::user : kind_by_members<T>();
   } else {
@@ -209,6 +240,20 @@ auto& container_of(Adaptor& adaptor) {
   return Opener::open(adaptor);
 }
 
+/// A priority queue whose order depends on the members of its comparator, which Cereal then saves too.
+template <class T>
+concept HasSavedComparator =
+    std::is_class_v<typename T::value_compare> && !std::is_empty_v<typename T::value_compare> &&
+    cereal::traits::is_output_serializable<typename T::value_compare, Encoder>::value;
+
+template <class Queue>
+auto& comparator_of(Queue& queue) {
+  struct Opener : std::remove_const_t<Queue> {
+    static auto& open(Queue& closed) { return closed.*(&Opener::comp); }
+  };
+  return Opener::open(queue);
+}
+
 /// The type whose values a `cereal::binary_data` holds: a number where that is known, and else a byte.
 template <class Binary>
 struct BinaryElement;
@@ -219,5 +264,10 @@ struct BinaryElement<cereal::BinaryData<Pointer>> {
                 "steplog: binary_data of pointers or of long double differs from run to run");
   using Type = std::conditional_t<std::is_arithmetic_v<Pointee>, Pointee, std::uint8_t>;
 };
+
+/// Whether `size` bytes are an array of numbers with this tag, and no block of mixed members that begins with
+/// one. They are not if bytes are left over, or if there is a NaN that arithmetic never makes: small negative
+/// integers read as such, and the hash takes all NaNs for one.
+bool is_array_of(Tag tag, const void* data, std::size_t size);
 
 }  // namespace steplog::detail

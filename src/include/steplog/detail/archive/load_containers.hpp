@@ -27,6 +27,15 @@ void Loader::container(const Field& field, T& items) {
                static_cast<std::size_t>(items.size / sizeof(Element)));
     }
   } else if constexpr (kind == Kind::adaptor) {
+    if constexpr (HasSavedComparator<T>) {
+      // Release 1 saved only the container.
+      if (!is_sequence(field.tag())) {
+        return structure(field, [&] {
+          named("comparator", comparator_of(items));
+          named("container", container_of(items));
+        });
+      }
+    }
     value(field, container_of(items));
   } else if constexpr (requires { typename T::key_type; }) {
     inserted(field, items);

@@ -10,7 +10,8 @@ namespace steplog::detail {
 /// Something about a type that the game's author should be told.
 enum class Remark {
   no_fields,      ///< It has members, but its function gave none.
-  extra_members,  ///< It adds members to a stack or a queue, and has no function of its own.
+  extra_members,  ///< It adds members to a standard container, and has no function of its own.
+  two_types,      ///< A shared object of this type is pointed to as another type too.
   new_hash,       ///< Release 1 walked it in another way, so its hash may have changed.
 };
 
@@ -25,7 +26,7 @@ class TypeRemarks {
   /// The remark is withdrawn if `withdrawn` is given and becomes true.
   void add(Remark remark, const std::type_info& type, const std::atomic<bool>* withdrawn = nullptr);
 
-  /// Returns a sentence for each type whose members are left out of the hash.
+  /// Returns a sentence for each type that is not hashed or loaded as its author would expect.
   [[nodiscard]] std::vector<std::string> warnings() const;
   /// Returns the names of the types with `Remark::new_hash`, joined by commas.
   [[nodiscard]] std::string types_with_new_hashes() const;

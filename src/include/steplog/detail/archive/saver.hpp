@@ -197,17 +197,46 @@ class Saver : public ArchiveCalls<Derived, true> {
       }
       elements(kind == Kind::sequence ? Tag::list : Tag::map, Length::varying, count, item);
     } else if constexpr (kind == Kind::unordered_set || kind == Kind::unordered_map) {
+      if constexpr (container_kind<T>() == Kind::user) {
+        self().on_remark(Remark::new_hash, typeid(T));
+        if constexpr (sizeof(T) > sizeof(UnorderedBase<T>))
+          self().on_remark(Remark::extra_members, typeid(T));
+      }
       unordered<kind == Kind::unordered_map>(item);
     } else if constexpr (kind == Kind::adaptor) {
-      if constexpr (has_more_than_its_container<T>()) self().on_remark(Remark::extra_members, typeid(T));
-      value(container_of(item));
+      adaptor(item);
     } else if constexpr (kind == Kind::binary) {
-      using Element = typename BinaryElement<T>::Type;
-      const auto count = static_cast<std::size_t>(item.size / sizeof(Element));
-      self().on_rows(static_cast<const Element*>(item.data), count, Length::fixed);
+      binary(item);
     } else {
       walk_holder<kind>(item);
     }
+  }
+
+  template <class T>
+  void adaptor(const T& item) {
+    if constexpr (has_more_than_its_container<T>()) self().on_remark(Remark::extra_members, typeid(T));
+    if constexpr (HasSavedComparator<T>) {
+      self().on_remark(Remark::new_hash, typeid(T));
+      self().on_structure([&] {
+        self()(cereal::make_nvp("comparator", comparator_of(item)),
+               cereal::make_nvp("container", container_of(item)));
+      });
+    } else {
+      value(container_of(item));
+    }
+  }
+
+  template <class T>
+  void binary(const T& item) {
+    using Element = typename BinaryElement<T>::Type;
+    const auto size = static_cast<std::size_t>(item.size);
+    if constexpr (sizeof(Element) > 1) {
+      if (!is_array_of(tag_of<Element>(), item.data, size)) {
+        self().on_remark(Remark::new_hash, typeid(T));
+        return self().on_rows(static_cast<const std::uint8_t*>(item.data), size, Length::fixed);
+      }
+    }
+    self().on_rows(static_cast<const Element*>(item.data), size / sizeof(Element), Length::fixed);
   }
 
   template <Kind kind, class T>
@@ -337,13 +366,38 @@ class Saver : public ArchiveCalls<Derived, true> {
         }
       }
     }
-    std::sort(order.begin(), order.end(), [](const Ranked& a, const Ranked& b) {
-      return a.first != b.first ? a.first < b.first : rank_of(*a.second) < rank_of(*b.second);
+    const auto tie_breaker = [this](const typename Items::value_type& item) {
+      if constexpr (is_map) {
+        return std::pair(rank_of(item), this->number_if_met(item.first));
+      } else {
+        return std::pair(rank_of(item), this->number_if_met(item));
+      }
+    };
+    std::sort(order.begin(), order.end(), [&](const Ranked& a, const Ranked& b) {
+      return a.first != b.first ? a.first < b.first : tie_breaker(*a.second) < tie_breaker(*b.second);
     });
     constexpr Tag tag = is_map ? Tag::map : Tag::list;
     self().on_sequence(tag, Length::varying, items.size(), [&] {
       for (const Ranked& ranked : order) self().on_element([&] { element(tag, *ranked.second); });
     });
+  }
+
+  // Two keys that point to equal objects are told apart by where those were met.
+  template <class Key>
+  std::optional<std::uint32_t> number_if_met(const Key& key) {
+    if constexpr (is_one_of<Key, std::shared_ptr>) {
+      if (key) {
+        const auto& item = *key;
+        return self().find_shared(address_of_whole(item), typeid(item));
+      }
+    }
+    return std::nullopt;
+  }
+
+  template <class T>
+  static const void* address_of_whole(const T& item) {
+    if constexpr (std::is_polymorphic_v<T>) return dynamic_cast<const void*>(std::addressof(item));
+    return std::addressof(item);
   }
 
   template <class T>
@@ -380,9 +434,7 @@ class Saver : public ArchiveCalls<Derived, true> {
   void shared(const std::shared_ptr<T>& pointer) {
     if (!pointer) return self().on_null();
     const T& item = *pointer;
-    const void* address = std::addressof(item);
-    if constexpr (std::is_polymorphic_v<T>) address = dynamic_cast<const void*>(std::addressof(item));
-    if (const auto number = self().meet_shared({pointer, address}, typeid(item))) {
+    if (const auto number = self().meet_shared({pointer, address_of_whole(item)}, typeid(item))) {
       return self().on_same_as(*number);
     }
     self().on_shared([&] { pointee(item); });

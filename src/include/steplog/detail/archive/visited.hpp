@@ -16,6 +16,8 @@ class SharedObjects {
   std::optional<std::uint32_t> meet(std::shared_ptr<const void> object, const std::type_info& type);
   /// Does the same, but gives no number to an object that is new.
   std::optional<std::uint32_t> find(const void* object, const std::type_info& type);
+  /// Whether an object of another type was met at this address.
+  [[nodiscard]] bool has_other_type_at(const void* object, const std::type_info& type) const;
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(objects_.size()); }
   void clear();
 
