@@ -12,24 +12,24 @@ struct Row {
   Severity severity;
 };
 
-constexpr std::array<Row, 13> rows{{{"match", Severity::passed},
-                                    {"diverged", Severity::failed},
-                                    {"start-differs", Severity::failed},
-                                    {"inputs-differ", Severity::failed},
-                                    {"length-differs", Severity::failed},
-                                    {"crashed", Severity::failed},
-                                    {"timed-out", Severity::failed},
-                                    {"exited-early", Severity::failed},
-                                    {"nondeterministic", Severity::failed},
-                                    {"damaged", Severity::unjudged},
-                                    {"wrong-game", Severity::unjudged},
-                                    {"error", Severity::unjudged},
-                                    {"incomplete", Severity::incomplete}}};
+constexpr std::array<Row, 13> verdict_rows{{{"match", Severity::passed},
+                                            {"diverged", Severity::failed},
+                                            {"start-differs", Severity::failed},
+                                            {"inputs-differ", Severity::failed},
+                                            {"length-differs", Severity::failed},
+                                            {"crashed", Severity::failed},
+                                            {"timed-out", Severity::failed},
+                                            {"exited-early", Severity::failed},
+                                            {"nondeterministic", Severity::failed},
+                                            {"damaged", Severity::unjudged},
+                                            {"wrong-game", Severity::unjudged},
+                                            {"error", Severity::unjudged},
+                                            {"incomplete", Severity::incomplete}}};
 
 // A game built with a newer steplog may report a verdict that this one lacks.
 const Row& row_of(Verdict verdict) {
   const auto number = static_cast<std::size_t>(verdict);
-  return rows[number < rows.size() ? number : static_cast<std::size_t>(Verdict::error)];
+  return verdict_rows[number < verdict_rows.size() ? number : static_cast<std::size_t>(Verdict::error)];
 }
 
 }  // namespace
@@ -43,8 +43,8 @@ int exit_code(Verdict verdict) {
 namespace detail {
 
 std::optional<Verdict> parse_verdict(std::string_view name) {
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (rows[i].name == name) return static_cast<Verdict>(i);
+  for (std::size_t i = 0; i < verdict_rows.size(); ++i) {
+    if (verdict_rows[i].name == name) return static_cast<Verdict>(i);
   }
   return std::nullopt;
 }

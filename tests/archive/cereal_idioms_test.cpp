@@ -1,6 +1,7 @@
 // Less common Cereal code, which must do here what it does with Cereal's binary archive.
 
 #include <cereal/types/queue.hpp>
+#include <cereal/types/unordered_map.hpp>
 #include <cereal/types/vector.hpp>
 
 #include "archive/round_trip.hpp"
@@ -20,6 +21,29 @@ struct Orders : std::queue<int> {
     ar(c, gold);
   }
 };
+
+// A block of mixed members is given by the address of its first.
+template <class First>
+struct Block {
+  First first = 0;
+  std::int32_t target = 0;
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(cereal::binary_data(&first, sizeof first + sizeof target));
+  }
+};
+
+struct NearestFirst {
+  int goal = 0;
+  bool operator()(int a, int b) const { return std::abs(a - goal) > std::abs(b - goal); }
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(goal);
+  }
+};
+using Errands = std::priority_queue<int, std::vector<int>, NearestFirst>;
+
+struct Inventory : std::unordered_map<int, int> {};
 
 struct Backlog : std::queue<int> {
   std::int64_t forgotten = 0;
@@ -340,6 +364,54 @@ TEST_CASE("a type whose members go unhashed is named in a warning, once") {
   CHECK_HAS(result_of_recording(Backlog()), "idioms::Backlog adds members to a standard container");
   CHECK(result_of_recording(std::vector<SometimesEmpty>{{false}, {true}}).empty());
   CHECK(result_of_recording(std::pair(std::queue<int>(), std::priority_queue<int>())).empty());
+}
+
+TEST_CASE("every byte of binary data is hashed and restored, whatever its pointer points to") {
+  const auto check = []<class First>(First /*type*/) {
+    CHECK(hash_state(Block<First>{1, -1}) != hash_state(Block<First>{1, -2}));
+    CHECK(restored(Block<First>{1, -2}).target == -2);
+  };
+  check(float{});
+  check(double{});
+  check(std::uint64_t{});
+  const auto with_nan = [](std::uint32_t bits) { return Block<float>{std::bit_cast<float>(bits), 0}; };
+  CHECK(hash_state(with_nan(0x7fc00000)) == hash_state(with_nan(0xffc00000)));
+}
+
+TEST_CASE("the comparator of a priority queue is part of it") {
+  Errands errands(NearestFirst{100});
+  CHECK(hash_state(errands) != hash_state(Errands()));
+  errands.push(1);
+  Errands copy = restored(errands);
+  copy.push(90);
+  CHECK(copy.top() == 90);
+  decode(encode(std::vector{5}), copy);  // That is how release 1 saved it.
+  CHECK(copy.top() == 5);
+}
+
+TEST_CASE("a class that derives from a hash map does not depend on the order of filling") {
+  Inventory rising;
+  Inventory falling;
+  for (int i = 0; i < 9; ++i) rising[i] = falling[8 - i] = 1;
+  CHECK(hash_state(rising) == hash_state(falling));
+  CHECK(restored(rising) == rising);
+}
+
+TEST_CASE("a hash set of pointers to equal objects does not depend on their addresses") {
+  using Token = std::shared_ptr<int>;
+  std::pair<std::vector<Token>, std::unordered_set<Token>> board;
+  for (int i = 0; i < 12; ++i) board.second.insert(board.first.emplace_back(std::make_shared<int>(0)));
+  const std::uint64_t hash = hash_state(board);
+  std::reverse(board.first.begin(), board.first.end());
+  CHECK(hash_state(board) == hash);
+  CHECK(restored(board).second.size() == 12);
+}
+
+TEST_CASE("an object that would be loaded as two is named in a warning") {
+  const auto whole = std::make_shared<std::pair<int, int>>();
+  CHECK_HAS(result_of_recording(std::pair(whole, std::shared_ptr<int>(whole, &whole->first))),
+            "would be loaded as two objects");
+  CHECK(result_of_recording(std::pair(whole, whole)).empty());
 }
 
 TEST_CASE("an unhashed pointer to a hashed object changes nothing in the hashed part of a state") {

@@ -103,6 +103,12 @@ const bool added_two_crashes = add_game("two_crashes", [](int argc, char** argv)
   const std::string_view handler = argc > 3 ? argv[3] : "";
   if (handler == "exits") std::signal(SIGSEGV, [](int /*signal*/) { std::_Exit(70); });
   if (handler == "aborts") std::signal(SIGSEGV, [](int /*signal*/) { std::abort(); });
+  if (handler == "raises") {
+    std::signal(SIGSEGV, [](int signal) {
+      std::signal(signal, SIG_DFL);
+      std::raise(signal);
+    });
+  }
   return steplog::run<TwoCrashes>(argc, argv);
 });
 

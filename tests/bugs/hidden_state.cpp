@@ -43,6 +43,37 @@ struct RecomputedCache : SmallGame {
 };
 ADD_GAME(recomputed_cache, RecomputedCache);
 
+// The day of the week is not saved, and is the first again at every seventh step.
+struct Payday : SmallGame {
+  using SmallGame::SmallGame;
+
+  void update(const Step& /*step*/, const Pad& /*pad*/) {
+    day = (day + 1) % 7;
+    wages += day == 0 ? 1 : 0;
+  }
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(CEREAL_NVP(wages));
+  }
+  std::int32_t day = 0;
+  std::int32_t wages = 0;
+};
+ADD_GAME(payday, Payday);
+
+// The bonus is not saved, and is won only in step 57.
+struct LateBonus : SmallGame {
+  using SmallGame::SmallGame;
+
+  void update(const Step& step, const Pad& /*pad*/) { score += bonus += step.index == 57 ? 5 : 0; }
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(CEREAL_NVP(score));
+  }
+  std::int32_t bonus = 0;
+  std::int32_t score = 0;
+};
+ADD_GAME(late_bonus, LateBonus);
+
 // Loading forgets the score.
 struct BrokenLoad : SmallGame {
   using SmallGame::SmallGame;

@@ -235,9 +235,17 @@ TEST_CASE("C: mistakes give a status, and no exception comes out") {
   CHECK(steplog_running(nullptr) == 0);
   CHECK_HAS(refusal({}), "4 a steplog_value has a struct_size of 0");
   CHECK_HAS(refusal(as_bytes(&point, 0)), "4 a steplog_value needs just one of");
-  CHECK_HAS(refusal({sizeof(steplog_value), nullptr, nullptr, 0, [](void*) -> std::uint64_t { throw 1; }, 0,
-                     nullptr, nullptr}),
-            "-2 a callback threw");
+  const steplog_value throwing{sizeof(steplog_value),
+                               nullptr,
+                               nullptr,
+                               0,
+                               [](void*) -> std::uint64_t { throw 1; },
+                               0,
+                               nullptr,
+                               nullptr};
+  std::uint64_t hash = 0;
+  CHECK(steplog_hash_state(&throwing, &hash) == -2);
+  CHECK_HAS(steplog_message(), "a callback threw");
   const std::array<steplog_field, 2> wrong{
       {STEPLOG_MEMBER(CPoint, hp, STEPLOG_I32, nullptr, 0), STEPLOG_END}};
   CHECK_HAS(refusal(as_fields(&point, wrong.data())),

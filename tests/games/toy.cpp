@@ -34,6 +34,7 @@ void misbehave(const Settings& given, std::uint64_t step) {
   if (step == given("kill")) std::raise(SIGKILL);
   if (step == given("exit")) std::exit(static_cast<int>(given("exit_code", 0)));
 #ifndef _WIN32
+  if (step == given("signal") && std::signal(SIGUSR1, [](int /*signal*/) {}) != SIG_ERR) std::raise(SIGUSR1);
   if (step == given("linger") && fork() == 0) {
     std::this_thread::sleep_for(std::chrono::seconds(3));
     _exit(0);
@@ -73,6 +74,7 @@ int play(Settings given) {
   } else {
     with_state(stage, world, [&](const auto& state) { session.start(state); });
   }
+  if (given("no_assets", 0) != 0) throw std::runtime_error("no assets");
 
   const std::uint64_t quit = given("quit", session.replaying() ? toy::never : 100);
   std::optional<toy::World> savestate;

@@ -86,7 +86,15 @@ TEST_CASE_METHOD(Checking,
 }
 
 TEST_CASE_METHOD(Checking, "broken loading is found in a short log too") {
-  CHECK(check("bugs broken_load", "nondeterministic", GENERATE(5, 60)).at("causes") == Json{"unsaved-state"});
+  const auto [game, steps] =
+      GENERATE(table<std::string, int>({{"broken_load", 5}, {"payday", 60}, {"late_bonus", 60}}));
+  CHECK(check("bugs " + game, "nondeterministic", steps).at("causes") == Json{"unsaved-state"});
+}
+
+TEST_CASE_METHOD(Checking, "a flag that tells a game to quit is not taken for state that it leaves behind") {
+  if (is_sanitized) return skip_test("the probe cannot be preloaded beside a sanitizer");
+  CHECK_HAS(check("bugs clean_quit_flag", "match").at("not_tried").at("process-state").dump(),
+            "does not start afresh");
 }
 
 TEST_CASE_METHOD(Checking, "a build that differs is shown its calls to the less usual math functions") {
@@ -100,7 +108,7 @@ TEST_CASE_METHOD(Checking,
   must("steplog record --game toy --steps 20 -o a.steplog");
   write_text(*this / "dies", "#!/bin/sh\necho no assets >&2; kill -ABRT $$\n");
   must("chmod +x dies");
-  for (const char* game : {"./dies", "env -u LD_PRELOAD ./dies"}) {
+  for (const char* game : {"./dies", "env -u LD_PRELOAD ./dies", "env -u LD_PRELOAD toy no_assets=1"}) {
     const Ran ran = run(cat("steplog check --game '", game, "' a.steplog"));
     CHECK(ran.code != 0);
     CHECK_HAS(ran.out, "no assets");

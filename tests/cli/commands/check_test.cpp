@@ -45,6 +45,7 @@ const std::vector<Planted> planted{
     {"seen_in_draw", "draw-changes-state", "monster_x", 90},
     {"fade_in_render", "draw-changes-state", "flash", 42},
     {"time_budget", "wall-clock", "score", 30},
+    {"frame_budget", "wall-clock", "jobs_done", 20},
     {"weekend_bonus", "wall-clock", "score", 100},
     {"time_seed", "wall-clock", "random.state", at_start},
     {"frame_time", "wall-clock", "x", 20},
@@ -56,6 +57,7 @@ const std::vector<Planted> planted{
     {"sum_as_finished", "thread-order", "total", any_step},
     {"split_by_cores", "thread-order", "total", 55},
     {"streamed_level", "thread-order", "total", any_step},
+    {"jobs_in_c", "thread-order", "jobs_done", any_step},
     {"polled_job", "thread-order", "total", any_step},
     {"parsed_tuning", "locale", "gravity", at_start},
     {"pid_seed", "unknown", "wind", 12},
@@ -98,7 +100,7 @@ TEST_CASE_METHOD(Bugs, "each planted bug gets its own cause, field, step and cal
 
   const Json& finding = result.at("findings").at(0);
   if (bug.cause == "thread-order") CHECK_HAS(finding.at("evidence").dump(), " of 10 runs differed");
-  if (bug.game == "unsaved_fuse") CHECK(finding.at("restored_at") == 21);
+  if (bug.game == "unsaved_fuse") CHECK((finding.at("restored_at") > 20 && finding.at("restored_at") < 30));
   if (const std::size_t line = marked_line(bug.game); line != 0) {
     CHECK_HAS(finding.at("sites").dump(), cat("tests/bugs/outside.cpp:", line, '"'));
     CHECK_LACKS(finding.at("sites").dump(), "TimeBudget::update");

@@ -26,7 +26,8 @@ bool can_trace() {
 TEST_CASE_METHOD(Crashing, "a crash has its stack, also under a launcher or a crash handler") {
   if (!can_trace()) return;
   write_text(*this / "launch.sh", "bugs two_crashes $*; exit $?");
-  const std::string way = GENERATE("fault", "fault exits", "fault aborts", "null_call", "silent_exit");
+  const std::string way = GENERATE("fault", "fault exits", "fault aborts", "fault raises", "null_call",
+                                   "null_call exits", "null_call raises", "silent_exit");
   const std::string game = cat(GENERATE("bugs two_crashes ", "sh launch.sh "), way);
   INFO(game);
   record(game);

@@ -7,7 +7,8 @@ TEST_CASE("debug stops gdb just before the diverging step, watching the field th
   shell.must("steplog record --game toy --random --steps 100 -o a.steplog");
   const std::string how = GENERATE("", "--reference toy", "--step 40 --field 'units[17].hp'");
   const std::string said = shell.must(
-      "steplog debug --game 'toy wound=40' a.steplog --debugger 'gdb -nx -batch -ex continue' " + how);
+      "steplog debug --game 'toy wound=40 signal=3' a.steplog --debugger 'gdb -nx -batch -ex continue' " +
+      how);
   CHECK_HAS(said, "stopped just before step 40");
   CHECK_HAS(said, "watching units[17].hp");
   CHECK_HAS(said, "Old value = 40\nNew value = 39");

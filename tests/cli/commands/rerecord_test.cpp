@@ -76,4 +76,12 @@ TEST_CASE("a log of release 1 whose hash a fix has changed is told so, and point
   shell.verdict("verify --game 'bugs clean_own_queue' a.steplog", "match");
 }
 
+TEST_CASE("rerecord says which captures are gone, and does not call a failure at exit nondeterminism") {
+  const Shell shell;
+  shell.must("steplog record --game 'toy capture=10' --steps 50 -o a.steplog");
+  CHECK_HAS(shell.must("steplog rerecord --game toy a.steplog"),
+            "the capture 'clock', so the new log lacks its 5 values");
+  shell.verdict("rerecord --game 'toy wound=5 abort_at_exit=1' a.steplog", "crashed");
+}
+
 }  // namespace steplog::test

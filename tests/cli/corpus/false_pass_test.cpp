@@ -27,6 +27,26 @@ TEST_CASE("a launcher that starts the game again does not hide the first run") {
   if (expected == "diverged") CHECK_HAS(ran.out, "difference at step 5");
 }
 
+TEST_CASE("the runs that are kept beside a report do not join the corpus") {
+  const Shell shell;
+  shell.must("steplog record --game toy --steps 50 -o a.steplog");
+  CHECK(shell.run("steplog verify --game 'toy wound=5' . --html report.html").code == 1);
+  shell.verdict("verify --game toy .", "match");
+  shell.verdict("verify --game toy report-runs", "diverged");
+}
+
+TEST_CASE("a log that is named twice or is missing takes no part in a vote") {
+  const Shell shell;
+  shell.must("for name in a b; do steplog record --game toy --seed 1 --steps 50 -o $name; done");
+  shell.must("steplog record --game 'toy wound=5' --seed 1 --steps 50 -o wounded");
+  CHECK_HAS(shell.run("steplog diff a b wounded").out, "odd one out");
+  for (const char* logs : {"a wounded wounded", "a b missing"}) {
+    const Ran ran = shell.run(cat("steplog diff ", logs));
+    CHECK(ran.code != 0);
+    CHECK_LACKS(ran.out, "odd one out");
+  }
+}
+
 TEST_CASE("three logs match only if each pair does") {
   const Shell shell;
   shell.must(R"(steplog record --game toy --steps 200 --hash-every 100 -o sparse &&

@@ -3,6 +3,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
+
 #include "support/shell.hpp"
 #include "support/toy_runs.hpp"
 
@@ -112,6 +114,7 @@ TEST_CASE("a child that outlives a crashed game does not keep its log locked") {
 TEST_CASE("an exception from saving the state stops the recording, and not the game") {
   const auto [fail, cause] = GENERATE(table<void (*)(), std::string>(
       {{[] { throw std::bad_alloc(); }, "memory ran out"},
+       {[] { throw 5; }, "not a std::exception"},
        {[] { throw std::logic_error("no context"); }, "no context"},
        {[] { throw Error(Errc::misuse, "not registered"); }, "not registered"}}));
   const Shell shell;
@@ -125,6 +128,67 @@ TEST_CASE("an exception from saving the state stops the recording, and not the g
   CHECK_HAS(session.finish().message, cause);
   CHECK(session.finish().verdict == Verdict::error);
   CHECK(read_log(shell / "a.steplog").entries.size() == 6);
+}
+
+TEST_CASE("an exception from saving a stage stops the recording, and not the stage") {
+  const Shell shell;
+  Session session({.game = "touchy", .clock = {60, 60}, .record = shell / "a.steplog"});
+  Touchy state;
+  Stage stage = session.add_stage("touchy", state);
+  session.start_stages();
+  for (int input = 0; state.steps < 10;) {
+    const std::uint64_t index = session.begin_step(input).index;
+    REQUIRE(stage.begin_step(index, input));
+    if (++state.steps == 6) state.on_save = [] { throw std::logic_error("no context"); };
+    stage.end_step(index);
+  }
+  CHECK_THROWS_AS(session.snapshot(), std::logic_error);
+  CHECK_HAS(session.finish().message, "no context; recording stopped");
+  CHECK(read_log(shell / "a.steplog").entries.size() == 6);
+}
+
+TEST_CASE("what a game prints to a closed stream does not go into its log") {
+  const Shell shell;
+  shell.must("STEPLOG_RECORD=a.steplog toy noisy=1 >&-");
+  CHECK(replay_toy(shell / "a.steplog").steps_checked == 100);
+}
+
+TEST_CASE("a message from the library does not kill a game whose error output has no reader") {
+  const Shell shell;
+  record_toy(shell / "a.steplog", 10);
+  std::array<int, 2> ends{};
+  REQUIRE(pipe(ends.data()) == 0);
+  close(ends[0]);
+  const pid_t child = fork();
+  if (child == 0) {
+    std::signal(SIGPIPE, SIG_DFL);
+    dup2(ends[1], STDERR_FILENO);
+    setenv("STEPLOG_REPLAY", (shell / "a.steplog").c_str(), 1);
+    _exit(execl(STEPLOG_BINARY_DIR "/test-bin/toy", "toy", "wound=5", nullptr));
+  }
+  close(ends[1]);
+  int status = -1;
+  REQUIRE(waitpid(child, &status, 0) == child);
+  CHECK((WIFEXITED(status) && WEXITSTATUS(status) == 1));
+}
+
+TEST_CASE("a flight recorder's next run keeps the permissions of the last, and goes through the same link") {
+  const Shell shell;
+  shell.must(
+      "mkdir logs; ln -s logs/a.steplog link.steplog; STEPLOG_RECORD=link.steplog toy keep=1; chmod 600 "
+      "logs/a.steplog");
+  shell.must("STEPLOG_RECORD=link.steplog toy keep=1 quit=20; test -L link.steplog");
+  CHECK(shell.must("stat -c %a logs/a.steplog logs/a.previous.steplog") == "600\n600\n");
+  CHECK(replay_toy(shell / "logs/a.steplog").steps_checked == 20);
+}
+
+TEST_CASE("a log keeps its access list when it is compacted") {
+  ToyInPlay game;
+  if (game.run("setfacl -m u:12345:rw,g::- a.steplog").code != 0)
+    return skip_test("this needs setfacl, and a file system with access lists");
+  const std::string before = game.must("getfacl a.steplog");
+  REQUIRE(game.session->finish().verdict == Verdict::match);
+  CHECK(game.must("getfacl a.steplog") == before);
 }
 
 TEST_CASE("a chain that is too long for the stack stops the recording at any detail") {

@@ -5,12 +5,15 @@
 namespace steplog::cli {
 namespace {
 
+constexpr std::uint64_t short_recording_steps = 336;
+
 // As many saved states as there is time and room to restore, at a prime distance, so that they fall on every
-// phase of whatever the game does every so many steps.
+// phase of whatever the game does every so many steps. A short recording has one after every step.
 std::uint32_t keyframe_spacing(const Path& recording, const LogSummary& summary) {
   const std::uint64_t steps = summary.end_index() - summary.first_index;
   const LogReader log(recording);
   const std::uint64_t state_bytes = log.start().state() != nullptr ? log.start().state()->size() : 1;
+  if (steps <= short_recording_steps && steps * state_bytes <= 256 * mebibyte) return 1;
   const std::uint64_t points =
       std::clamp<std::uint64_t>(std::min(2'000'000 / (steps + 1), 256 * mebibyte / state_bytes), 8, 48);
   auto spacing = static_cast<std::uint32_t>(std::min<std::uint64_t>(steps / points + 1, 1U << 30U));
@@ -56,10 +59,15 @@ Baseline::Baseline(PinnedRunner& runner, const Path& recording, const LogSummary
 std::vector<std::uint64_t> Baseline::restore_points() const {
   std::vector<std::uint64_t> points;
   const std::uint64_t first = summary_->first_index;
-  for (std::uint64_t step = (first / spacing_ + 1) * spacing_; step < first + summary_->finished_steps;
-       step += spacing_) {
-    points.push_back(step);
+  const std::uint64_t end = first + summary_->finished_steps;
+  if (spacing_ != 1) {
+    for (std::uint64_t step = (first / spacing_ + 1) * spacing_; step < end; step += spacing_)
+      points.push_back(step);
+    return points;
   }
+  // They are uneven, since any small distance may be a cycle of the game's, and they begin at the last step.
+  for (std::uint64_t back = 1; back < end - first; back += end - first < 16 ? 1 : 7 + points.size() % 3)
+    points.insert(points.begin(), end - back);
   return points;
 }
 

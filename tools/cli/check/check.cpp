@@ -32,8 +32,9 @@ std::vector<CauseKind> chosen_kinds(const std::vector<std::string>& only) {
 
 bool may_be_one_bug(const Finding& a, const Finding& b) {
   const auto shares = [&b](const Difference& x) {
-    return std::any_of(b.fields.begin(), b.fields.end(),
-                       [&x](const Difference& y) { return x.path.general() == y.path.general(); });
+    return std::any_of(b.fields.begin(), b.fields.end(), [&x](const Difference& y) {
+      return x.path.general().is_within(y.path.general()) || y.path.general().is_within(x.path.general());
+    });
   };
   return a.fields.empty() || b.fields.empty() || std::any_of(a.fields.begin(), a.fields.end(), shares);
 }

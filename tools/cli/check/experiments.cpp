@@ -115,7 +115,8 @@ std::string Experimenter::obstacle_after(CauseKind kind, const Observation& firs
 std::string Experimenter::what_was_not_varied(CauseKind kind, const std::vector<Observation>& seen) const {
   for (const Observation& each : seen) {
     const Finding& finding = each.run.reply.finding;
-    if (is_unjudged(finding.verdict) && !each.conditions.may_be_fatal) return finding.message;
+    if (is_unjudged(finding.verdict) && !each.conditions.may_be_fatal)
+      return fmt::format("{}, the game fails: {}", each.conditions.description, finding.message);
   }
   const PinnedRun& pinned = baseline_.run();
   if (kind == uninitialized_memory || kind == address_order) {

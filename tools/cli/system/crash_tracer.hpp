@@ -13,8 +13,6 @@ struct CodeAddress {
   std::string module;
   /// The address as the file's own tables give it, wherever the file was loaded.
   std::uint64_t offset = 0;
-
-  friend auto operator<=>(const CodeAddress&, const CodeAddress&) = default;
 };
 
 /// Follows a child process and all that it starts, as a debugger does, to take the stack of the thread that
