@@ -76,7 +76,8 @@ TEST_CASE_METHOD(Release, "a released game reads the logs that today's games and
   CHECK(verdict("verify --game 'old/toy capture=10' late.steplog", "match").at("steps_checked") == 200);
   const Json split = verdict("verify --split --game 'old/toy capture=10' a.steplog", "match");
   CHECK_HAS(split.at("notes").dump(), "segments, from keyframes");
-  CHECK(split.at("warnings").empty());
+  REQUIRE(split.at("warnings").size() == 1);
+  CHECK_HAS(split.at("warnings").dump(), "each segment began from a saved state");
 }
 
 TEST_CASE_METHOD(Release, "a released game reports a divergence, a crash and a wrong log") {
@@ -156,7 +157,7 @@ TEST_CASE_METHOD(Release, "debug stops a released game, and rerecord and plot re
   CHECK_HAS(
       must("steplog plot --csv --game 'old/toy wound=40' --field 'units[17].hp' --from 39 --to 40 a.steplog"),
       "39,40\n40,39\n");
-  CHECK_HAS(must("steplog rerecord --game 'old/toy wound=40' a.steplog"), "changed from step 40");
+  CHECK_HAS(must("steplog rerecord --game 'old/toy wound=40' a.steplog"), "differ from step 40 on");
   verdict("verify --game 'new/toy wound=40' a.steplog", "match");
 }
 

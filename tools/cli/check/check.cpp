@@ -67,8 +67,7 @@ void doubt_memory(const PinnedRun& baseline, std::vector<Experiment>& experiment
       continue;
     experiment.obstacle =
         "nothing showed in the heap or on the stack, but a pool of the game's own is not seen unless it "
-        "calls the hooks "
-        "for fresh and freed blocks";
+        "calls the hooks for fresh and freed blocks";
   }
 }
 

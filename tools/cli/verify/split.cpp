@@ -84,8 +84,7 @@ Outcome verify_split(const Path& recording, const VerifyOptions& options, unsign
   if (segments_match && split->finding.unhashed.empty()) {
     split->finding.warn(
         "each segment began from a saved state, so a change in what the game does not save may have gone "
-        "unseen; only a "
-        "run without --split checks that");
+        "unseen; only a run without --split checks that");
     return *split;
   }
   Outcome whole = verify(recording, options, on_progress);
