@@ -10,12 +10,12 @@ namespace steplog::detail {
 
 namespace {
 
-// Arithmetic makes only the quiet NaN that has no payload, with either sign.
+// Arithmetic makes only the quiet NaN that has no payload, and the signaling NaN that marks unset numbers is
+// positive.
 template <class Bits>
-bool has_strange_nan(const std::uint8_t* bytes, std::size_t count, Bits infinity, Bits quiet_nan) {
+bool has_strange_nan(const std::uint8_t* bytes, std::size_t count, Bits negative_quiet_nan) {
   for (std::size_t i = 0; i < count; ++i) {
-    const Bits magnitude = load_bytes<Bits>(bytes + i * sizeof(Bits)) & (~Bits{0} >> 1U);
-    if (magnitude > infinity && magnitude != quiet_nan) return true;
+    if (load_bytes<Bits>(bytes + i * sizeof(Bits)) > negative_quiet_nan) return true;
   }
   return false;
 }
@@ -25,9 +25,8 @@ bool has_strange_nan(const std::uint8_t* bytes, std::size_t count, Bits infinity
 bool is_array_of(Tag tag, const void* data, std::size_t size) {
   if (size % width_of(tag) != 0) return false;
   const auto* bytes = static_cast<const std::uint8_t*>(data);
-  if (tag == tag_of<float>()) return !has_strange_nan<std::uint32_t>(bytes, size / 4, 0x7f800000, 0x7fc00000);
-  return tag != tag_of<double>() ||
-         !has_strange_nan<std::uint64_t>(bytes, size / 8, 0x7ff0000000000000, 0x7ff8000000000000);
+  if (tag == tag_of<float>()) return !has_strange_nan<std::uint32_t>(bytes, size / 4, 0xffc00000);
+  return tag != tag_of<double>() || !has_strange_nan<std::uint64_t>(bytes, size / 8, 0xfff8000000000000);
 }
 
 void throw_unregistered(const std::type_info& type) {

@@ -376,6 +376,7 @@ TEST_CASE("every byte of binary data is hashed and restored, whatever its pointe
   check(std::uint64_t{});
   const auto with_nan = [](std::uint32_t bits) { return Block<float>{std::bit_cast<float>(bits), 0}; };
   CHECK(hash_state(with_nan(0x7fc00000)) == hash_state(with_nan(0xffc00000)));
+  CHECK(hash_state(with_nan(0x7fc00000)) == hash_state(with_nan(0x7fa00000)));
 }
 
 TEST_CASE("the comparator of a priority queue is part of it") {

@@ -60,6 +60,22 @@ struct Payday : SmallGame {
 };
 ADD_GAME(payday, Payday);
 
+// A combo is not saved, and lasts for one step in every eight.
+struct ShortCombo : SmallGame {
+  using SmallGame::SmallGame;
+
+  void update(const Step& step, const Pad& /*pad*/) {
+    score += std::exchange(combo, step.index % 8 == 0 ? 1 : 0);
+  }
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(CEREAL_NVP(score));
+  }
+  std::int32_t combo = 0;
+  std::int32_t score = 0;
+};
+ADD_GAME(short_combo, ShortCombo);
+
 // The bonus is not saved, and is won only in step 57.
 struct LateBonus : SmallGame {
   using SmallGame::SmallGame;

@@ -104,6 +104,15 @@ bool wait_for_program() {
   return status == 0 && std::system("true") == 0;
 }
 
+// It spins for far longer than a frame, and so reads the clock millions of times.
+bool wait_long_in_a_loop() {
+  const auto deadline = std::chrono::steady_clock::now() + 3s;
+  for (int read = 0; read < 4'000'000; ++read) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+  }
+  return true;
+}
+
 // The timer would kill the game.
 bool wait_under_timer() {
   timer_t timer{};
@@ -135,9 +144,10 @@ struct TimedWaits : Counting {
   using Counting::Counting;
 
   void update(const Step& step, const Pad& /*pad*/) {
-    constexpr std::array waits{wait_for_program,   wait_under_timer,         wait_while_profiling,
-                               wait_for_condition, wait_for_posix_semaphore, wait_for_future,
-                               wait_in_a_loop,     wait_for_mutex,           wait_for_shared_mutex};
+    constexpr std::array waits{wait_long_in_a_loop,  wait_for_program,   wait_under_timer,
+                               wait_while_profiling, wait_for_condition, wait_for_posix_semaphore,
+                               wait_for_future,      wait_in_a_loop,     wait_for_mutex,
+                               wait_for_shared_mutex};
     jobs_done += step.index >= waits.size() || waits.at(step.index)() ? 1 : 0;
   }
 };

@@ -39,12 +39,16 @@ thread_local ThreadTime thread_time;
 
 // How far the clock moves before a read, of which there have been `reads` since the step began or ended. The
 // more there are, the less it moves: a loop that polls must not see its watchdog run out long before it would
-// in real time. A hundred thousand reads take about a second at any pace.
+// in real time. The first hundred thousand reads take about a second at most, and the rest no longer than
+// they really do.
 std::uint64_t tick(std::size_t pace, std::uint64_t reads, std::uint64_t unevenness) {
   constexpr std::uint64_t reads_at_full_pace = 32;
   constexpr std::uint64_t reads_that_may_stall = 256;
   constexpr std::uint64_t stall = 60'000'000;  // It is more than any budget for a part of a frame.
   const auto pinned = static_cast<std::uint64_t>(paces[0].per_read);
+  constexpr std::uint64_t reads_that_spin = 100'000;
+  constexpr std::uint64_t real_length_of_read = 10;
+  if (reads > reads_that_spin) return real_length_of_read + pace;
   if (pace == 0) return pinned;
   if (pace == stalling) return reads <= reads_that_may_stall && unevenness % reads < 2 ? stall : pinned;
   auto mean = static_cast<std::uint64_t>(paces[pace].per_read);
@@ -53,27 +57,24 @@ std::uint64_t tick(std::size_t pace, std::uint64_t reads, std::uint64_t unevenne
 }
 
 // All paces are kept up, since one call site may be on another than the rest.
-std::int64_t elapsed(std::uint64_t variant) {
+void catch_up_with_steps() {
   const Moment now = moment();
   if (now.pass != thread_time.since.pass) thread_time = {};
   if (now != thread_time.since) thread_time = {now, 0, 0, thread_time.now};
-  const std::uint64_t unevenness = mix(now.half_steps, ++thread_time.reads);
   for (std::size_t i = 0; i < paces.size(); ++i) {
     const std::int64_t floor =
         static_cast<std::int64_t>(now.half_steps % (1ULL << 36U)) * paces[i].per_half_step;
-    std::int64_t& time = thread_time.now[i];
-    time = (time > floor ? time : floor) + static_cast<std::int64_t>(tick(i, thread_time.reads, unevenness));
+    if (thread_time.now[i] < floor) thread_time.now[i] = floor;
   }
-  return thread_time.now[variant];
 }
 
 bool is_date(clockid_t clock) {
   return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI;
 }
 
-std::int64_t read_clock(clockid_t clock, std::uint64_t variant) {
+std::int64_t time_on(clockid_t clock, std::uint64_t variant) {
   variant %= paces.size();
-  return (is_date(clock) ? paces[variant].date : paces[variant].uptime) + elapsed(variant);
+  return (is_date(clock) ? paces[variant].date : paces[variant].uptime) + thread_time.now[variant];
 }
 
 // A loop that paces itself even on replay is waiting for nothing but the clock, which is ours. One that
@@ -86,18 +87,24 @@ bool can_skip_sleep(std::int64_t length) {
 }  // namespace
 
 std::int64_t game_reads(clockid_t clock, const char* function) {
-  return read_clock(clock, variant_here("clock", function, settings().clock));
+  const std::uint64_t variant = variant_here("clock", function, settings().clock);
+  catch_up_with_steps();
+  const std::uint64_t unevenness = mix(thread_time.since.half_steps, ++thread_time.reads);
+  for (std::size_t i = 0; i < paces.size(); ++i)
+    thread_time.now[i] += static_cast<std::int64_t>(tick(i, thread_time.reads, unevenness));
+  return time_on(clock, variant);
 }
 
 std::int64_t time_until(clockid_t clock, const timespec& deadline) {
   constexpr std::int64_t far = 3600 * second;
+  catch_up_with_steps();
   const std::int64_t left =
-      deadline.tv_sec > 4'000'000'000 ? far : from_timespec(deadline) - read_clock(clock, settings().clock);
+      deadline.tv_sec > 4'000'000'000 ? far : from_timespec(deadline) - time_on(clock, settings().clock);
   return left < 0 ? 0 : left > far ? far : left;
 }
 
 void advance_clock(std::int64_t nanoseconds) {
-  elapsed(0);
+  catch_up_with_steps();
   for (std::int64_t& time : thread_time.now) time += nanoseconds;
 }
 

@@ -118,5 +118,10 @@ PROBE_EXPORT int timerfd_settime(int timer, int flags, const itimerspec* wanted,
 PROBE_EXPORT int timer_settime(timer_t timer, int flags, const itimerspec* wanted,
                                itimerspec* before) noexcept {
   const std::optional<itimerspec> relative = probe::from_now(*wanted, (flags & TIMER_ABSTIME) != 0);
-  return PROBE_REAL(timer_settime)(timer, relative ? 0 : flags, relative ? &*relative : wanted, before);
+  // Before glibc 2.36, dlsym gives the oldest of several versions, and that has another type of timer.
+  static std::atomic<void*> current;
+  if (current == nullptr) current = dlvsym(RTLD_NEXT, "timer_settime", "GLIBC_2.3.3");
+  const auto real = current != nullptr ? reinterpret_cast<decltype(&timer_settime)>(current.load())
+                                       : PROBE_REAL(timer_settime);
+  return real(timer, relative ? 0 : flags, relative ? &*relative : wanted, before);
 }

@@ -86,8 +86,8 @@ TEST_CASE_METHOD(Checking,
 }
 
 TEST_CASE_METHOD(Checking, "broken loading is found in a short log too") {
-  const auto [game, steps] =
-      GENERATE(table<std::string, int>({{"broken_load", 5}, {"payday", 60}, {"late_bonus", 60}}));
+  const auto [game, steps] = GENERATE(table<std::string, int>(
+      {{"broken_load", 5}, {"payday", 60}, {"late_bonus", 60}, {"short_combo", 300}}));
   CHECK(check("bugs " + game, "nondeterministic", steps).at("causes") == Json{"unsaved-state"});
 }
 

@@ -65,9 +65,12 @@ std::vector<std::uint64_t> Baseline::restore_points() const {
       points.push_back(step);
     return points;
   }
-  // They are uneven, since any small distance may be a cycle of the game's, and they begin at the last step.
-  for (std::uint64_t back = 1; back < end - first; back += end - first < 16 ? 1 : 7 + points.size() % 3)
-    points.insert(points.begin(), end - back);
+  // They go back from the last step by 7, 8 and 8 in turn. Any one small distance may be a cycle of the
+  // game's, but these add up to a prime.
+  const auto gap = [&]() -> std::uint64_t {
+    return end - first < 16 ? 1U : points.size() % 3 == 1 ? 7U : 8U;
+  };
+  for (std::uint64_t back = 1; back < end - first; back += gap()) points.insert(points.begin(), end - back);
   return points;
 }
 

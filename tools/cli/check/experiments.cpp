@@ -102,11 +102,13 @@ std::string Experimenter::obstacle_after(CauseKind kind, const Observation& firs
   if (first.run.passes < 2 && !first.departure)
     return "the game did not return from main, so it could not be run a second time";
   const bool keeps_world = game.owns_loop && (game.state_is_global || !game.state_lasts);
-  const bool fails_at_once = first.departure && !first.departure->step;
-  // A flag that tells the game or its threads to quit is still set, and no state has differed.
-  const bool gives_up = first.departure && (first.departure->verdict == Verdict::exited_early ||
-                                            first.departure->verdict == Verdict::timed_out);
-  return gives_up || (fails_at_once && (keeps_world || first.departure->verdict != Verdict::start_differs))
+  if (!first.departure) return "";
+  // In these two cases no state has differed. Mostly a flag is still set that tells the game or its threads
+  // to quit.
+  const Finding& departure = *first.departure;
+  if (departure.verdict == Verdict::timed_out) return "the game hangs when its main is run again";
+  const bool quits_at_once = departure.verdict == Verdict::exited_early && departure.steps_checked == 0;
+  return quits_at_once || (!departure.step && (keeps_world || departure.verdict != Verdict::start_differs))
              ? "the game's main does not start afresh when it is run again"
              : "";
 }
@@ -196,7 +198,7 @@ Experiment Experimenter::run(CauseKind kind) {
   std::vector<Conditions> conditions =
       kind == unsaved_state ? restores() : variations(kind, runner_.folder().path());
   // A second run that waits for threads which have quit would otherwise take the whole timeout.
-  if (kind == process_state) conditions[0].timeout_seconds = 3 + 4 * baseline_.run().seconds;
+  if (kind == process_state) conditions[0].timeout_seconds = 5 + 4 * baseline_.run().seconds;
   std::vector<Observation> seen = observe(conditions);
   if (std::string obstacle = obstacle_after(kind, seen[0]); !obstacle.empty())
     return {kind, std::move(obstacle), {}};

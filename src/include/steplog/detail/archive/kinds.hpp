@@ -149,29 +149,25 @@ constexpr bool overrides_standard_walk() {
 template <template <class...> class Container, class... Args>
 Container<Args...> base_that_is(const Container<Args...>& derived);
 
-/// Gives the unordered container that T is or derives from, or else void.
-template <class T>
-auto unordered_base() {
-  if constexpr (requires(T t) { base_that_is<std::unordered_map>(t); }) {
-    return std::type_identity<decltype(base_that_is<std::unordered_map>(std::declval<T>()))>();
-  } else if constexpr (requires(T t) { base_that_is<std::unordered_set>(t); }) {
-    return std::type_identity<decltype(base_that_is<std::unordered_set>(std::declval<T>()))>();
-  } else {
-    return std::type_identity<void>();
-  }
-}
-template <class T>
-using UnorderedBase = typename decltype(unordered_base<T>())::type;
+/// Whether T derives from this container, and adds no member to it.
+template <class T, template <class...> class Container>
+concept OnlyRenames = requires(T t) {
+  requires sizeof(base_that_is<Container>(t)) == sizeof(T);
+};
 
-/// Whether T derives from an unordered container and has no function of its own. Cereal's function for its
-/// base would take it, and visit the elements in an order that changes.
+/// Gives the kind of the unordered container that T derives from, if T has no members and no function of its
+/// own. Cereal's function for the base would take it, and visit the elements in an order that changes.
 template <class T>
-constexpr bool inherits_unordered_walk() {
-  if constexpr (requires { typename T::local_iterator; }) {
-    return !std::is_void_v<UnorderedBase<T>> && !HasMemberSerialize<T, Encoder> && !HasMemberSave<T> &&
-           !HasOwnFreeFunction<T>;
+constexpr Kind inherited_kind() {
+  if constexpr (!requires { typename T::local_iterator; }) {
+    return Kind::user;
+  } else if constexpr (HasMemberSerialize<T, Encoder> || HasMemberSave<T> || HasOwnFreeFunction<T>) {
+    return Kind::user;
   } else {
-    return false;
+    return OnlyRenames<T, std::unordered_map> || OnlyRenames<T, std::unordered_multimap> ? Kind::unordered_map
+           : OnlyRenames<T, std::unordered_set> || OnlyRenames<T, std::unordered_multiset>
+               ? Kind::unordered_set
+               : Kind::user;
   }
 }
 
@@ -187,8 +183,8 @@ constexpr Kind kind_of() {
     return container_kind<T>();
   } else if constexpr (wrapper_kind<T> != Kind::user || !std::is_class_v<T>) {
     return wrapper_kind<T>;
-  } else if constexpr (inherits_unordered_walk<T>()) {
-    return container_kind<UnorderedBase<T>>();
+  } else if constexpr (inherited_kind<T>() != Kind::user) {
+    return inherited_kind<T>();
   } else if constexpr (kind_by_members<T>() != Kind::user) {
     return HasMemberSerialize<T, Archive> ? Kind::user : kind_by_members<T>();
   } else {

@@ -197,11 +197,7 @@ class Saver : public ArchiveCalls<Derived, true> {
       }
       elements(kind == Kind::sequence ? Tag::list : Tag::map, Length::varying, count, item);
     } else if constexpr (kind == Kind::unordered_set || kind == Kind::unordered_map) {
-      if constexpr (container_kind<T>() == Kind::user) {
-        self().on_remark(Remark::new_hash, typeid(T));
-        if constexpr (sizeof(T) > sizeof(UnorderedBase<T>))
-          self().on_remark(Remark::extra_members, typeid(T));
-      }
+      if constexpr (container_kind<T>() == Kind::user) self().on_remark(Remark::new_hash, typeid(T));
       unordered<kind == Kind::unordered_map>(item);
     } else if constexpr (kind == Kind::adaptor) {
       adaptor(item);
