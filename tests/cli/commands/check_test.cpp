@@ -1,4 +1,5 @@
 #include "compare/finding.hpp"
+#include "support/compiler.hpp"
 #include "support/shell.hpp"
 
 namespace steplog::test {
@@ -147,7 +148,9 @@ TEST_CASE_METHOD(Bugs, "what could not be tried is never passed") {
 TEST_CASE("check finds no cause in a game that repeats, whether or not it matches, crashes or hangs") {
   const Shell shell;
   shell.must("steplog record --game arena --random --steps 600 -o arena.steplog");
-  CHECK(shell.verdict("check --game arena arena.steplog", "match").at("ruled_out").size() >= 10);
+  // A sanitizer keeps the heap from the probe, which leaves two causes untried.
+  CHECK(shell.verdict("check --game arena arena.steplog", "match").at("ruled_out").size() >=
+        (is_sanitized ? 8 : 10));
   shell.must("steplog record --game toy --random --steps 100 -o a.steplog");
   for (const auto& [fault, expected] :
        Pairs{{"wound", "diverged"}, {"abort", "crashed"}, {"hang", "timed-out"}, {"quit", "exited-early"}}) {
