@@ -43,50 +43,48 @@ struct RecomputedCache : SmallGame {
 };
 ADD_GAME(recomputed_cache, RecomputedCache);
 
-// The day of the week is not saved, and is the first again at every seventh step.
-struct Payday : SmallGame {
+// It saves its score, and not what the score depends on.
+struct SavesOnlyScore : SmallGame {
   using SmallGame::SmallGame;
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(CEREAL_NVP(score));
+  }
+  std::int32_t score = 0;
+};
+
+// The day of the week is the first again at every seventh step.
+struct Payday : SavesOnlyScore {
+  using SavesOnlyScore::SavesOnlyScore;
 
   void update(const Step& /*step*/, const Pad& /*pad*/) {
     day = (day + 1) % 7;
-    wages += day == 0 ? 1 : 0;
-  }
-  template <class Archive>
-  void serialize(Archive& ar) {
-    ar(CEREAL_NVP(wages));
+    score += day == 0 ? 1 : 0;
   }
   std::int32_t day = 0;
-  std::int32_t wages = 0;
 };
 ADD_GAME(payday, Payday);
 
-// A combo is not saved, and lasts for one step in every eight.
-struct ShortCombo : SmallGame {
-  using SmallGame::SmallGame;
+// A combo lasts for one step in every eight.
+struct ShortCombo : SavesOnlyScore {
+  using SavesOnlyScore::SavesOnlyScore;
 
   void update(const Step& step, const Pad& /*pad*/) {
     score += std::exchange(combo, step.index % 8 == 0 ? 1 : 0);
   }
-  template <class Archive>
-  void serialize(Archive& ar) {
-    ar(CEREAL_NVP(score));
-  }
   std::int32_t combo = 0;
-  std::int32_t score = 0;
 };
 ADD_GAME(short_combo, ShortCombo);
 
-// The bonus is not saved, and is won only in step 57.
-struct LateBonus : SmallGame {
-  using SmallGame::SmallGame;
+// The bonus is won only in step 57.
+struct LateBonus : SavesOnlyScore {
+  using SavesOnlyScore::SavesOnlyScore;
 
-  void update(const Step& step, const Pad& /*pad*/) { score += bonus += step.index == 57 ? 5 : 0; }
-  template <class Archive>
-  void serialize(Archive& ar) {
-    ar(CEREAL_NVP(score));
+  void update(const Step& step, const Pad& /*pad*/) {
+    if (step.index == 57) bonus = 5;
+    score += bonus;
   }
   std::int32_t bonus = 0;
-  std::int32_t score = 0;
 };
 ADD_GAME(late_bonus, LateBonus);
 

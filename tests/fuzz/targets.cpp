@@ -3,12 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include "archive/zoo.hpp"
+#include "cli/files/temp_folder.hpp"
 #include "cli/frames/manifest.hpp"
 #include "cli/logs/script.hpp"
 #include "cli/report/markup.hpp"
 #include "cli/report/result_json.hpp"
 #include "cli/report/text.hpp"
-#include "cli/system/temp_folder.hpp"
 #include "compare/values.hpp"
 #include "protocol/messages.hpp"
 #include "session/restore_state.hpp"

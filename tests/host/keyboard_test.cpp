@@ -3,15 +3,22 @@
 #include "support/common.hpp"
 
 namespace steplog::test {
+namespace {
+
+Input typed_in_two_parts(const std::string& bytes, std::size_t split) {
+  TerminalKeyboard keyboard;
+  InputCollector collector;
+  keyboard.take(bytes.substr(0, split), 0, collector);
+  keyboard.take(bytes.substr(split), 1'000'000, collector);
+  return collector.take();
+}
+
+}  // namespace
 
 TEST_CASE("a terminal's bytes give the same input however they are split") {
   const std::string bytes = "w\x1b[A\x1bOD\x1b[1;5C\x1b[15~?é\r\x1b[<0;11;4M\x1b[<65;11;4M\x1b[?99z";
   for (std::size_t split = 0; split <= bytes.size(); ++split) {
-    TerminalKeyboard keyboard;
-    InputCollector collector;
-    keyboard.take(bytes.substr(0, split), 0, collector);
-    keyboard.take(bytes.substr(split), 1'000'000, collector);
-    const Input input = collector.take();
+    const Input input = typed_in_two_parts(bytes, split);
     REQUIRE(input.keys.down == std::vector{Key::w, Key::enter, Key::slash, Key::f5, Key::right, Key::left,
                                            Key::up, Key::left_control, Key::left_shift});
     REQUIRE(input.text == "w?é");
@@ -42,11 +49,7 @@ TEST_CASE("the sequences of other terminals press their own keys and no others")
       {"\x1b[3$x", {Key::x, Key::del, Key::left_shift}},
   }));
   for (std::size_t split = 0; split <= bytes.size(); ++split) {
-    TerminalKeyboard keyboard;
-    InputCollector collector;
-    keyboard.take(bytes.substr(0, split), 0, collector);
-    keyboard.take(bytes.substr(split), 1'000'000, collector);
-    const Input input = collector.take();
+    const Input input = typed_in_two_parts(bytes, split);
     REQUIRE(input.keys.down == keys);
     REQUIRE(input.mouse.is_down(MouseButton::left) == bytes.starts_with("\x1b[M"));
   }

@@ -12,9 +12,9 @@
 #include <steplog/steplog.hpp>
 
 #include "base/text.hpp"
+#include "cli/files/temp_folder.hpp"
 #include "cli/json/value.hpp"
 #include "cli/system/process.hpp"
-#include "cli/system/temp_folder.hpp"
 
 namespace steplog::test {
 

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <steplog/steplog.hpp>
 
-#include "cli/system/temp_folder.hpp"
+#include "cli/files/temp_folder.hpp"
 
 // Each benchmark's figure is the least of its repetitions, since whatever else the machine does only adds to
 // it. They are shuffled among those of the others.

@@ -1,4 +1,4 @@
-#include "cli/system/text_file.hpp"
+#include "cli/files/text_file.hpp"
 
 #include "support/common.hpp"
 

@@ -8,7 +8,8 @@ namespace {
 constexpr std::uint64_t short_recording_steps = 336;
 
 // As many saved states as there is time and room to restore, at a prime distance, so that they fall on every
-// phase of whatever the game does every so many steps. A short recording has one after every step.
+// phase of whatever the game does every so many steps. A short recording has one after every step, so that
+// `restore_points` can choose freely.
 std::uint32_t keyframe_spacing(const Path& recording, const LogSummary& summary) {
   const std::uint64_t steps = summary.end_index() - summary.first_index;
   const LogReader log(recording);

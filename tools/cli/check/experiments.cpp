@@ -103,8 +103,8 @@ std::string Experimenter::obstacle_after(CauseKind kind, const Observation& firs
     return "the game did not return from main, so it could not be run a second time";
   const bool keeps_world = game.owns_loop && (game.state_is_global || !game.state_lasts);
   if (!first.departure) return "";
-  // In these two cases no state has differed. Mostly a flag is still set that tells the game or its threads
-  // to quit.
+  // A second run that hangs or quits at once has shown no other state. Usually a flag from the first run
+  // still tells the game or its threads to quit.
   const Finding& departure = *first.departure;
   if (departure.verdict == Verdict::timed_out) return "the game hangs when its main is run again";
   const bool quits_at_once = departure.verdict == Verdict::exited_early && departure.steps_checked == 0;

@@ -116,7 +116,7 @@ int debug(const Path& recording, const DebugOptions& options) {
   const Exchange exchange{folder.path()};
   Launch launch = prepare_launch(game, request, exchange);
   std::vector<std::string> commands = see_through_launcher(game, recording, launch);
-  // The script is read at the first stop, so a signal that games take in their stride must not be one.
+  // gdb reads the script when it first stops, so it must not stop for a signal that is harmless to games.
   commands.emplace_back(
       "handle SIGPIPE SIGUSR1 SIGUSR2 SIGHUP SIGPWR SIGXCPU SIG34 SIG35 SIG36 SIG37 nostop noprint pass");
   commands.insert(commands.end(),

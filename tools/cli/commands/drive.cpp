@@ -3,12 +3,12 @@
 
 #include "cli/commands/verbs.hpp"
 #include "cli/console/console.hpp"
+#include "cli/files/output.hpp"
+#include "cli/files/text_file.hpp"
 #include "cli/frames/png.hpp"
 #include "cli/game/driven_game.hpp"
 #include "cli/json/members.hpp"
 #include "cli/logs/repair.hpp"
-#include "cli/system/output.hpp"
-#include "cli/system/text_file.hpp"
 #include "value/lookup.hpp"
 
 namespace steplog::cli {

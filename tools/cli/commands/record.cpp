@@ -1,10 +1,10 @@
 #include "cli/commands/verbs.hpp"
 #include "cli/console/reporter.hpp"
+#include "cli/files/output.hpp"
 #include "cli/logs/log_summary.hpp"
 #include "cli/logs/script.hpp"
 #include "cli/report/advice.hpp"
 #include "cli/report/outcome.hpp"
-#include "cli/system/output.hpp"
 
 namespace steplog::cli {
 namespace {

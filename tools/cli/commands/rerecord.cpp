@@ -2,12 +2,12 @@
 #include "cli/commands/verbs.hpp"
 #include "cli/console/reporter.hpp"
 #include "cli/corpus/corpus.hpp"
+#include "cli/files/output.hpp"
 #include "cli/game/replay.hpp"
 #include "cli/logs/log_summary.hpp"
 #include "cli/logs/repair.hpp"
 #include "cli/report/advice.hpp"
 #include "cli/report/outcome.hpp"
-#include "cli/system/output.hpp"
 
 namespace steplog::cli {
 namespace {

@@ -46,7 +46,8 @@ void define_verify(Command& command) {
         "verifying", recordings.size(), [&](std::size_t i, const OnProgress& on_progress) {
           Outcome outcome = given->split ? verify_split(recordings[i], options, jobs, on_progress)
                                          : verify(recordings[i], options, on_progress);
-          if (given->reporter.allow_incomplete && outcome.next.ends_with(" --allow-incomplete"))
+          if (given->reporter.allow_incomplete && outcome.finding.verdict == Verdict::incomplete &&
+              outcome.finding.hashes_checked != 0)
             outcome.next.clear();
           return outcome;
         });

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "cli/files/output.hpp"
 #include "cli/game/game.hpp"
-#include "cli/system/output.hpp"
 #include "log/reader.hpp"
 
 namespace CLI {

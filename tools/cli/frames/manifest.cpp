@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "cli/files/text_file.hpp"
 #include "cli/json/members.hpp"
-#include "cli/system/text_file.hpp"
 
 namespace steplog::cli {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <functional>
 
+#include "cli/files/temp_folder.hpp"
 #include "cli/symbols/call_sites.hpp"
 #include "cli/system/process.hpp"
-#include "cli/system/temp_folder.hpp"
 #include "protocol/exchange.hpp"
 #include "protocol/messages.hpp"
 

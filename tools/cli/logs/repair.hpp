@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/system/output.hpp"
+#include "cli/files/output.hpp"
 #include "log/reader.hpp"
 
 namespace steplog::cli {

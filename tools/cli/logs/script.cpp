@@ -3,10 +3,10 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "cli/files/text_file.hpp"
 #include "cli/json/writer.hpp"
 #include "cli/logs/reading.hpp"
 #include "cli/system/interrupt.hpp"
-#include "cli/system/text_file.hpp"
 #include "log/compact_writer.hpp"
 #include "steplog/detail/archive/encoder.hpp"
 

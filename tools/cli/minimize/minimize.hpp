@@ -1,7 +1,7 @@
 #pragma once
 
+#include "cli/files/output.hpp"
 #include "cli/game/game.hpp"
-#include "cli/system/output.hpp"
 
 namespace steplog::cli {
 

@@ -2,10 +2,10 @@
 
 #include <set>
 
+#include "cli/files/text_file.hpp"
 #include "cli/json/members.hpp"
 #include "cli/report/markup.hpp"
 #include "cli/report/result_json.hpp"
-#include "cli/system/text_file.hpp"
 
 namespace steplog::cli {
 namespace {

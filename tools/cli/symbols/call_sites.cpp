@@ -41,10 +41,10 @@ std::string shortened(const std::string& function) {
 
 // "ns::Unit::hit(int) const [clone .cold]" gives "ns::Unit::hit".
 std::string without_parameters(std::string name) {
+  if (name.find("+0x") != std::string::npos) return name;  // It is a file and an offset.
   constexpr std::string_view unnamed = "(anonymous namespace)::";
   for (std::size_t at = 0; (at = name.find(unnamed)) != std::string::npos;) name.erase(at, unnamed.size());
   std::size_t at = name.rfind(')');
-  if (name.find("+0x") != std::string::npos) return name;  // It is a file and an offset.
   if (at == std::string::npos) return name.substr(0, name.find(".cold"));
   for (int depth = 0; at != 0 && (depth += (name[at] == ')' ? 1 : 0) - (name[at] == '(' ? 1 : 0)) != 0;) --at;
   return shortened(name.substr(0, at));

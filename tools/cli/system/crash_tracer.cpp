@@ -104,7 +104,7 @@ class CrashWatch {
     constexpr int most_caught = 200;
     if (!is_crash_signal(signal)) return;
     if (!has_signal(thread, "SigCgt:", signal)) {
-      // A game of release 1 holds no lock, and nor does any game before it has made its Session.
+      // Until the game has made its Session, nothing holds the lock, and any process may be the game.
       if (!is_game(thread).value_or(!has_seen_game_)) return;
       stack = is_handling_fault(thread, signal) ? caught_.stack : unwind_fault(thread);
     } else if (!is_handling_fault(thread, signal)) {

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "cli/system/temp_folder.hpp"
+#include "cli/files/temp_folder.hpp"
 
 namespace steplog::cli {
 

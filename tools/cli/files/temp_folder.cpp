@@ -1,4 +1,4 @@
-#include "cli/system/temp_folder.hpp"
+#include "cli/files/temp_folder.hpp"
 
 #include "cli/system/janitor.hpp"
 

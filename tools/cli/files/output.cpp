@@ -1,4 +1,4 @@
-#include "cli/system/output.hpp"
+#include "cli/files/output.hpp"
 
 namespace steplog::cli {
 

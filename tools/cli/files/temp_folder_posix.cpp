@@ -2,7 +2,7 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "cli/system/temp_folder.hpp"
+#include "cli/files/temp_folder.hpp"
 
 namespace steplog::cli {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/system/temp_folder.hpp"
+#include "cli/files/temp_folder.hpp"
 #include "os/file.hpp"
 
 namespace steplog::cli {
