@@ -47,6 +47,7 @@ TEST_CASE("rerecord refuses a game that does not repeat or does not finish, and 
   shell.verdict("rerecord --game 'toy wound=3 abort=30' toy.log", "crashed");
   shell.verdict("rerecord --game 'toy wound=3 quit=30' toy.log", "exited-early");
   shell.verdict("rerecord --game toy small", "wrong-game");
+  CHECK(shell.verdict("rerecord --game ./absent small", "error").at("next") == "steplog rerecord --help");
   CHECK(read_text(shell / "small") + read_text(shell / "toy.log") == before);
   CHECK(shell.files() == Strings{"small", "toy.log"});
 }

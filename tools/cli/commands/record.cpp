@@ -94,7 +94,7 @@ Outcome record(RecordOptions options, const OnProgress& on_progress) {
                                       outcome.finding.verdict == Verdict::match ? "recorded" : "kept",
                                       counted(summary.end_index() - summary.first_index, "step"),
                                       outcome.recording, counted(summary.file_bytes, "byte")));
-  outcome.next = advice_after_replay(outcome, options.game);
+  outcome.next = advice_after_replay("record", outcome, options.game);
   return outcome;
 }
 

@@ -110,8 +110,7 @@ Outcome rerecord(const Path& recording, const Output& output, const RerecordOpti
   } catch (const Error& error) {
     outcome = failed_outcome(recording, error);
   }
-  outcome.next = advice_after_replay(outcome, options.game);
-  if (outcome.next.ends_with("--help")) outcome.next = "steplog rerecord --help";
+  outcome.next = advice_after_replay("rerecord", outcome, options.game);
   return outcome;
 }
 

@@ -43,7 +43,7 @@ std::string advice_on_file(const Outcome& outcome, std::string_view recording) {
 
 }  // namespace
 
-std::string advice_after_replay(const Outcome& outcome, const Game& game,
+std::string advice_after_replay(std::string_view verb, const Outcome& outcome, const Game& game,
                                 const std::optional<Game>& reference) {
   const Finding& finding = outcome.finding;
   const std::string& log = outcome.recording;
@@ -68,7 +68,7 @@ std::string advice_after_replay(const Outcome& outcome, const Game& game,
       [[fallthrough]];
     default:
       return outcome.log || finding.verdict != Verdict::error ? advice_on_file(outcome, log)
-                                                              : "steplog verify --help";
+                                                              : fmt::format("steplog {} --help", verb);
   }
 }
 

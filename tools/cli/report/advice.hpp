@@ -7,7 +7,8 @@
 namespace steplog::cli {
 
 // These return the next command worth running, or nothing after a match.
-std::string advice_after_replay(const Outcome& outcome, const Game& game,
+/// `verb` names the command that was run.
+std::string advice_after_replay(std::string_view verb, const Outcome& outcome, const Game& game,
                                 const std::optional<Game>& reference = std::nullopt);
 /// `at_fault` is the log to look into if the trouble is with a file.
 std::string advice_after_diff(const Outcome& outcome, std::string_view at_fault);

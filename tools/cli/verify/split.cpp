@@ -102,7 +102,7 @@ Outcome verify_split(const Path& recording, const VerifyOptions& options, unsign
     return whole;
   }
   split->finding.verdict = Verdict::nondeterministic;
-  split->next = advice_after_replay(*split, options.game);
+  split->next = advice_after_replay("verify", *split, options.game);
   return *split;
 }
 

@@ -123,7 +123,7 @@ Outcome verify(const Path& recording, const VerifyOptions& options, const OnProg
   } catch (const Error& error) {
     outcome = failed_outcome(recording, error);
   }
-  outcome.next = advice_after_replay(outcome, options.game, options.reference);
+  outcome.next = advice_after_replay("verify", outcome, options.game, options.reference);
   outcome.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
   return outcome;
 }
