@@ -35,8 +35,9 @@ target_link_libraries(steplog_tests PRIVATE fuzz_targets steplog_cli_parts Catch
 # Catch2's macros take minutes to optimize, and gain nothing by it.
 target_compile_options(steplog_tests PRIVATE -O0)
 target_precompile_headers(steplog_tests PRIVATE support/common.hpp)
-# It includes Cereal's headers for the standard types, which the other tests must do without.
-set_source_files_properties(archive/cereal_idioms_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# They include Cereal's headers for the standard types, which the other tests must do without.
+set_source_files_properties(archive/cereal_idioms_test.cpp archive/warnings_test.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # RapidJSON, inside Cereal, adds to a null pointer.
 set_source_files_properties(archive/cereal_functions_test.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow
                             SKIP_PRECOMPILE_HEADERS ON)

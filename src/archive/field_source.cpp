@@ -279,11 +279,11 @@ std::string FieldSource::text(const Field& field) const {
 }
 
 bool FieldSource::load_bytes_of(const Field& field, Tag tag, void* into, std::size_t size) const {
-  if (tag == Tag::boolean || size == 0 || (fit_ == Fit::script && field.tag() != Tag::text)) return false;
+  if (size == 0 || (fit_ == Fit::script && field.tag() != Tag::text)) return false;
   Buffer bytes;
   if (field.tag() == Tag::text) {
     bytes.append(bytes_of(field.text()));
-  } else if (is_sequence(field.tag()) && field.size() != size / width_of(tag)) {
+  } else if (is_sequence(field.tag()) && (tag == Tag::boolean || field.size() != size / width_of(tag))) {
     for (const Field& element : field.children()) {
       if (!is_scalar(element.tag())) return false;
       bytes.append(element.bytes());

@@ -1,5 +1,6 @@
 #include "steplog/detail/archive/hasher.hpp"
 
+#include <algorithm>
 #include <cereal/details/util.hpp>
 
 #include "base/text.hpp"
@@ -25,6 +26,8 @@ bool has_strange_nan(const std::uint8_t* bytes, std::size_t count, Bits negative
 bool is_array_of(Tag tag, const void* data, std::size_t size) {
   if (size % width_of(tag) != 0) return false;
   const auto* bytes = static_cast<const std::uint8_t*>(data);
+  if (tag == Tag::boolean)
+    return std::all_of(bytes, bytes + size, [](std::uint8_t byte) { return byte <= 1; });
   if (tag == tag_of<float>()) return !has_strange_nan<std::uint32_t>(bytes, size / 4, 0xffc00000);
   return tag != tag_of<double>() || !has_strange_nan<std::uint64_t>(bytes, size / 8, 0xfff8000000000000);
 }

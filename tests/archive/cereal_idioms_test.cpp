@@ -6,7 +6,6 @@
 
 #include "archive/round_trip.hpp"
 #include "session/restore_state.hpp"
-#include "support/shell.hpp"
 
 namespace idioms {
 
@@ -33,6 +32,15 @@ struct Block {
   }
 };
 
+struct Flagged {
+  bool alive = false;
+  std::uint8_t lives = 0;
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(cereal::binary_data(&alive, sizeof *this));
+  }
+};
+
 struct NearestFirst {
   int goal = 0;
   bool operator()(int a, int b) const { return std::abs(a - goal) > std::abs(b - goal); }
@@ -44,10 +52,6 @@ struct NearestFirst {
 using Errands = std::priority_queue<int, std::vector<int>, NearestFirst>;
 
 struct Inventory : std::unordered_map<int, int> {};
-
-struct Backlog : std::queue<int> {
-  std::int64_t forgotten = 0;
-};
 
 // It has all that steplog recognizes a std::chrono::duration by.
 struct Cooldown {
@@ -201,22 +205,6 @@ std::enable_if_t<cereal::traits::is_input_serializable<cereal::BinaryData<double
   ar(cereal::binary_data(it.cells.data(), sizeof it.cells));
 }
 
-struct OnlyForJson {
-  int hp = 0;
-  template <class Archive>
-  void serialize(Archive& ar) {
-    if constexpr (cereal::traits::is_text_archive<Archive>::value) ar(hp);
-  }
-};
-
-struct SometimesEmpty {
-  bool alive = true;
-  template <class Archive>
-  void serialize(Archive& ar) {
-    if (alive) ar(alive);
-  }
-};
-
 struct Soldier {
   int hp = 9;
   std::weak_ptr<Soldier> buddy;
@@ -284,15 +272,6 @@ void check_lopsided() {
   (check(Lopsided<saved, loaded>()), ...);
 }
 
-template <class State>
-std::string result_of_recording(const State& state) {
-  const Shell shell;
-  Session session({.game = "g", .clock = {60, 60}, .record = shell / "a.steplog"});
-  session.start(state);
-  for (int input = 0; input < 3; session.end_step(state), ++input) session.begin_step(input);
-  return session.finish().message;
-}
-
 }  // namespace
 
 TEST_CASE("the game's own function wins over steplog's walk of a standard type") {
@@ -357,15 +336,6 @@ TEST_CASE("a type may be saved in one form and loaded in another") {
   CHECK(round_trip(Matrix{{0, 2, 0, 0}})->cells[1] == 2);
 }
 
-TEST_CASE("a type whose members go unhashed is named in a warning, once") {
-  const std::string silent = result_of_recording(std::vector<OnlyForJson>(5));
-  CHECK_HAS(silent, "warning: the Cereal function of idioms::OnlyForJson gave no fields");
-  CHECK(silent.find("OnlyForJson") == silent.rfind("OnlyForJson"));
-  CHECK_HAS(result_of_recording(Backlog()), "idioms::Backlog adds members to a standard container");
-  CHECK(result_of_recording(std::vector<SometimesEmpty>{{false}, {true}}).empty());
-  CHECK(result_of_recording(std::pair(std::queue<int>(), std::priority_queue<int>())).empty());
-}
-
 TEST_CASE("every byte of binary data is hashed and restored, whatever its pointer points to") {
   const auto check = []<class First>(First /*type*/) {
     CHECK(hash_state(Block<First>{1, -1}) != hash_state(Block<First>{1, -2}));
@@ -374,6 +344,10 @@ TEST_CASE("every byte of binary data is hashed and restored, whatever its pointe
   check(float{});
   check(double{});
   check(std::uint64_t{});
+  const auto with_flag = [](std::uint8_t lives) { return Flagged{true, lives}; };
+  CHECK(hash_state(with_flag(2)) != hash_state(with_flag(3)));
+  CHECK(restored(with_flag(1)).lives == 1);
+  CHECK(restored(with_flag(3)).lives == 3);
   const auto with_nan = [](std::uint32_t bits) { return Block<float>{std::bit_cast<float>(bits), 0}; };
   CHECK(hash_state(with_nan(0x7fc00000)) == hash_state(with_nan(0xffc00000)));
   CHECK(hash_state(with_nan(0x7fc00000)) == hash_state(with_nan(0x7fa00000)));
@@ -406,13 +380,6 @@ TEST_CASE("a hash set of pointers to equal objects does not depend on their addr
   std::reverse(board.first.begin(), board.first.end());
   CHECK(hash_state(board) == hash);
   CHECK(restored(board).second.size() == 12);
-}
-
-TEST_CASE("an object that would be loaded as two is named in a warning") {
-  const auto whole = std::make_shared<std::pair<int, int>>();
-  CHECK_HAS(result_of_recording(std::pair(whole, std::shared_ptr<int>(whole, &whole->first))),
-            "would be loaded as two objects");
-  CHECK(result_of_recording(std::pair(whole, whole)).empty());
 }
 
 TEST_CASE("an unhashed pointer to a hashed object changes nothing in the hashed part of a state") {

@@ -203,6 +203,29 @@ constexpr bool has_more_than_its_container() {
   }
 }
 
+template <class Item, std::size_t count>
+std::array<Item, count> array_base(const std::array<Item, count>& derived);
+
+template <class T, class Base>
+concept OutgrowsFunctionOf =
+    sizeof(T) > sizeof(Base) + (std::is_polymorphic_v<T> ? sizeof(void*) : 0) && lookup::RivalWins<T, Base>;
+
+template <class T, template <class...> class Container>
+concept Outgrows = OutgrowsFunctionOf<T, decltype(base_that_is<Container>(std::declval<T&>()))>;
+
+template <class T, template <class...> class... Containers>
+concept OutgrowsOneOf = (Outgrows<T, Containers> || ...);
+
+/// Whether T derives from a standard type and adds members to it, while its only free function is the one for
+/// that base, which knows nothing of them.
+template <class T>
+concept AddsMembersToStandardType =
+    OutgrowsOneOf<T, std::vector, std::deque, std::list, std::forward_list, std::set, std::multiset, std::map,
+                  std::multimap, std::unordered_set, std::unordered_multiset, std::unordered_map,
+                  std::unordered_multimap, std::basic_string, std::pair, std::tuple, std::optional,
+                  std::variant, std::unique_ptr, std::shared_ptr, std::weak_ptr> ||
+    OutgrowsFunctionOf<T, decltype(array_base(std::declval<T&>()))>;
+
 /// An empty one of these inside another would read as the outer one being empty.
 template <class T>
 concept Nullable =
@@ -262,8 +285,8 @@ struct BinaryElement<cereal::BinaryData<Pointer>> {
 };
 
 /// Whether `size` bytes are an array of numbers with this tag, and no block of mixed members that begins with
-/// one. They are not if bytes are left over, or if there is a NaN that arithmetic never makes: small negative
-/// integers read as such, and the hash takes all NaNs for one.
+/// one. They are not if bytes are left over, if a bool is neither 0 nor 1, or if there is a NaN that
+/// arithmetic never makes: small negative integers read as such, and the hash takes all NaNs for one.
 bool is_array_of(Tag tag, const void* data, std::size_t size);
 
 }  // namespace steplog::detail

@@ -2,6 +2,7 @@
 
 #include <cereal/cereal.hpp>
 #include <type_traits>
+#include <utility>
 
 // Cereal has functions for the standard types, and a prologue and an epilogue for every type. steplog uses
 // none of those, but it must use any that the game has written in their place. These concepts tell the two
@@ -65,8 +66,29 @@ concept HasFreeFunctionFor = requires(Archive& ar, T& item, Version... version) 
 template <class T, class Archive>
 concept HasFreeFunction = HasFreeFunctionFor<T, Archive> || HasFreeFunctionFor<T, Archive, std::uint32_t>;
 
-// These two are as general as Cereal's, so a call is ambiguous unless the game has a better match.
 struct NotTheGames {};
+
+/// An archive that brings its own functions for `Base`. For a class that derives from Base, they fit better
+/// than Cereal's templates do, and worse than any function that the game has written for that class. The
+/// second parameter leads argument-dependent lookup to namespace cereal.
+template <class Base, class = cereal::access>
+struct RivalArchive : ForeignArchive {
+  friend NotTheGames CEREAL_SERIALIZE_FUNCTION_NAME(RivalArchive& /*ar*/, Base& /*item*/) { return {}; }
+  friend NotTheGames CEREAL_SAVE_FUNCTION_NAME(RivalArchive& /*ar*/, const Base& /*item*/) { return {}; }
+  // Cereal's function for maps takes any template that has a `mapped_type`.
+  template <template <class...> class Map, class... Args, class = typename Map<Args...>::mapped_type>
+  friend NotTheGames CEREAL_SAVE_FUNCTION_NAME(RivalArchive& /*ar*/, const Map<Args...>& /*item*/) {
+    return {};
+  }
+};
+
+template <class T, class Base>
+concept RivalWins = requires(RivalArchive<Base>& ar, T& item) {
+  requires std::is_same_v<decltype(CEREAL_SERIALIZE_FUNCTION_NAME(ar, item)), NotTheGames>;
+  requires std::is_same_v<decltype(CEREAL_SAVE_FUNCTION_NAME(ar, std::as_const(item))), NotTheGames>;
+};
+
+// These two are as general as Cereal's, so a call is ambiguous unless the game has a better match.
 template <class Archive, class T>
 NotTheGames prologue(Archive& ar, const T& item);
 template <class Archive, class T>

@@ -10,7 +10,7 @@ namespace steplog::detail {
 /// Something about a type that the game's author should be told.
 enum class Remark {
   no_fields,      ///< It has members, but its function gave none.
-  extra_members,  ///< It adds members to a stack or a queue, and has no function of its own.
+  extra_members,  ///< It adds members to a standard container, and has no function of its own.
   two_types,      ///< A shared object of this type is pointed to as another type too.
   new_hash,       ///< Release 1 walked it in another way, so its hash may have changed.
 };

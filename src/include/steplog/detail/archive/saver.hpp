@@ -226,7 +226,7 @@ class Saver : public ArchiveCalls<Derived, true> {
   void binary(const T& item) {
     using Element = typename BinaryElement<T>::Type;
     const auto size = static_cast<std::size_t>(item.size);
-    if constexpr (sizeof(Element) > 1) {
+    if constexpr (sizeof(Element) > 1 || std::is_same_v<Element, bool>) {
       if (!is_array_of(tag_of<Element>(), item.data, size)) {
         self().on_remark(Remark::new_hash, typeid(T));
         return self().on_rows(static_cast<const std::uint8_t*>(item.data), size, Length::fixed);
@@ -295,6 +295,9 @@ class Saver : public ArchiveCalls<Derived, true> {
   void members_of(const T& item) {
     constexpr CerealFunction found = save_function<T, Derived>();
     Derived& ar = self();
+    if constexpr (!found.member && !found.versioned) {
+      if constexpr (AddsMembersToStandardType<T>) ar.on_remark(Remark::extra_members, typeid(T));
+    }
     const auto call = [&](auto... version) {
       if constexpr (found.function == FunctionKind::serialize) {
         call_serialize<found.member>(ar, const_cast<T&>(item), version...);
