@@ -74,6 +74,17 @@ TEST_CASE_METHOD(
   CHECK_HAS(run("steplog minimize --game 'toy capture=10' a.steplog -o none").err, "nothing to minimize");
 }
 
+TEST_CASE_METHOD(Shrinking, "minimize tells a reference that fails from one that agrees with the game") {
+  must("steplog record --game toy --steps 50 -o a.steplog");
+  const auto refusal = [this](std::string_view reference) {
+    return run(cat("steplog minimize --game 'toy wound=30' --reference '", reference, "' a.steplog -o none"))
+        .err;
+  };
+  CHECK_HAS(refusal("toy abort=9"), "the reference cannot play it to its end: the game died");
+  CHECK_HAS(refusal("toy quit=9"), "the reference cannot play it to its end");
+  CHECK_HAS(refusal("toy wound=30"), "the two builds agree");
+}
+
 TEST_CASE_METHOD(Shrinking, "an interrupted minimize keeps its best result") {
   must("steplog record --game toy --random --steps 400 -o a.steplog");
   // The command fails for a log of ten steps or more, and on its eighth run interrupts its caller.

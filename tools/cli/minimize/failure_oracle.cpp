@@ -76,7 +76,8 @@ Attempt FailureOracle::run(Request request, const Path& log, bool keep_log) cons
     if (!reference_) failure = judges_log ? command_failure(log) : death_of(run);
     if (reference_ && !run.death) failure = divergence(log);
   }
-  return {std::move(failure), std::move(run.reply)};
+  const bool stopped = run.death || run.reply.finding.verdict == Verdict::exited_early;
+  return {std::move(failure), std::move(run.reply), reference_ && stopped};
 }
 
 std::optional<Failure> FailureOracle::divergence(const Path& log) const {

@@ -32,6 +32,8 @@ struct Attempt {
   /// Nothing if the run did not fail.
   std::optional<Failure> failure;
   Reply reply;
+  /// The reference crashed, hung or quit before the last step.
+  bool reference_stopped = false;
 };
 
 /// Runs some inputs, and says whether and how they fail. A failure is a crash or a hang of the game. With a

@@ -31,6 +31,12 @@ std::string size_of(const InputSteps& steps) {
                     name, finding.message, command_line("check", options.game, name)));
   }
   if (is_unjudged(finding.verdict)) reject(finding.message);
+  if (attempt.reference_stopped)
+    reject(fmt::format("{}: the reference cannot play it to its end: {}", name, finding.message));
+  if (options.reference && !attempt.failure)
+    reject(fmt::format(
+        "{}: the two builds agree on every step that the reference played, so there is nothing to minimize",
+        name));
   reject(
       fmt::format("{}: {}, so there is nothing to minimize; for a divergence give --reference, and for any "
                   "other failure --command",
