@@ -198,6 +198,7 @@ void LiveWriter::copy(AtomicFile& to, std::uint64_t from, bool is_running, const
 
 void LiveWriter::compact(std::uint64_t from, const Checkpoint& last) {
   AtomicFile compacted(resolved_path_, files_);
+  compacted.set_permissions(permissions());  // The log may no longer be at that path.
   copy(compacted, from, false, last);
   is_in_place() ? compacted.commit_over_own_file() : compacted.commit(Existing::refuse);
 }

@@ -48,8 +48,8 @@ class LiveWriter {
   void save_as(const Path& path, std::uint64_t from);
   /// Renames this writer's file over that of `other`, atomically.
   void replace(const LiveWriter& other);
-  /// Gives this writer's file the permissions of the file of `other`.
-  void copy_permissions(const Path& model) { file_->copy_permissions(model); }
+  [[nodiscard]] std::optional<Permissions> permissions() const { return file_->permissions(); }
+  void set_permissions(const std::optional<Permissions>& permissions) { file_->set_permissions(permissions); }
 
   /// Passes the finished steps from `first` on to `visit`, until that returns false. Their `step` is not
   /// filled in.

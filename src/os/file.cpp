@@ -31,19 +31,23 @@ Path without_links(const Path& path) {
   return unresolved ? path : target;
 }
 
-void publish(const Path& draft, const Path& path, Existing existing, FileSystem& files) {
+std::unique_ptr<File> lock_if_present(const Path& path, FileSystem& files) {
   std::error_code ignored;
-  std::unique_ptr<File> lock;
-  if (existing == Existing::refuse) {
-    lock = files.create(path, Existing::refuse);
-  } else if (std::filesystem::exists(path, ignored)) {
-    try {
-      lock = files.create(path, Existing::keep);
-    } catch (const Error& error) {
-      if (error.code() == Errc::busy) throw;  // A file that is read-only can still be replaced.
-    }
+  if (!std::filesystem::exists(path, ignored)) return nullptr;
+  try {
+    return files.create(path, Existing::keep);
+  } catch (const Error& error) {
+    if (error.code() == Errc::busy) throw;
+    return nullptr;  // A file that is read-only can still be replaced.
   }
-  files.open(draft)->copy_permissions(path);
+}
+
+void publish(const Path& draft, const Path& path, Existing existing, FileSystem& files) {
+  const std::optional<Permissions> permissions = permissions_of(path);  // The lock may create an empty file.
+  const std::unique_ptr<File> lock =
+      existing == Existing::refuse ? files.create(path, Existing::refuse) : lock_if_present(path, files);
+  files.open(draft)->set_permissions(permissions);
+  std::error_code ignored;
   files.rename(draft, std::filesystem::is_symlink(path, ignored) ? without_links(path) : path);
 }
 
@@ -51,7 +55,7 @@ AtomicFile::AtomicFile(Path path, FileSystem& files)
     : files_(files), path_(std::move(path)), draft_(draft_path(without_links(path_))) {
   try {
     file_ = files_.create(draft_, Existing::replace);
-    file_->copy_permissions(path_);  // At once, so that a private log is never open to others.
+    file_->set_permissions(permissions_of(path_));  // At once, so that a private log is never open to others.
   } catch (const FileError& error) {
     throw FileError(error.code(), to_utf8(path_), error.cause());  // The user has never heard of the draft.
   }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -18,6 +19,17 @@ Path from_utf8(std::string_view text);
 
 /// "run.steplog" and "2" give "run.2.steplog".
 Path with_infix(Path path, std::string_view infix);
+
+/// Who may use a file.
+struct Permissions {
+  std::uint32_t mode = 0;
+  std::uint32_t owner = 0;
+  std::uint32_t group = 0;
+  std::string access_list;
+};
+
+/// Returns nothing if there is no such file, and always on Windows, where a file takes them from its folder.
+std::optional<Permissions> permissions_of(const Path& path);
 
 /// An open file. Every failure throws a FileError that names it.
 class File {
@@ -41,9 +53,10 @@ class File {
   virtual void require_untouched(std::uint64_t size) = 0;
   /// Whether `path` is a name of this very file.
   virtual bool is_at(const Path& path) = 0;
-  /// Gives this file the permissions and the owner of the file at `path`, if there is one and the system
-  /// allows it.
-  virtual void copy_permissions(const Path& path) = 0;
+  /// As `permissions_of`, whatever name the file has by now.
+  virtual std::optional<Permissions> permissions() = 0;
+  /// Applies them, if there are any, as far as the system allows.
+  virtual void set_permissions(const std::optional<Permissions>& permissions) = 0;
   /// For a file from `FileSystem::create`. It is false in a forked child, which must leave its parent's file
   /// alone.
   virtual bool opened_by_this_process() = 0;
@@ -71,6 +84,10 @@ class FileSystem {
   virtual void sync_folder(const Path& /*folder*/) {}
 };
 
+/// Locks the file at `path` before it is replaced or removed. Returns null if there is none, or if it cannot
+/// be opened for writing. Throws `Errc::busy` if a recorder is writing it.
+std::unique_ptr<File> lock_if_present(const Path& path, FileSystem& files);
+
 /// Renames `draft` to `path`, which keeps its permissions. If `path` is a symbolic link, its target is
 /// replaced. Throws `Errc::busy` if a recorder is writing that file, and `Errc::exists` if it has contents
 /// that are to be refused.
@@ -84,6 +101,8 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
 
+  /// It begins with those of the file at its path, if there is one.
+  void set_permissions(const std::optional<Permissions>& permissions) { file_->set_permissions(permissions); }
   void append(ByteSpan bytes);
   [[nodiscard]] std::uint64_t size() const { return size_; }
   /// Throws as `publish` does.

@@ -29,6 +29,25 @@ namespace {
   throw FileError(Errc::io, to_utf8(path), cause);
 }
 
+Permissions permissions_in(const struct stat& status) {
+  return {static_cast<std::uint32_t>(status.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO)),
+          status.st_uid,
+          status.st_gid,
+          {}};
+}
+
+#ifdef __linux__
+// With an access list, the group's bits in the mode are only its mask, and alone they could allow too much.
+constexpr const char* access_list_name = "system.posix_acl_access";
+
+template <class GetAttribute, class Handle>
+std::string access_list_of(GetAttribute get_attribute, Handle file) {
+  std::array<char, 4096> entries;
+  const ssize_t length = get_attribute(file, access_list_name, entries.data(), entries.size());
+  return {entries.data(), length > 0 ? static_cast<std::size_t>(length) : 0};
+}
+#endif
+
 // The descriptors of the locked files. A forked child closes its copies at once and sets them to -1.
 // Otherwise it could write into its parent's log, and would hold the lock after the parent has gone.
 class LockedDescriptors {
@@ -164,19 +183,23 @@ class PosixFile final : public File {
     return ::stat(path.c_str(), &named) == 0 && named.st_dev == own.st_dev && named.st_ino == own.st_ino;
   }
 
-  void copy_permissions(const Path& path) override {
-    struct stat model {};
-    if (::stat(path.c_str(), &model) != 0) return;
-    // Only root can give a file away, but anyone can give it to a group of their own.
-    if (::fchown(fd_, model.st_uid, model.st_gid) != 0)
-      std::ignore = ::fchown(fd_, static_cast<uid_t>(-1), model.st_gid);
-    ::fchmod(fd_, model.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
+  std::optional<Permissions> permissions() override {
+    Permissions found = permissions_in(status());
 #ifdef __linux__
-    // With an access list, the group's bits above are only its mask, and alone they could allow too much.
-    constexpr const char* access_list = "system.posix_acl_access";
-    std::array<char, 4096> entries;
-    const ssize_t length = ::getxattr(path.c_str(), access_list, entries.data(), entries.size());
-    if (length > 0) ::fsetxattr(fd_, access_list, entries.data(), static_cast<std::size_t>(length), 0);
+    found.access_list = access_list_of(::fgetxattr, fd_);
+#endif
+    return found;
+  }
+
+  void set_permissions(const std::optional<Permissions>& wanted) override {
+    if (!wanted) return;
+    // Only root can give a file away, but anyone can give it to a group of their own.
+    if (::fchown(fd_, wanted->owner, wanted->group) != 0)
+      std::ignore = ::fchown(fd_, static_cast<uid_t>(-1), wanted->group);
+    ::fchmod(fd_, static_cast<mode_t>(wanted->mode));
+#ifdef __linux__
+    if (const std::string& list = wanted->access_list; !list.empty())
+      ::fsetxattr(fd_, access_list_name, list.data(), list.size(), 0);
 #endif
   }
 
@@ -250,6 +273,16 @@ class PosixFileSystem final : public FileSystem {
 };
 
 }  // namespace
+
+std::optional<Permissions> permissions_of(const Path& path) {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0) return std::nullopt;
+  Permissions found = permissions_in(status);
+#ifdef __linux__
+  found.access_list = access_list_of(::getxattr, path.c_str());
+#endif
+  return found;
+}
 
 FileSystem& FileSystem::real() {
   // Never destroyed, since a Session with static storage closes its log after local statics are gone.

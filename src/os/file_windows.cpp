@@ -96,7 +96,8 @@ class WindowsFile final : public File {
   }
 
   // A file takes its permissions from its folder.
-  void copy_permissions(const Path& /*path*/) override {}
+  std::optional<Permissions> permissions() override { return std::nullopt; }
+  void set_permissions(const std::optional<Permissions>& /*permissions*/) override {}
 
   bool opened_by_this_process() override { return true; }
 
@@ -136,6 +137,8 @@ class WindowsFileSystem final : public FileSystem {
 };
 
 }  // namespace
+
+std::optional<Permissions> permissions_of(const Path& /*path*/) { return std::nullopt; }
 
 FileSystem& FileSystem::real() {
   static auto* const files = new WindowsFileSystem;

@@ -38,7 +38,8 @@ struct OneFile final : FileSystem {
     void sync() override { std::abort(); }
     void require_untouched(std::uint64_t /*size*/) override { std::abort(); }
     bool is_at(const Path& /*path*/) override { std::abort(); }
-    void copy_permissions(const Path& /*path*/) override { std::abort(); }
+    std::optional<Permissions> permissions() override { std::abort(); }
+    void set_permissions(const std::optional<Permissions>& /*permissions*/) override { std::abort(); }
     bool opened_by_this_process() override { return true; }
 
     ByteSpan bytes;

@@ -27,7 +27,7 @@ LogFile::LogFile(const Options& options, Header header, FileSystem& files)
     }
     const Path previous = set_aside_earlier_log(options, files);
     open();
-    writer_->copy_permissions(previous);
+    writer_->set_permissions(permissions_of(previous));
   }
 }
 
@@ -55,7 +55,7 @@ LiveWriter& LogFile::turn_over() {
   if (successor_) promote_successor();
   successor_ =
       std::make_unique<LiveWriter>(successor_path(), header_, Existing::replace, max_snapshot_bytes_, files_);
-  successor_->copy_permissions(writer_->path());
+  successor_->set_permissions(writer_->permissions());
   return *successor_;
 }
 
@@ -63,12 +63,16 @@ std::uint64_t LogFile::first_kept() const {
   return kept_steps_ == 0 ? 0 : writer_->next_done() - std::min(writer_->next_done(), kept_steps_);
 }
 
-// Its file may be there though it could not be started.
+// Its file may be there though it could not be started, or from an earlier run that was killed.
 void LogFile::drop_successor() {
   if (kept_steps_ == 0 || !writer_->opened_by_this_process()) return;
   successor_.reset();
-  std::error_code ignored;
-  std::filesystem::remove(successor_path(), ignored);
+  try {
+    const std::unique_ptr<File> lock = lock_if_present(successor_path(), files_);
+    std::error_code ignored;
+    std::filesystem::remove(successor_path(), ignored);
+  } catch (const Error&) {  // Another recorder is writing a log of that name.
+  }
 }
 
 void LogFile::save_as(const Path& path) {

@@ -65,7 +65,8 @@ class FaultyDisk final : public FileSystem {
     }
     void require_untouched(std::uint64_t size) override { file->require_untouched(size); }
     bool is_at(const Path& name) override { return file->is_at(name); }
-    void copy_permissions(const Path& name) override { file->copy_permissions(name); }
+    std::optional<Permissions> permissions() override { return file->permissions(); }
+    void set_permissions(const std::optional<Permissions>& wanted) override { file->set_permissions(wanted); }
     bool opened_by_this_process() override { return true; }
 
     FaultyDisk& disk;

@@ -78,12 +78,27 @@ TEST_CASE("a log that is moved during play is whole, and takes no other file's p
   CHECK((is_taken ? read_text(game.log) == "mine\n" : replay_toy(game.log).steps_checked == 200));
 }
 
-TEST_CASE("a log keeps its permissions when it is compacted or turned over") {
+TEST_CASE("a log keeps its permissions when it is compacted or turned over, even after it was moved") {
   ToyInPlay game(GENERATE(0U, 1U));
   game.must("chmod 600 a.steplog*");
+  if (GENERATE(false, true)) game.must("mv a.steplog moved.steplog");
   game.play(400);
   REQUIRE(game.session->finish().verdict == Verdict::match);
   CHECK(game.must("stat -c %a a.steplog") == "600\n");
+}
+
+TEST_CASE(
+    "a flight recorder does not remove the log of another recorder that has the name of its second file") {
+  const Shell shell;
+  Options options = toy_options();
+  options.record = shell / "a.steplog.next";
+  Session other(options);
+  toy::World world{options.seed};
+  other.start(world);
+  shell.must("STEPLOG_RECORD=a.steplog toy keep=1 quit=20");
+  play_toy(other, world, 30);
+  CHECK(other.finish().verdict == Verdict::match);
+  CHECK(replay_toy(options.record).steps_checked == 30);
 }
 
 TEST_CASE("a forked child leaves the log to its parent, and says that it records nothing") {
