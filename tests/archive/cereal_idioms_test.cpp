@@ -345,7 +345,7 @@ TEST_CASE("every byte of binary data is hashed and restored, whatever its pointe
   check(double{});
   check(std::uint64_t{});
   const auto with_flag = [](std::uint8_t lives) { return Flagged{true, lives}; };
-  CHECK(hash_state(with_flag(2)) != hash_state(with_flag(3)));
+  CHECK(json_of(with_flag(3)) == R"({"value0":[1,3]})");
   CHECK(restored(with_flag(1)).lives == 1);
   CHECK(restored(with_flag(3)).lives == 3);
   const auto with_nan = [](std::uint32_t bits) { return Block<float>{std::bit_cast<float>(bits), 0}; };
