@@ -34,7 +34,8 @@ struct TimeBudget : Scored {
 
   void update(const Step& step, const Pad& /*pad*/) {
     const auto began = steady_clock::now();
-    if (step.index == 30) search();
+    // Two runs of one search get equally far now and then, but hardly ever in all of several.
+    for (int unit = 0; step.index == 30 && unit < 4; ++unit, score *= 1009) search();
     spent += steady_clock::now() - began;
   }
   [[gnu::noinline]] void search() {
