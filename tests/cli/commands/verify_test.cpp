@@ -180,7 +180,8 @@ TEST_CASE_METHOD(Recorded, "the timeout holds for every game that any verb start
 
 TEST_CASE("closing a log is given more time than a step") {
   const Shell shell;
-  // While the log is ended and not yet compact, the game is stopped for longer than the timeout.
+  // While the log is ended and not yet compact, the game is stopped for longer than the timeout. It then
+  // takes a moment to exit, and that moment must not be added to the closing.
   write_text(shell / "slow_rename.c", R"(#include <fcntl.h>
     #include <stdio.h>
     #include <string.h>
@@ -188,7 +189,8 @@ TEST_CASE("closing a log is given more time than a step") {
     int rename(const char* from, const char* to) {
       if (strcmp(strrchr(to, '/'), "/log") == 0) sleep(3);
       return renameat(AT_FDCWD, from, AT_FDCWD, to);
-    })");
+    }
+    __attribute__((destructor)) static void exit_slowly(void) { usleep(200000); })");
   shell.must("cc -shared -fPIC slow_rename.c -o slow.so");
   shell.must(
       "steplog record --timeout 1 --game 'env LD_PRELOAD=./slow.so bugs clean_lookups' --steps 50 -o "

@@ -177,15 +177,21 @@ RunningGame::RunningGame(Game game, const Request& request, RunHooks hooks)
 void RunningGame::wait() {
   using std::chrono::steady_clock;
   Progress last;
+  bool was_closing = false;
   auto last_moved = steady_clock::now();
   while (!(death_.exit = process_->wait(std::chrono::milliseconds(25)))) {
     if (process_->has_message()) return;
     const Progress now = read_progress(exchange_);
-    if (now.beats != last.beats || now.phase != last.phase) last_moved = steady_clock::now();
+    const bool has_moved = now.beats != last.beats || now.phase != last.phase;
+    const bool is_closing =
+        now.phase == Phase::finished && (has_moved || was_closing) && !read_reply(game_, exchange_).final;
+    // Once its log is closed, the game has the whole timeout in which to exit.
+    if (has_moved || is_closing != was_closing) last_moved = steady_clock::now();
     last = now;
+    was_closing = is_closing;
     if (hooks_.on_progress) hooks_.on_progress(now);
     const std::chrono::duration<double> stalled = steady_clock::now() - last_moved;
-    if (game_.timeout_seconds > 0 && stalled.count() > time_allowed(now, stalled.count())) break;
+    if (game_.timeout_seconds > 0 && stalled.count() > time_allowed(is_closing)) break;
   }
   death_.output = process_->output();
   death_.error_output = process_->error_output();
@@ -194,10 +200,9 @@ void RunningGame::wait() {
 }
 
 // Closing a log is steplog's own work, and no hang. It is given a minute, and a second for each megabyte.
-double RunningGame::time_allowed(const Progress& progress, double waited) const {
+double RunningGame::time_allowed(bool is_closing) const {
   const double usual = game_.timeout_seconds;
-  if (waited <= usual || progress.phase != Phase::finished || read_reply(game_, exchange_).final)
-    return usual;
+  if (!is_closing) return usual;
   std::error_code unknown;
   const std::uintmax_t bytes = std::filesystem::file_size(record_, unknown);
   return unknown ? usual : usual + 60 + 1e-6 * static_cast<double>(bytes);

@@ -76,7 +76,7 @@ class RunningGame {
  private:
   void wait();
   void end_process();
-  [[nodiscard]] double time_allowed(const Progress& progress, double waited) const;
+  [[nodiscard]] double time_allowed(bool is_closing) const;
 
   Game game_;
   RunHooks hooks_;
