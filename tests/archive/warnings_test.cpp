@@ -1,6 +1,5 @@
 // Types that are not hashed or loaded as their author would expect, and similar ones that are.
 
-#include <cereal/types/array.hpp>
 #include <cereal/types/queue.hpp>
 #include <cereal/types/unordered_map.hpp>
 #include <cereal/types/utility.hpp>
@@ -91,7 +90,7 @@ TEST_CASE("members that are added to any standard container are named in a warni
   };
   check(std::vector<int>());
   check(std::unordered_map<int, int>());
-  check(std::array<int, 2>());
+  STATIC_REQUIRE(AddsMembersToStandardType<Priced<std::array<int, 2>>>);
   check(std::pair<int, int>());
   CHECK_HAS(result_of_recording(Stock()), "doubtful::Stock adds members");
   CHECK(result_of_recording(Route<int>()).empty());
