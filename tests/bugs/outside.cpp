@@ -35,7 +35,11 @@ struct TimeBudget : Scored {
   void update(const Step& step, const Pad& /*pad*/) {
     const auto began = steady_clock::now();
     // Two runs of one search get equally far now and then, but hardly ever in all of several.
-    for (int unit = 0; step.index == 30 && unit < 4; ++unit, score *= 1009) search();
+    const int searches = step.index == 30 ? 4 : 0;
+    for (int unit = 0; unit < searches; ++unit) {
+      score *= 1009;
+      search();
+    }
     spent += steady_clock::now() - began;
   }
   [[gnu::noinline]] void search() {

@@ -72,7 +72,7 @@ class FieldSource {
   /// Floats never pass through a register here, where an x87 would change a signalling NaN.
   void load_float(const Field& field, Tag tag, void* into) const;
   /// For binary data whose elements have the type `tag`: if `field` is a text or numbers of another type, and
-  /// has just `size` bytes, copies those. Otherwise it returns false.
+  /// has just `size` bytes, copies those. Bools are copied from any numbers. Otherwise it returns false.
   bool load_bytes_of(const Field& field, Tag tag, void* into, std::size_t size) const;
   [[nodiscard]] std::string text(const Field& field) const;
   [[nodiscard]] Children elements(const Field& field) const;

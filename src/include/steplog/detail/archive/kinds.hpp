@@ -206,6 +206,7 @@ constexpr bool has_more_than_its_container() {
 template <class Item, std::size_t count>
 std::array<Item, count> array_base(const std::array<Item, count>& derived);
 
+/// Whether T is larger than Base and has no better free function than the one for Base.
 template <class T, class Base>
 concept OutgrowsFunctionOf =
     sizeof(T) > sizeof(Base) + (std::is_polymorphic_v<T> ? sizeof(void*) : 0) && lookup::RivalWins<T, Base>;
