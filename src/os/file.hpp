@@ -101,7 +101,7 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
 
-  /// Without this call, it takes the permissions of the file that it replaces.
+  /// By default, the new file has the permissions of the file that it replaces.
   void set_permissions(const std::optional<Permissions>& permissions) { file_->set_permissions(permissions); }
   void append(ByteSpan bytes);
   [[nodiscard]] std::uint64_t size() const { return size_; }

@@ -71,8 +71,9 @@ class FieldSource {
   }
   /// Floats never pass through a register here, where an x87 would change a signalling NaN.
   void load_float(const Field& field, Tag tag, void* into) const;
-  /// For binary data whose elements have the type `tag`: if `field` is a text or numbers of another type, and
-  /// has just `size` bytes, copies those. Bools are copied from any numbers. Otherwise it returns false.
+  /// Copies the bytes of `field` into binary data whose elements have the type `tag`, and says if it did.
+  /// The field must have exactly `size` bytes, and be a text or a list of numbers of another width.
+  /// If `tag` is bool, numbers of any width will do.
   bool load_bytes_of(const Field& field, Tag tag, void* into, std::size_t size) const;
   [[nodiscard]] std::string text(const Field& field) const;
   [[nodiscard]] Children elements(const Field& field) const;
