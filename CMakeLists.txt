@@ -26,6 +26,16 @@ include(tools/cmake/steplog-dependencies.cmake)
 include(tools/cmake/targets.cmake)
 include(tools/cmake/steplog-replay-tests.cmake)
 
+# For one example and for the tests. tools/setup puts EnTT into .cache/.
+macro(steplog_find_entt_and_lua)
+  list(APPEND CMAKE_PREFIX_PATH "${PROJECT_SOURCE_DIR}/.cache/entt")
+  find_file(STEPLOG_GLM_HEADER glm/glm.hpp)
+  if(STEPLOG_GLM_HEADER)
+    steplog_find(entt OPTIONAL PACKAGE EnTT TARGETS EnTT::EnTT HEADER entt/entt.hpp)
+  endif()
+  steplog_find(lua OPTIONAL PACKAGE Lua TARGETS Lua::Lua PKG_CONFIG lua5.4)
+endmacro()
+
 add_subdirectory(src)
 if(STEPLOG_BUILD_CLI)
   add_subdirectory(tools/cli)

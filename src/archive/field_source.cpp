@@ -293,6 +293,30 @@ bool FieldSource::load_bytes_of(const Field& field, Tag tag, void* into, std::si
   return bytes.size() == size;
 }
 
+bool FieldSource::copy_numbers(const Field& field, Tag tag, void* into, std::size_t count) {
+  if (!is_sequence(field.tag()) || tag == Tag::boolean || count == 0 || field.size() != count) return false;
+  const Field first = *field.children();
+  const std::size_t size = count * width_of(tag);
+  // With one form and no room for a second run's head, they all lie side by side.
+  if (field.node().children.size() != 1 || first.tag() != tag || field.end() != first.data() + size)
+    return false;
+  std::memcpy(into, first.data(), size);
+  return true;
+}
+
+std::vector<std::uint32_t> FieldSource::keyed_order(const Field& field) const {
+  if (field.node().mark != Mark::keyed) fail_expected(field, "entities with ids");
+  std::vector<std::uint32_t> order;
+  std::vector<bool> is_taken(field.size());
+  for (const Field& entry : field.children()) {
+    const auto place = number<std::uint32_t>(entry.first().second());
+    if (place >= is_taken.size() || is_taken[place]) fail(entry, "its place in the order is not a free one");
+    is_taken[place] = true;
+    order.push_back(place);
+  }
+  return order;
+}
+
 Children FieldSource::elements(const Field& field) const {
   if (!is_sequence(field.tag())) fail_expected(field, "a list");
   return field.children();

@@ -1,93 +1,71 @@
-#include "steplog/detail/archive/hasher.hpp"
-
-#include <algorithm>
-#include <cereal/details/util.hpp>
-
-#include "base/text.hpp"
-#include "os/system.hpp"
-#include "steplog/error.hpp"
+#include "steplog/detail/archive/field_hasher.hpp"
 
 namespace steplog::detail {
 
-namespace {
-
-// Arithmetic makes only the quiet NaN that has no payload, and the signaling NaN that marks unset numbers is
-// positive.
-template <class Bits>
-bool has_strange_nan(const std::uint8_t* bytes, std::size_t count, Bits negative_quiet_nan) {
-  for (std::size_t i = 0; i < count; ++i) {
-    if (load_bytes<Bits>(bytes + i * sizeof(Bits)) > negative_quiet_nan) return true;
-  }
-  return false;
-}
-
-}  // namespace
-
-bool is_array_of(Tag tag, const void* data, std::size_t size) {
-  if (size % width_of(tag) != 0) return false;
-  const auto* bytes = static_cast<const std::uint8_t*>(data);
-  if (tag == Tag::boolean)
-    return std::all_of(bytes, bytes + size, [](std::uint8_t byte) { return byte <= 1; });
-  if (tag == tag_of<float>()) return !has_strange_nan<std::uint32_t>(bytes, size / 4, 0xffc00000);
-  return tag != tag_of<double>() || !has_strange_nan<std::uint64_t>(bytes, size / 8, 0xfff8000000000000);
-}
-
-void throw_unregistered(const std::type_info& type) {
-  throw Error(Errc::misuse, cat("the polymorphic type ", cereal::util::demangle(type.name()),
-                                " is not registered: write CEREAL_REGISTER_TYPE for it, after including "
-                                "<steplog/steplog.hpp>"));
-}
-
-Hasher::Hasher(Mode mode, Buffer* sink)
-    : mode_(mode), sink_(sink), stack_floor_(lowest_safe_stack_address()) {}
-
-void Hasher::throw_too_deep() {
-  throw Error(Errc::limit,
-              "a value nests too deeply for the stack; serialize a long chain of pointers as a list, or "
-              "with cereal::defer");
+[[gnu::hot]] std::uint64_t Hasher::finish() {
+  if (!memory().deferments.empty()) serializeDeferments();
+  return stream().end(at());
 }
 
 void Hasher::serializeDeferments() {
-  deferments_.drain([](const std::function<void()>& walk) { walk(); });
+  memory().deferments.drain([this](const Deferments::Walk& walk) { walk(this); });
 }
 
-void Hasher::feed(const void* bytes, std::size_t size) {
-  constexpr std::size_t worth_copying = 1024;
-  if (size == 0) return;
-  if (size <= worth_copying) {
-    std::memcpy(room_for(size), bytes, size);
-  } else {
-    flush();
-    take(bytes, size);
+std::uint64_t rank_by_hash(const void* item, void (*walk)(Hasher& ar, const void* item)) {
+  HashStream stream;
+  Hasher hasher(stream, stream.begin({}, HashStream::Mode::rank));
+  walk(hasher, item);
+  return hasher.finish();
+}
+
+std::optional<std::uint64_t> FieldHasher::finish(Place& root) {
+  if (!memory().deferments.empty()) {
+    const bool is_structure = root.first_member.to->key != 0;
+    if (!is_structure) return std::nullopt;
+    cursor_ = {find_keyed_member(root, added_member::last_deferments)};
+    walk_deferments();
   }
+  return stream().end(at());
 }
 
-bool Hasher::feed_unless_nan(const void* rows, std::size_t count, const RowLayout& layout) {
-  constexpr std::size_t worth_scanning = 512;
-  const std::size_t size = count * layout.bytes;
-  if (size < worth_scanning || !layout.scannable) return false;
-  if (layout.bytes % 4 != 0 || layout.bytes > 4 * max_row_words) return false;
-  const WordRows words{static_cast<const std::uint8_t*>(rows), count, layout.bytes / 4, layout.floats,
-                       layout.double_halves};
-  if (kernels().may_hold_nan(words)) return false;
-  feed(rows, size);
-  return true;
+void FieldHasher::serializeDeferments() {
+  on_name(added_member::deferments);
+  walk_deferments();
 }
 
-void Hasher::take(const void* bytes, std::size_t size) {
-  if (sink_ != nullptr) return sink_->append(bytes_at(bytes, size));
-  if (!std::exchange(streaming_, true)) kernels().hash_begin(stream_);
-  kernels().hash_more(stream_, bytes, size);
+void FieldHasher::walk_deferments() {
+  PlaceCursor::List list = begin_list(Tag::list);
+  std::size_t count = 0;
+  memory().deferments.drain([&](const Deferments::Walk& walk) {
+    begin_element(list);
+    walk(this);
+    ++count;
+  });
+  end_list(list, count);
 }
 
-void Hasher::flush() {
-  if (used_ != 0) take(chunk_.data(), std::exchange(used_, 0));
-}
+std::uint8_t* FieldHasher::add_in_bulk(HashStream& stream, std::uint8_t* at, const BulkRows& bulk,
+                                       Place& list, std::uint32_t position) {
+  const RowLayout& layout = bulk.layout;
+  if (layout.bytes == 0 || layout.bytes > HashStream::chunk_bytes || !stream.takes_fast_paths())
+    return nullptr;
+  Place& element = *PlaceCursor::element_of(&list);
+  if (RowPlan::has_too_many(element)) return nullptr;
+  RowPlan& plan = RowPlan::of(element, layout.signature);
+  if (plan.is_new()) bulk.describe(bulk.rows, plan);
+  if (!plan.is_usable()) return nullptr;
+  PlaceCursor{&list, position}.add_size(&list, bulk.count);
+  position = PlaceCursor::first_position(position);
+  if (layout.is_bulk()) return stream.add_rows(at, bulk.memory, bulk.count, layout, &plan, position);
 
-std::uint64_t Hasher::digest() {
-  if (!streaming_ && sink_ == nullptr) return xxh3(chunk_.data(), used_);
-  flush();
-  return streaming_ ? kernels().hash_end(stream_) : 0;
+  const std::size_t chunk_rows = HashStream::chunk_bytes / layout.bytes;
+  for (std::size_t first = 0; first < bulk.count; first += chunk_rows) {
+    const std::size_t count = std::min(chunk_rows, bulk.count - first);
+    std::uint8_t* written = stream.make_room_for(at, count * layout.bytes);
+    at = bulk.write(stream, written, bulk.rows, first, count);
+    plan.add(written, count, position + static_cast<std::uint32_t>(first) * key_stride);
+  }
+  return at;
 }
 
 }  // namespace steplog::detail

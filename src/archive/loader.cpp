@@ -15,8 +15,21 @@ void Loader::forget_objects() {
   shared_.clear();
   unhashed_shared_.clear();
   spare_copies_.clear();
+  identities_.clear();
   unhashed_depth_ = 0;
   virtual_bases_.forget_since(0);
+}
+
+void Loader::load_reference(const Field& field, void* pointer) {
+  identities_.push_back(source_.number<std::uint64_t>(field));
+  store_bytes<void*>(pointer, nullptr);
+}
+
+void Loader::restore_pointers(const Field& root, const Root& state) {
+  Targets targets;
+  targets.begin(state);
+  if (!targets.restore(identities_))
+    source_.fail(root, "a saved pointer has no target in the state that was loaded");
 }
 
 void Loader::load_deferments(const std::optional<Field>& list, Deferments& deferments) {
@@ -24,11 +37,11 @@ void Loader::load_deferments(const std::optional<Field>& list, Deferments& defer
   const std::size_t depth_before =
       std::exchange(unhashed_depth_, &deferments == &unhashed_deferments_ ? 1 : 0);
   Children fields = source_.elements(*list);
-  deferments.drain([&](const std::function<void()>& walk) {
+  deferments.drain([&](const Deferments::Walk& walk) {
     if (fields.left() == 0) source_.fail(*list, "the game defers more members than were saved");
     deferred_field_ = *fields;
     ++fields;
-    walk();
+    walk(this);
   });
   if (fields.left() != 0) source_.fail(*list, "the game defers fewer members than were saved");
   unhashed_depth_ = depth_before;

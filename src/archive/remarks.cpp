@@ -31,6 +31,12 @@ std::vector<std::string> TypeRemarks::warnings() const {
               "type for both pointers, or make it polymorphic"));
     }
   }
+  if (has_outside_pointer_) {
+    sentences.emplace_back(
+        "a pointer points to nothing in the state, so its target is not hashed and it would be loaded as "
+        "null; "
+        "steplog dump --state shows it as 'outside the state'");
+  }
   return sentences;
 }
 

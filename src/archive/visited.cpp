@@ -51,16 +51,13 @@ bool SharedObjects::has_other_type_at(const void* object, const std::type_info& 
   return false;
 }
 
-void SharedObjects::clear() {
-  objects_.clear();
-  slots_.clear();
-}
-
 bool VirtualBases::meet(const void* address, const std::type_info& type) {
+  bases_.resize(used_);
   const bool known = std::any_of(bases_.begin(), bases_.end(), [&](const auto& base) {
     return base.first == address && *base.second == type;
   });
   if (!known) bases_.emplace_back(address, &type);
+  used_ = bases_.size();
   return !known;
 }
 

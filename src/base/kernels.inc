@@ -19,7 +19,7 @@ static_assert(alignof(XXH3_state_t) <= 64);
 constexpr std::size_t max_tile_words = 8 * max_row_words;
 constexpr std::int32_t magnitude = 0x7fffffff;
 constexpr std::int32_t float_infinity = 0x7f800000;
-constexpr std::int32_t largest_double_half = 0x7fefffff;
+constexpr std::int32_t double_exponent = 0x7ff00000;
 
 std::uint64_t hash(const void* data, std::size_t size) { return XXH3_64bits(data, size); }
 
@@ -44,8 +44,8 @@ std::uint32_t word_at(const std::uint8_t* data) {
   return word;
 }
 
-bool is_above(std::uint32_t word, std::int32_t limit) {
-  return (static_cast<std::int32_t>(word) & magnitude) > limit;
+std::uint32_t with_nan_folded(std::uint32_t word, std::int32_t mask) {
+  return (static_cast<std::int32_t>(word) & mask) > float_infinity ? canonical_nan32 : word;
 }
 
 std::size_t tile_rows_of(const WordRows& rows) {
@@ -53,22 +53,22 @@ std::size_t tile_rows_of(const WordRows& rows) {
   return rows.count < wanted ? rows.count : wanted;
 }
 
-// For each word of a tile, the magnitude above which it is a NaN.
-void fill_limits(const WordRows& rows, std::size_t tile, std::int32_t* limits) {
+// For each word of a tile, the bits that are above `float_infinity` if it is a NaN.
+void fill_masks(const WordRows& rows, std::size_t tile, std::int32_t* masks) {
   for (std::size_t i = 0; i < rows.words; ++i) {
     const bool is_float = ((rows.floats >> i) & 1U) != 0;
     const bool is_half = ((rows.double_halves >> i) & 1U) != 0;
-    limits[i] = is_float ? float_infinity : is_half ? largest_double_half : magnitude;
+    masks[i] = is_float ? magnitude : is_half ? double_exponent : 0;
   }
   for (std::size_t done = rows.words; done < tile; done *= 2) {
-    std::memcpy(limits + done, limits, sizeof *limits * (done < tile - done ? done : tile - done));
+    std::memcpy(masks + done, masks, sizeof *masks * (done < tile - done ? done : tile - done));
   }
 }
 
 bool may_hold_nan(const WordRows& rows) {
   const std::size_t tile = tile_rows_of(rows) * rows.words;
-  std::int32_t limits[max_tile_words];
-  fill_limits(rows, tile, limits);
+  std::int32_t masks[max_tile_words];
+  fill_masks(rows, tile, masks);
   std::int32_t signs = 0;
   const std::size_t total = rows.count * rows.words;
   for (std::size_t first = 0; first < total; first += tile) {
@@ -76,7 +76,7 @@ bool may_hold_nan(const WordRows& rows) {
     const std::size_t length = total - first < tile ? total - first : tile;
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < length; ++i) {
-      signs |= limits[i] - (static_cast<std::int32_t>(word_at<std::uint32_t>(data + 4 * i)) & magnitude);
+      signs |= float_infinity - (static_cast<std::int32_t>(word_at<std::uint32_t>(data + 4 * i)) & masks[i]);
     }
   }
   return signs < 0;
@@ -85,10 +85,10 @@ bool may_hold_nan(const WordRows& rows) {
 void fingerprint_rows(const WordRows& rows, const std::uint32_t* keys, std::uint32_t* sums) {
   const std::size_t tile_rows = tile_rows_of(rows);
   const std::size_t tile = tile_rows * rows.words;
-  std::int32_t limits[max_tile_words];
+  std::int32_t masks[max_tile_words];
   std::uint32_t tile_keys[max_tile_words];
   std::uint32_t tile_sums[max_tile_words];
-  fill_limits(rows, tile, limits);
+  fill_masks({nullptr, 0, rows.words, rows.floats, 0}, tile, masks);
   for (std::size_t i = 0; i < tile; ++i) {
     tile_keys[i] = i < rows.words ? keys[i] : tile_keys[i - rows.words] + key_stride;
     tile_sums[i] = 0;
@@ -100,7 +100,7 @@ void fingerprint_rows(const WordRows& rows, const std::uint32_t* keys, std::uint
     const std::size_t length = total - first < tile ? total - first : tile;
     for (std::size_t i = 0; i < length; ++i) {
       const std::uint32_t word = word_at<std::uint32_t>(data + 4 * i);
-      tile_sums[i] += mix32((is_above(word, limits[i]) ? canonical_nan32 : word) ^ (tile_keys[i] + advance));
+      tile_sums[i] += mix32(with_nan_folded(word, masks[i]) ^ (tile_keys[i] + advance));
     }
     advance += static_cast<std::uint32_t>(tile_rows) * key_stride;
   }
@@ -111,23 +111,58 @@ void fingerprint_rows(const WordRows& rows, const std::uint32_t* keys, std::uint
 
 template <class Word>
 std::uint32_t fingerprint_words(const Column& column, std::uint32_t key) {
-  const std::int32_t limit = column.is_float ? float_infinity : magnitude;
+  const std::int32_t mask = column.is_float ? magnitude : 0;
   std::uint32_t sum = 0;
   for (std::size_t row = 0; row < column.count; ++row, key += key_stride) {
     const std::uint32_t word = word_at<Word>(column.data + row * column.stride);
-    sum += mix32((is_above(word, limit) ? canonical_nan32 : word) ^ key);
+    sum += mix32(with_nan_folded(word, mask) ^ key);
+  }
+  return sum;
+}
+
+std::uint32_t fingerprint_pairs(const Column& column, std::uint32_t key) {
+  constexpr std::int64_t double_infinity = 0x7ff0000000000000;
+  const std::int64_t mask = column.is_float ? INT64_MAX : 0;
+  std::uint32_t sum = 0;
+  for (std::size_t row = 0; row < column.count; ++row, key += key_stride) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, column.data + row * column.stride, sizeof bits);
+    if ((static_cast<std::int64_t>(bits) & mask) > double_infinity) bits = canonical_nan64;
+    sum += mix32(static_cast<std::uint32_t>(bits) ^ key) +
+           mix32(static_cast<std::uint32_t>(bits >> 32U) ^ (key + upper_half_key));
   }
   return sum;
 }
 
 std::uint32_t fingerprint_column(const Column& column, std::uint32_t key) {
+  if (column.width == 8) return fingerprint_pairs(column, key);
   if (column.width == 1) return fingerprint_words<std::uint8_t>(column, key);
   if (column.width == 2) return fingerprint_words<std::uint16_t>(column, key);
   return fingerprint_words<std::uint32_t>(column, key);
 }
 
+std::size_t first_difference(const std::uint8_t* a, const std::uint8_t* b, std::size_t size) {
+  std::size_t at = 0;
+  for (constexpr std::size_t block = 64; at + block <= size; at += block) {
+    if (std::memcmp(a + at, b + at, block) != 0) break;
+  }
+  for (constexpr std::size_t word = 8; at + word <= size; at += word) {
+    if (std::memcmp(a + at, b + at, word) != 0) break;
+  }
+  while (at < size && a[at] == b[at]) ++at;
+  return at;
+}
+
 constexpr Kernels make_kernels(const char* name) {
-  return {name, hash, hash_begin, hash_more, hash_end, may_hold_nan, fingerprint_rows, fingerprint_column};
+  return {name,
+          hash,
+          hash_begin,
+          hash_more,
+          hash_end,
+          may_hold_nan,
+          fingerprint_rows,
+          fingerprint_column,
+          first_difference};
 }
 
 }  // namespace

@@ -22,6 +22,8 @@ Float scaled(Float low, Float high, Unit unit) {
 
 }  // namespace
 
+void Random::throw_misuse(const char* message) { throw Error(Errc::misuse, message); }
+
 float Random::between(float low, float high) {
   return scaled(low, high, [this] { return unit(); });
 }

@@ -1,15 +1,18 @@
 #pragma once
 
-#include "capi/boundary.hpp"
+#include "capi/tables.hpp"
 #include "steplog/detail/session/erased.hpp"
 
 namespace steplog::detail {
 
+/// Returns a copy of the caller's struct, which may be from an older or a newer header.
+steplog_value whole_value(const steplog_value* theirs);
+
 /// A value that C has described. It is hashed, saved and loaded as the like C++ type is.
 class Described {
  public:
-  /// Throws `Errc::invalid_argument` for a description that makes no sense.
-  explicit Described(const steplog_value* value);
+  /// Throws `Errc::invalid_argument` for a description that makes no sense. `cache` must outlive it.
+  Described(const steplog_value* value, TableCache& cache);
 
   /// These refer to this object.
   [[nodiscard]] StateRef state() const;
@@ -21,10 +24,13 @@ class Described {
   void note_caller(const void* frame) { caller_frame_ = frame; }
 
  private:
+  struct Walker;
+
   [[nodiscard]] bool is_in_use(const void* memory) const;
 
-  /// This comes first, since a StateRef points to it.
   steplog_value value_;
+  TableCache* cache_;
+  std::shared_ptr<const TableSet> tables_;
   const void* caller_frame_ = nullptr;
 };
 

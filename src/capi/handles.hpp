@@ -4,8 +4,18 @@
 
 #include "capi/described.hpp"
 #include "session/session_impl.hpp"
+#include "steplog/visitor.hpp"
+
+struct steplog_visitor {
+  steplog::Visitor& visitor;
+  steplog::detail::TableCache& tables;
+};
 
 struct steplog_stage {
+  explicit steplog_stage(const steplog_value* given_state) : state(given_state, tables) {}
+
+  /// A stage has a cache of its own, since it may have a thread of its own.
+  steplog::detail::TableCache tables;
   steplog::detail::Described state;
   steplog::detail::StageScheduler* scheduler = nullptr;
   std::shared_ptr<steplog::detail::StageWorker> worker{};
@@ -25,9 +35,10 @@ struct steplog_session {
 
   /// Keeps a copy of the description, for as long as the session may look at it.
   steplog::detail::StateRef keep(const steplog_value* given_state) {
-    return (state = steplog::detail::Described(given_state))->lasting_state();
+    return (state = steplog::detail::Described(given_state, tables))->lasting_state();
   }
 
+  steplog::detail::TableCache tables;
   std::optional<steplog::detail::Described> state;
   std::list<steplog_stage> stages;
   steplog::detail::SessionImpl impl;

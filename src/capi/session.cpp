@@ -53,8 +53,10 @@ steplog_status steplog_offer_elapsed(steplog_session* session, uint64_t elapsed_
 steplog_status steplog_begin_step(steplog_session* session, const steplog_value* input, steplog_step* step) {
   if (session != nullptr && session->state) session->state->note_caller(STEPLOG_FRAME_ADDRESS());
   LastCall last_call = nullptr;
-  const steplog_status status =
-      guarded([&] { give(impl_of(session).begin_step(Described(input).input(), last_call), step); });
+  const steplog_status status = guarded([&] {
+    SessionImpl& impl = impl_of(session);
+    give(impl.begin_step(Described(input, session->tables).input(), last_call), step);
+  });
   if (last_call != nullptr) last_call();
   return status;
 }
@@ -75,7 +77,7 @@ steplog_status steplog_finish_with_state(steplog_session* session, const steplog
                                          steplog_result* result) {
   return guarded([&] {
     require_size(result, "steplog_result");
-    const Described described(state);
+    const Described described(state, given(session, "the session")->tables);
     const StateRef last = described.state();
     Result finished = impl_of(session).finish(&last);
     give_result(std::move(finished), *session, *result);
@@ -101,7 +103,7 @@ steplog_status steplog_recording_error(steplog_session* session) {
 steplog_status steplog_capture(steplog_session* session, const char* name, const steplog_value* value,
                                void (*read)(void* data)) {
   return guarded([&] {
-    Described captured(value);
+    Described captured(value, given(session, "the session")->tables);
     given(read, "the function that reads");
     SessionImpl& impl = impl_of(session);
     impl.capture(given(name, "the name"), captured.input(), [read, value] { read(value->data); });

@@ -7,11 +7,11 @@ steplog_status steplog_add_stage(steplog_session* session, const char* name, con
                                  steplog_stage** stage) {
   return guarded([&] {
     *given(stage, "the place for the stage") = nullptr;
-    steplog_value loadable = sized(state, "a steplog_value");
+    steplog_value loadable = whole_value(state);
     loadable.struct_size = sizeof loadable;
     loadable.loadable = 1;
     SessionImpl& impl = impl_of(session);
-    steplog_stage& added = session->stages.emplace_back(steplog_stage{Described(&loadable)});
+    steplog_stage& added = session->stages.emplace_back(&loadable);
     added.worker = impl.add_stage(given(name, "the name"), added.state.state());
     added.scheduler = impl.scheduler().get();
     *stage = &added;
@@ -53,7 +53,8 @@ steplog_status steplog_stage_begin_step(steplog_stage* stage, uint64_t index, co
                                         steplog_step* step) {
   std::optional<Step> begun;
   const steplog_status status = guarded([&] {
-    begun = given(stage, "the stage")->scheduler->fetch(*stage->worker, index, Described(input).input());
+    begun = given(stage, "the stage")
+                ->scheduler->fetch(*stage->worker, index, Described(input, stage->tables).input());
   });
   if (begun) give(*begun, step);
   return begun || status != STEPLOG_OK ? status : STEPLOG_STOPPED;

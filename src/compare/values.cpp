@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/text.hpp"
 #include "compare/align.hpp"
 #include "value/lookup.hpp"
 
@@ -42,6 +43,31 @@ std::vector<Pairing> pair_by(const std::vector<Field>& a, const std::vector<Fiel
   return pairs;
 }
 
+// The ids of a keyed collection, in the order of iteration.
+std::vector<Field> ids_in_order(std::vector<Field> entries) {
+  std::stable_sort(entries.begin(), entries.end(), [](const Field& a, const Field& b) {
+    return a.first().second().bits() < b.first().second().bits();
+  });
+  for (Field& entry : entries) entry = entry.first().first();
+  return entries;
+}
+
+// Makes a list in which each of `fields` has a form of its own.
+Value list_of(std::span<const Field> fields) {
+  Value list;
+  list.shape.put(Tag::list);
+  list.data.put(static_cast<std::uint32_t>(fields.size()));
+  for (std::uint32_t form = 0; const Field& field : fields) {
+    list.shape.append(field.node().tokens);
+    list.data.put(std::array<std::uint32_t, 2>{1, form++});
+    list.data.append(field.bytes());
+  }
+  list.shape.put(Tag::end);
+  return list;
+}
+
+bool is_table(const Field& field) { return field.tag() == Tag::structure || field.tag() == Tag::map; }
+
 class Comparer {
  public:
   Comparer(Nans nans, const std::function<bool(const FieldPath&)>& wanted) : nans_(nans), wanted_(wanted) {}
@@ -52,10 +78,17 @@ class Comparer {
     if (identical(a, b)) return;
     const bool outer_unhashed = unhashed_;
     unhashed_ = unhashed_ || (a.node().unhashed && b.node().unhashed);
-    if (is_sequence(a.tag()) && is_sequence(b.tag()) && (a.tag() == Tag::map) == (b.tag() == Tag::map)) {
+    const bool outer_dynamic = dynamic_;
+    dynamic_ = dynamic_ || (a.node().mark == Mark::dynamic && b.node().mark == Mark::dynamic);
+    if (dynamic_ && is_table(a) && is_table(b)) {
+      tables(a, b);
+    } else if (a.node().mark == Mark::keyed && b.node().mark == Mark::keyed) {
+      entities(a, b);
+    } else if (is_sequence(a.tag()) && is_sequence(b.tag()) &&
+               (a.tag() == Tag::map) == (b.tag() == Tag::map)) {
       sequences(a, b);
     } else if (a.tag() != b.tag()) {
-      report(may_vary(a.tag()) || may_vary(b.tag()) ? Change::value : Change::type, a, b);
+      report(dynamic_ || may_vary(a.tag()) || may_vary(b.tag()) ? Change::value : Change::type, a, b);
     } else if (a.tag() == Tag::structure) {
       structures(a, b);
     } else if (a.tag() == Tag::choice && a.node().label == b.node().label) {
@@ -64,6 +97,7 @@ class Comparer {
       report(Change::value, a, b);
     }
     unhashed_ = outer_unhashed;
+    dynamic_ = outer_dynamic;
   }
 
  private:
@@ -80,8 +114,10 @@ class Comparer {
       const bool is_renamed = x.size() == y.size() && pairs[i].b == Pairing::none && x[i].tag() == y[i].tag();
       is_renamed ? void(pairs[i].b = i) : pairs.push_back(pair);
     }
+    const std::size_t id_changes_before = id_changes_;
     for (const Pairing& pair : pairs) {
       const Field& member = pair.b == Pairing::none ? x[pair.a] : y[pair.b];
+      if (member.node().mark == Mark::follows_ids && id_changes_ != id_changes_before) continue;
       const FieldPath outer = std::exchange(path_, path_.member(member.node().name));
       if (pair.a != Pairing::none && pair.b != Pairing::none) {
         compare(x[pair.a], y[pair.b]);
@@ -91,6 +127,67 @@ class Comparer {
       }
       path_ = outer;
     }
+  }
+
+  // Compares the entries of two maps, or the members of two structures, that `pairs` has matched. Returns
+  // whether each has a counterpart.
+  bool entries(const Field& a, const Field& b, const std::vector<Field>& x, const std::vector<Field>& y,
+               const std::vector<Pairing>& pairs) {
+    const auto held = [](const Field& parent, const Field& child) {
+      return parent.tag() == Tag::map ? child.second() : child;
+    };
+    const FieldPath outer = path_;
+    bool are_all_paired = true;
+    for (const Pairing& pair : pairs) {
+      const Side expected = pair.a != Pairing::none ? Side(held(a, x[pair.a])) : std::nullopt;
+      const Side actual = pair.b != Pairing::none ? Side(held(b, y[pair.b])) : std::nullopt;
+      if (expected && actual && identical(*expected, *actual)) continue;
+      const Field& parent = actual ? b : a;
+      const Field& child = actual ? y[pair.b] : x[pair.a];
+      path_ = parent.tag() == Tag::map ? outer.element(parent, child, 0) : outer.member(child.node().name);
+      expected&& actual ? compare(*expected, *actual)
+                        : report(actual ? Change::inserted : Change::removed, expected, actual);
+      are_all_paired = are_all_paired && expected && actual;
+    }
+    path_ = outer;
+    return are_all_paired;
+  }
+
+  // A script's table is a structure or a map, depending on its keys.
+  void tables(const Field& a, const Field& b) {
+    const std::vector<Field> x = children_of(a);
+    const std::vector<Field> y = children_of(b);
+    std::forward_list<std::string> keys;
+    const auto key = [&](const Field& child) -> std::string_view {
+      const bool is_of_a = child.data() >= a.data() && child.data() < a.end();
+      if ((is_of_a ? a : b).tag() != Tag::map) return child.node().name;
+      if (through_choices(child.first()).tag() == Tag::text) return through_choices(child.first()).text();
+      return keys.emplace_front(
+          cat('\0', static_cast<int>(child.first().tag()), text_of(child.first().bytes())));
+    };
+    entries(a, b, x, y, pair_by(x, y, key));
+  }
+
+  // An entity that comes or goes moves others and changes the size, so those are not reported beside it.
+  void entities(const Field& a, const Field& b) {
+    const std::vector<Field> x = children_of(a);
+    const std::vector<Field> y = children_of(b);
+    const auto id = [](const Field& entry) { return text_of(entry.first().first().bytes()); };
+    if (!entries(a, b, x, y, pair_by(x, y, id))) return void(++id_changes_);
+    const std::vector<Field> expected = ids_in_order(x);
+    const std::vector<Field> actual = ids_in_order(y);
+    std::size_t first = 0;
+    while (first < expected.size() && identical(expected[first], actual[first])) ++first;
+    std::size_t end = expected.size();
+    while (end > first && identical(expected[end - 1], actual[end - 1])) --end;
+    if (first == end) return;
+    constexpr std::size_t max_shown = 16;
+    const auto shown = [&](const std::vector<Field>& ids) {
+      return Tree(list_of(std::span(ids).subspan(first, std::min(end - first, max_shown))));
+    };
+    const FieldPath outer = std::exchange(path_, path_.keys().member("order"));
+    report(Change::value, shown(expected).root(), shown(actual).root());
+    path_ = outer;
   }
 
   void sequences(const Field& a, const Field& b) {
@@ -153,7 +250,10 @@ class Comparer {
   Nans nans_;
   const std::function<bool(const FieldPath&)>& wanted_;
   bool unhashed_ = false;
+  bool dynamic_ = false;
   bool in_array_ = false;
+  /// How many keyed collections have had other ids on the two sides.
+  std::size_t id_changes_ = 0;
   std::unordered_map<std::string, std::size_t> listed_;
   FieldPath path_;
   Comparison found_;

@@ -26,6 +26,9 @@ std::string describe_float_mode(std::uint32_t mode);
 /// A function that some loaded library exports, or null.
 void* find_function(const char* name);
 bool has_static_storage(const void* object);
+/// Whether `object` lies in memory that the program cannot write, as a string literal does. It may be false
+/// for a library that was loaded after the first call, and on some systems it is never true.
+bool is_constant_memory(const void* object);
 /// Where the stack of the calling thread begins and ends. Both are 0 if that is not known.
 struct StackBounds {
   std::uintptr_t low = 0;

@@ -2,9 +2,15 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#if defined(__linux__)
+#include <link.h>
+#endif
+
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <span>
 
 #include "os/system.hpp"
 
@@ -26,6 +32,33 @@ void* find_function(const char* name) { return ::dlsym(RTLD_DEFAULT, name); }
 bool has_static_storage(const void* object) {
   Dl_info module{};
   return ::dladdr(object, &module) != 0;
+}
+
+bool is_constant_memory([[maybe_unused]] const void* object) {
+#if defined(__linux__)
+  using Ranges = std::vector<std::pair<std::uintptr_t, std::uintptr_t>>;
+  // It is never freed, since a game may hash its state while static objects are destroyed.
+  static const Ranges& ranges = *[] {
+    auto* found = new Ranges;
+    const auto add_module = [](dl_phdr_info* module, std::size_t /*size*/, void* into) {
+      for (const auto& segment : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
+        const std::uintptr_t begin = module->dlpi_addr + segment.p_vaddr;
+        if (segment.p_type == PT_GNU_RELRO || (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) == 0))
+          static_cast<Ranges*>(into)->emplace_back(begin, begin + segment.p_memsz);
+      }
+      return 0;
+    };
+    ::dl_iterate_phdr(add_module, found);
+    std::sort(found->begin(), found->end());
+    return found;
+  }();
+  const auto address = reinterpret_cast<std::uintptr_t>(object);
+  const auto after = std::partition_point(ranges.begin(), ranges.end(),
+                                          [address](const auto& range) { return range.first <= address; });
+  return after != ranges.begin() && address < std::prev(after)->second;
+#else
+  return false;
+#endif
 }
 
 StackBounds stack_bounds() {

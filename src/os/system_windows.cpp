@@ -35,6 +35,15 @@ bool has_static_storage(const void* object) {
   return VirtualQuery(object, &memory, sizeof memory) != 0 && memory.Type == MEM_IMAGE;
 }
 
+bool is_constant_memory(const void* object) {
+  // Asking is a system call, so the last answer is kept for its whole region.
+  thread_local MEMORY_BASIC_INFORMATION memory{};
+  const auto offset =
+      reinterpret_cast<std::uintptr_t>(object) - reinterpret_cast<std::uintptr_t>(memory.BaseAddress);
+  if (offset >= memory.RegionSize && VirtualQuery(object, &memory, sizeof memory) == 0) return false;
+  return memory.Type == MEM_IMAGE && (memory.Protect == PAGE_READONLY || memory.Protect == PAGE_EXECUTE_READ);
+}
+
 StackBounds stack_bounds() {
   ULONG_PTR low = 0;
   ULONG_PTR high = 0;

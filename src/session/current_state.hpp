@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "archive/fingerprint.hpp"
+#include "fingerprint/fingerprint.hpp"
 #include "log/entry.hpp"
 #include "os/system.hpp"
 #include "steplog/detail/session/erased.hpp"
@@ -51,7 +51,7 @@ class CurrentState {
   [[nodiscard]] std::uint32_t float_mode() const { return float_mode_ ? *float_mode_ : detail::float_mode(); }
 
   std::uint64_t hash() {
-    if (!hash_) hash_ = state_.hash(state_.object, nullptr);
+    if (!hash_) hash_ = state_.functions->hash(state_.object, *stream_, nullptr);
     return *hash_;
   }
 
@@ -60,7 +60,7 @@ class CurrentState {
     if (!has_snapshot_ && can_save_ && !declined_to_save_) {
       has_hashed_fields_ = false;
       try {
-        state_.encode(state_.object, encoder_, snapshot_.value, Encoder::Fields::all);
+        state_.functions->encode(state_.object, encoder_, snapshot_.value, Encoder::Fields::all);
         has_snapshot_ = true;
       } catch (const CannotSaveNow&) {
         declined_to_save_ = true;
@@ -75,20 +75,38 @@ class CurrentState {
   /// Returns a value that has at least the hashed fields.
   const Value& hashed_fields() {
     if (!has_snapshot_ && !has_hashed_fields_) {
-      state_.encode(state_.object, encoder_, snapshot_.value, Encoder::Fields::hashed);
+      state_.functions->encode(state_.object, encoder_, snapshot_.value, Encoder::Fields::hashed);
     }
     has_hashed_fields_ = true;
     return snapshot_.value;
   }
 
+  /// It also works out the hash, so ask for that afterwards.
   std::span<const std::uint16_t> fingerprints(Fingerprinter& fingerprinter) {
-    return fingerprinter.take(hashed_fields());
+    const auto hash_fields = state_.functions->hash_fields;
+    const std::optional<std::uint64_t> hash =
+        hash_fields != nullptr ? hash_fields(state_.object, *stream_, fingerprinter.begin_walk())
+                               : std::nullopt;
+    if (!hash) return fingerprinter.take(hashed_fields());
+    hash_ = hash;
+    if (fingerprinter.end_walk()) show_shape(fingerprinter);
+    return fingerprinter.take_from_walk();
   }
 
   /// What has been noticed about the game's types in all that was encoded so far.
   [[nodiscard]] const TypeRemarks& remarks() const { return encoder_.remarks; }
 
  private:
+  // An unhashed member would change what the unnamed ones after it are called.
+  void show_shape(Fingerprinter& fingerprinter) {
+    const Buffer& shape = hashed_fields().shape;
+    if (!has_snapshot_ || std::memchr(shape.data(), static_cast<int>(Tag::unhashed), shape.size()) == nullptr)
+      return fingerprinter.grow(shape);
+    Value hashed;
+    state_.functions->encode(state_.object, encoder_, hashed, Encoder::Fields::hashed);
+    fingerprinter.grow(hashed.shape);
+  }
+
   StateRef state_;
   std::optional<std::uint32_t> float_mode_;
   std::optional<std::uint64_t> hash_;
@@ -98,6 +116,7 @@ class CurrentState {
   bool has_hashed_fields_ = false;
   Note snapshot_{NoteKind::state, {}, {}};
   Encoder encoder_;
+  std::unique_ptr<HashStream> stream_ = std::make_unique<HashStream>();
 };
 
 }  // namespace steplog::detail

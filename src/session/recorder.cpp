@@ -15,8 +15,9 @@ Options with_path(Options options, std::filesystem::path Options::*role, const s
 
 }  // namespace
 
-Recorder::Recorder(const std::filesystem::path& path, Options options, detail::InspectBuild inspect)
-    : Session(with_path(std::move(options), &Options::record, path), inspect) {}
+Recorder::Recorder(const std::filesystem::path& path, Options options, detail::InspectBuild inspect,
+                   detail::OnError on_error)
+    : Session(with_path(std::move(options), &Options::record, path), inspect, on_error) {}
 
 void Recorder::require_next(const Step& step) const {
   const Step due = Clock(clock()).command_step();
@@ -27,7 +28,8 @@ void Recorder::require_next(const Step& step) const {
                   : detail::cat("begin_step: step ", step.index, " is not from a clock of the log's rates"));
 }
 
-Replayer::Replayer(const std::filesystem::path& path, Options options, detail::InspectBuild inspect)
-    : Session(with_path(std::move(options), &Options::replay, path), inspect) {}
+Replayer::Replayer(const std::filesystem::path& path, Options options, detail::InspectBuild inspect,
+                   detail::OnError on_error)
+    : Session(with_path(std::move(options), &Options::replay, path), inspect, on_error) {}
 
 }  // namespace steplog

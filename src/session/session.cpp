@@ -3,6 +3,27 @@
 #include "session/session_impl.hpp"
 
 namespace steplog {
+namespace {
+
+std::unique_ptr<detail::SessionImpl> open_session(Options options, detail::InspectBuild inspect,
+                                                  detail::OnError on_error) {
+  using detail::SessionImpl;
+  if (on_error == detail::OnError::throw_it)
+    return std::make_unique<SessionImpl>(std::move(options), inspect);
+  std::unique_ptr<SessionImpl> session;
+  try {
+    session = std::make_unique<SessionImpl>(options, inspect);
+    session->keep_errors(std::nullopt);
+  } catch (const Error& error) {
+    // It stands in with no logs, so that the game's other calls still work.
+    session = std::make_unique<SessionImpl>(Options{.game = "none", .clock = {1, 1}, .seed = options.seed},
+                                            inspect);
+    session->keep_errors(error);
+  }
+  return session;
+}
+
+}  // namespace
 
 void Context::mark(std::string_view name) { impl_->mark(name); }
 
@@ -13,8 +34,8 @@ void Context::capture_erased(std::string_view name, const detail::InputRef& valu
   impl_->capture(name, value, read);
 }
 
-Session::Session(Options options, detail::InspectBuild inspect)
-    : Session(std::make_unique<detail::SessionImpl>(std::move(options), inspect)) {}
+Session::Session(Options options, detail::InspectBuild inspect, detail::OnError on_error)
+    : Session(open_session(std::move(options), inspect, on_error)) {}
 Session::Session(std::unique_ptr<detail::SessionImpl> impl) : Context(*impl), owned_(std::move(impl)) {}
 Session::Session(Session&& other) noexcept = default;
 Session& Session::operator=(Session&& other) noexcept = default;

@@ -31,11 +31,21 @@ StageScheduler& SessionImpl::stages(std::string_view call) const {
   if (scheduler_) throw Error(Errc::misuse, cat(call, ": this is not for a Session with stages"));
 }
 
+template <class Work>
+void SessionImpl::keeping_errors(const Work& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    if (!keeps_errors_ || error.code() == Errc::misuse) throw;
+    kept_error_ = error;
+  }
+}
+
 void SessionImpl::start(const StateRef& state) {
   const auto held = lock();
   core_.require(SessionCore::Phase::made, "start");
   require_no_stages("start");
-  core_.start(state);
+  keeping_errors([&] { core_.start(state); });
 }
 
 Plan SessionImpl::offer_elapsed(std::uint64_t elapsed_ns) {
@@ -57,6 +67,7 @@ void SessionImpl::end_step(const StateRef& state) {
 Result SessionImpl::finish(const StateRef* state) {
   const auto held = lock();
   if (state != nullptr) require_no_stages("finish with a state");
+  if (kept_error_) return core_.abandon(&*kept_error_);
   return scheduler_ ? scheduler_->finish() : core_.finish(state);
 }
 
@@ -93,7 +104,7 @@ void SessionImpl::seek(std::uint64_t target, const StateRef& state) {
   const auto held = lock();
   core_.require(SessionCore::Phase::between_steps, "seek");
   require_no_stages("seek");
-  core_.seek(target, state);
+  keeping_errors([&] { core_.seek(target, state); });
 }
 
 void SessionImpl::rewind(std::uint64_t target, const StateRef& state) {
@@ -108,7 +119,7 @@ void SessionImpl::on_draw(DrawFunction draw) {
 
 bool SessionImpl::running() const {
   const auto held = lock();
-  return core_.running();
+  return core_.running() && !kept_error_;
 }
 
 bool SessionImpl::recording() const {
@@ -118,7 +129,7 @@ bool SessionImpl::recording() const {
 
 std::optional<Error> SessionImpl::error() const {
   const auto held = lock();
-  return core_.recorder() != nullptr ? core_.recorder()->error() : std::nullopt;
+  return kept_error_ || core_.recorder() == nullptr ? kept_error_ : core_.recorder()->error();
 }
 
 std::optional<Result> SessionImpl::divergence() const {

@@ -24,6 +24,13 @@ class SessionImpl {
   SessionImpl& operator=(const SessionImpl&) = delete;
   ~SessionImpl();
 
+  /// From now on, `start` and `seek` keep an error that is no misuse, and do not throw it. `first` is kept at
+  /// once.
+  void keep_errors(std::optional<Error> first) {
+    keeps_errors_ = true;
+    kept_error_ = std::move(first);
+  }
+
   void start(const StateRef& state);
   Plan offer_elapsed(std::uint64_t elapsed_ns);
   /// If it sets `last_call`, the caller must call that just before the step, from the game's own stack frame.
@@ -71,8 +78,12 @@ class SessionImpl {
   /// Returns the scheduler, or throws `Errc::misuse` and names `call`.
   [[nodiscard]] StageScheduler& stages(std::string_view call) const;
   void require_no_stages(std::string_view call) const;
+  template <class Work>
+  void keeping_errors(const Work& work);
 
   SessionCore core_;
+  bool keeps_errors_ = false;
+  std::optional<Error> kept_error_;
   std::shared_ptr<StageScheduler> scheduler_;
 };
 

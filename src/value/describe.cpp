@@ -14,9 +14,19 @@ std::string describe_scalar(const Field& field) {
   return is_signed_integer(field.tag()) ? cat(field.signed_value()) : cat(field.bits());
 }
 
+std::string describe_labelled(const Field& field) {
+  if (const std::optional<std::string_view> label = field.label()) return printable(*label);
+  if (field.node().mark != Mark::reference) return describe_scalar(field);
+  return field.bits() == null_identity      ? "null"
+         : field.bits() == outside_identity ? "outside the state"
+                                            : "an object in the state";
+}
+
 class Describer {
  public:
-  Describer(std::size_t max_length, bool brief) : max_length_(max_length), brief_(brief) {}
+  enum class Style { usual, brief, without_labels };
+
+  Describer(std::size_t max_length, Style style) : max_length_(max_length), style_(style) {}
 
   std::string take() { return std::move(text_); }
 
@@ -33,7 +43,7 @@ class Describer {
       case Tag::map: add_children(field, usual, '{', '}'); break;
       case Tag::array:
       case Tag::list: add_children(field, usual, '[', ']'); break;
-      default: text_ += describe_scalar(field);
+      default: text_ += style_ == Style::without_labels ? describe_scalar(field) : describe_labelled(field);
     }
   }
 
@@ -48,7 +58,7 @@ class Describer {
     for (const Field& child : parent.children()) {
       const auto usual_child = usual ? usual->member(child.node().name) : std::nullopt;
       const bool is_usual = usual_child ? identical(child, *usual_child) : child.is_zero();
-      if (brief_ && parent.tag() == Tag::structure && is_usual) continue;
+      if (style_ == Style::brief && parent.tag() == Tag::structure && is_usual) continue;
       text_ += std::exchange(comma, ", ");
       if (text_.size() >= max_length_) {
         text_ += "...";
@@ -56,7 +66,8 @@ class Describer {
       }
       if (parent.tag() == Tag::structure) text_ += cat(printable(child.node().name), ": ");
       if (parent.tag() == Tag::map) {
-        add(child.first());
+        if (parent.node().mark == Mark::keyed) text_ += '#';
+        add(key_of_entry(parent, child));
         text_ += ": ";
       }
       add(parent.tag() == Tag::map ? child.second() : child, usual_child);
@@ -65,20 +76,26 @@ class Describer {
   }
 
   std::size_t max_length_;
-  bool brief_;
+  Style style_;
   std::string text_;
 };
 
 }  // namespace
 
 std::string describe(const Field& field, std::size_t max_length) {
-  Describer describer(max_length, false);
+  Describer describer(max_length, Describer::Style::usual);
+  describer.add(field);
+  return describer.take();
+}
+
+std::string describe_without_labels(const Field& field, std::size_t max_length) {
+  Describer describer(max_length, Describer::Style::without_labels);
   describer.add(field);
   return describer.take();
 }
 
 std::string describe_changes(const Field& field, const Field& usual, std::size_t max_length) {
-  Describer describer(max_length, true);
+  Describer describer(max_length, Describer::Style::brief);
   describer.add(field, usual);
   return describer.take();
 }

@@ -3,6 +3,36 @@
 #include <algorithm>
 
 namespace steplog::detail {
+namespace {
+
+void collect_labels(const Field& field, Labels& into) {
+  if (const std::optional<std::string_view> label = field.label())
+    into[{field.node().mark, field.bits()}] = *label;
+  if (!field.node().holds_labelled) return;
+  for (const Field& child : field.children()) collect_labels(child, into);
+}
+
+}  // namespace
+
+std::optional<std::string_view> Field::label() const {
+  if (node_->mark < Mark::reference || node_->labels == nullptr) return std::nullopt;
+  const auto found = node_->labels->find({node_->mark, bits()});
+  return found != node_->labels->end() ? std::optional(found->second) : std::nullopt;
+}
+
+Value Field::to_value() const {
+  Value value{{}, Buffer(bytes())};
+  Labels labels;
+  collect_labels(*this, labels);
+  for (const auto& [key, text] : labels) put_label(value.shape, key.first, key.second, text);
+  if (!labels.empty()) {
+    value.shape.put(Tag::name);
+    value.shape.put(std::uint16_t{0});
+  }
+  if (node_->mark != Mark::none) put_mark(value.shape, node_->mark);
+  value.shape.append(node_->tokens);
+  return value;
+}
 
 std::uint64_t Field::bits() const {
   switch (node_->fixed_size) {

@@ -55,8 +55,9 @@ FieldPath FieldPath::member(std::string_view name) const {
 }
 
 FieldPath FieldPath::element(const Field& parent, const Field& child, std::size_t index) const {
-  return FieldPath(parent.tag() == Tag::map ? cat(text_, '[', describe(child.first()), ']')
-                                            : cat(text_, '[', index, ']'));
+  if (parent.tag() != Tag::map) return FieldPath(cat(text_, '[', index, ']'));
+  return FieldPath(cat(text_, parent.node().mark == Mark::keyed ? "[#" : "[",
+                       describe_without_labels(key_of_entry(parent, child)), ']'));
 }
 
 FieldPath FieldPath::followed_by(const FieldPath& inner) const {
@@ -97,6 +98,12 @@ FieldPath FieldPath::general() const {
 bool FieldPath::is_general() const {
   const std::vector<std::string> all = parts();
   return std::find(all.begin(), all.end(), "[]") != all.end();
+}
+
+std::optional<std::string> FieldPath::entity() const {
+  const std::string last = is_root() ? "" : parts().back();
+  return last.starts_with("[#") && last.ends_with(']') ? std::optional(last.substr(1, last.size() - 2))
+                                                       : std::nullopt;
 }
 
 bool FieldPath::is_within(const FieldPath& outer) const {

@@ -27,7 +27,8 @@ class FieldPath {
 
   // These return a longer path.
   [[nodiscard]] FieldPath member(std::string_view name) const;
-  /// `child` is element number `index` of the list or map `parent`. A map's entry is named by its key.
+  /// `child` is element number `index` of the list or map `parent`. A map's entry is named by its key, and an
+  /// entity by its id, as in `units[#17]`.
   [[nodiscard]] FieldPath element(const Field& parent, const Field& child, std::size_t index) const;
   [[nodiscard]] FieldPath all_elements() const { return FieldPath(text_ + "[]"); }
   [[nodiscard]] FieldPath size() const { return member("size"); }
@@ -48,6 +49,8 @@ class FieldPath {
   [[nodiscard]] bool is_general() const;
   /// Whether it names the size of a list or a map.
   [[nodiscard]] bool is_size() const { return text_ == "size" || text_.ends_with(".size"); }
+  /// Returns `#17` for `units[#17]`, and nothing unless the path ends with an entity.
+  [[nodiscard]] std::optional<std::string> entity() const;
   /// Whether it is `outer`, or leads on from there.
   [[nodiscard]] bool is_within(const FieldPath& outer) const;
 

@@ -24,6 +24,18 @@ std::optional<Field> follow(const Field& from, const PathCursor& path) {
   return std::nullopt;
 }
 
+// Adds the numbers before `target` to `count`, and returns whether it has reached it.
+bool count_numbers(const Field& field, const Field& target, std::size_t& count) {
+  if (is_scalar(field.tag())) {
+    if (field.data() == target.data()) return true;
+    ++count;
+  }
+  for (const Field& child : field.children()) {
+    if (count_numbers(child, target, count)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Field through_choices(Field field) {
@@ -59,6 +71,12 @@ FieldPath path_to(const Field& root, const Field& target) {
     at = at.tag() == Tag::map ? (*child).second() : *child;
   }
   return path;
+}
+
+std::size_t numbers_before(const Field& root, const Field& target) {
+  std::size_t count = 0;
+  count_numbers(root, target, count);
+  return count;
 }
 
 Value size_value(const Field& sequence) {

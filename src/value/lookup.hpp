@@ -20,6 +20,9 @@ std::optional<Value> value_at(const Field& root, const FieldPath& path);
 /// Returns the path of `target`, which must lie within `root`.
 FieldPath path_to(const Field& root, const Field& target);
 
+/// Returns how many numbers `root` has before the number `target`.
+std::size_t numbers_before(const Field& root, const Field& target);
+
 /// Returns the size of a list or a map, as a value of its own.
 Value size_value(const Field& sequence);
 

@@ -24,9 +24,20 @@ void give_unique_names(std::vector<Node>& members) {
   }
 }
 
+bool takes_mark(const Node& node, Mark mark) {
+  if (mark == Mark::reference) return node.tag == Tag::u64;
+  if (mark != Mark::keyed)
+    return mark > Mark::reference ? is_scalar(node.tag) : mark == Mark::dynamic || mark == Mark::follows_ids;
+  return node.tag == Tag::map &&
+         std::all_of(node.children.begin(), node.children.end(), [](const Node& entry) {
+           const Node& key = entry.children[0];
+           return key.tag == Tag::structure && key.children.size() == 2 && key.children[1].tag == Tag::u32;
+         });
+}
+
 class Parser {
  public:
-  explicit Parser(ByteSpan tokens) : in_(tokens) {}
+  Parser(ByteSpan tokens, std::forward_list<Labels>& labels) : in_(tokens), all_labels_(labels) {}
 
   Node whole() {
     Node root = node(0);
@@ -44,9 +55,12 @@ class Parser {
   }
 
   void attributes(Node& into) {
-    while (true) {
+    Labels* own_labels = nullptr;
+    for (std::string_view last_name;;) {
       if (accept(Tag::name)) {
-        into.name = label();
+        if (into.named && own_labels == nullptr) labels_ = own_labels = &all_labels_.emplace_front();
+        if (into.named) read_label(last_name, *own_labels);
+        into.name = last_name = label();
         into.named = true;
       } else if (accept(Tag::unhashed)) {
         into.unhashed = true;
@@ -68,7 +82,9 @@ class Parser {
                   cat("a value has more than ", max_shape_nodes, " separately described fields"));
     }
     Node made;
+    const Labels* outer_labels = labels_;
     attributes(made);
+    made.labels = labels_;
     const ByteSpan first = in_.rest();
     made.tag = in_.get<Tag>();
     switch (made.tag) {
@@ -89,6 +105,11 @@ class Parser {
         made.fixed_size = width_of(made.tag);
     }
     made.tokens = first.first(first.size() - in_.rest().size());
+    if (takes_mark(made, Mark{made.minimal_version})) made.mark = Mark{made.minimal_version};
+    made.holds_labelled =
+        made.mark >= Mark::reference || std::any_of(made.children.begin(), made.children.end(),
+                                                    [](const Node& child) { return child.holds_labelled; });
+    labels_ = outer_labels;
     return made;
   }
 
@@ -128,6 +149,8 @@ class Parser {
 
   ByteReader in_;
   std::size_t nodes_ = 0;
+  std::forward_list<Labels>& all_labels_;
+  const Labels* labels_ = nullptr;
 };
 
 void check_data(const Node& node, ByteReader& in);
@@ -163,7 +186,7 @@ void check_data(const Node& node, ByteReader& in) {
 
 }  // namespace
 
-Shape::Shape(Buffer tokens) : tokens_(std::move(tokens)), root_(Parser(tokens_).whole()) {}
+Shape::Shape(Buffer tokens) : tokens_(std::move(tokens)), root_(Parser(tokens_, labels_).whole()) {}
 
 void Shape::check(ByteSpan data) const {
   ByteReader in(data);

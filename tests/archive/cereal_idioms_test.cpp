@@ -290,7 +290,7 @@ TEST_CASE("a prologue and an epilogue are called, on the fast paths too") {
   const std::vector<Hooked> many(8, {5, 3, 0});
   const Hooked last = round_trip(many)->back();
   CHECK((last.cached_hp == 5 && last.tag == 3));
-  CHECK(hash_state(many) == Hasher::hash(many, Hasher::Mode::plain));
+  CHECK(hash_state(many) == plain_hash(many));
   CHECK(hash_state(many[0]) != hash_state(Hooked{5, 4, 0}));
   Hooked flat;
   CHECK(read_flat(encode(many[0]).data, flat) == 0);

@@ -1,7 +1,8 @@
 #include <random>
 
-#include "archive/fingerprint.hpp"
+#include "archive/round_trip.hpp"
 #include "archive/rows.hpp"
+#include "fingerprint/fingerprint.hpp"
 
 namespace steplog::test {
 namespace {
@@ -60,7 +61,7 @@ TEMPLATE_TEST_CASE("each fast path equals the simple one", "", Packed, Doubles, 
       INFO(count << " rows, NaNs: " << with_nans);
       const std::vector<TestType> rows = make_rows<TestType>(random, count, with_nans);
       const std::list<TestType> scattered(rows.begin(), rows.end());
-      REQUIRE(hash_state(rows) == Hasher::hash(rows, Hasher::Mode::plain));
+      REQUIRE(hash_state(rows) == plain_hash(rows));
       REQUIRE(hash_state(rows) == hash_state(scattered));
       const Value value = encode(rows);
       REQUIRE(value == encode(scattered));

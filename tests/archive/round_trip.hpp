@@ -1,6 +1,8 @@
 #pragma once
 
 #include "cli/json/writer.hpp"
+#include "session/current_state.hpp"
+#include "session/restore_state.hpp"
 #include "support/common.hpp"
 #include "value/describe.hpp"
 
@@ -16,10 +18,53 @@ std::string json_of(const T& item) {
   return text;
 }
 
+/// The hash of `item`, taken with no fast path.
+template <class T>
+std::uint64_t plain_hash(const T& item) {
+  HashStream stream;
+  return Hasher::hash(item, stream, root_of(item), Hasher::Mode::plain);
+}
+
+inline Value saved_state(const StateRef& state, Fields fields = Fields::all) {
+  Value value;
+  Encoder encoder;
+  state.functions->encode(state.object, encoder, value, fields);
+  return value;
+}
+
+/// Requires that one walk gives the hash, and the fingerprints that docs/format.md defines for the saved
+/// value. `fingerprinter` may have seen other states before.
+inline void check_one_walk(const StateRef& state, Fingerprinter& fingerprinter) {
+  CurrentState walked;
+  walked.reset(state);
+  const std::span<const std::uint16_t> taken = walked.fingerprints(fingerprinter);
+  Fingerprinter from_value(0, nullptr);
+  from_value.follow(fingerprinter.paths());
+  const std::span<const std::uint16_t> defined = from_value.take(saved_state(state, Fields::hashed));
+  REQUIRE(taken.size() == defined.size());
+  for (std::size_t i = 0; i < taken.size(); ++i) {
+    if (taken[i] != defined[i]) FAIL("the fingerprint of '" << fingerprinter.paths()[i] << "' differs");
+  }
+  CurrentState hashed;
+  hashed.reset(state);
+  REQUIRE(walked.hash() == hashed.hash());
+}
+
+/// Does the same twice, and requires that the walk has found the paths that the saved value has.
+inline void check_one_walk(const StateRef& state) {
+  Fingerprinter fingerprinter(max_paths);
+  check_one_walk(state, fingerprinter);
+  check_one_walk(state, fingerprinter);
+  Fingerprinter from_value(max_paths);
+  from_value.take(saved_state(state, Fields::hashed));
+  REQUIRE(fingerprinter.paths() == from_value.paths());
+}
+
 /// Restores `item` from its snapshot and from its JSON, requires both to equal it, and returns the first.
 template <class T>
 std::unique_ptr<T> round_trip(const T& item) {
   INFO(json_of(item));
+  check_one_walk(StateRef::to(item));
   auto from_script = std::make_unique<T>();
   decode(from_json(parse_json(json_of(item))), *from_script, Fit::script);
   CHECK(json_of(*from_script) == json_of(item));

@@ -60,7 +60,7 @@ void check_through_a_log(Random& random) {
     replayer.end_step(input);
     REQUIRE((encode(input) == encode(values[i]) && entries.at(i).input == encode(input) &&
              *entries[i].state() == encode(input)));
-    REQUIRE(entries[i].hash == Hasher::hash(input, Hasher::Mode::plain));
+    REQUIRE(entries[i].hash == plain_hash(input));
     round_trip(input);
   }
   CHECK(replayer.finish().hashes_checked == values.size());

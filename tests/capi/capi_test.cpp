@@ -36,10 +36,10 @@ const steplog_field c_world_fields[] = {
 // NOLINTEND(modernize-avoid-c-arrays)
 
 steplog_value as_bytes(void* data, std::size_t bytes) {
-  return {sizeof(steplog_value), data, nullptr, bytes, nullptr, 1, nullptr, nullptr};
+  return {sizeof(steplog_value), data, nullptr, bytes, nullptr, 1, nullptr, nullptr, nullptr};
 }
 steplog_value as_fields(void* data, const steplog_field* fields) {
-  return {sizeof(steplog_value), data, fields, 0, nullptr, 1, nullptr, nullptr};
+  return {sizeof(steplog_value), data, fields, 0, nullptr, 1, nullptr, nullptr, nullptr};
 }
 
 #define REQUIRE_OK(call) REQUIRE(((call) == STEPLOG_OK ? "" : steplog_message()) == std::string())
@@ -158,7 +158,8 @@ TEST_CASE("C: a checksum with save and load, or plain bytes, is recorded, rewoun
              [](void* data, steplog_writer* writer) { return steplog_write(writer, data, 8); },
              [](void* data, const void* bytes, std::size_t size) {
                return size == 8 && std::memcpy(data, bytes, size) != nullptr ? 0 : 1;
-             }};
+             },
+             nullptr};
   }
   const CSession session(shell / "a.steplog", true);
   REQUIRE_OK(steplog_start(session.handle, &state));
@@ -241,6 +242,7 @@ TEST_CASE("C: mistakes give a status, and no exception comes out") {
                                0,
                                [](void*) -> std::uint64_t { throw 1; },
                                0,
+                               nullptr,
                                nullptr,
                                nullptr};
   std::uint64_t hash = 0;

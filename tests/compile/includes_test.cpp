@@ -97,7 +97,11 @@ TEST_CASE("each public header compiles alone, and each installed header is neede
   for (const auto& [name, path] : installed) {
     if (name.starts_with("steplog/detail/")) continue;
     write_text(shell / "alone.cpp", cat("#include <", name, ">\n"));
-    needed += shell.must(compiler() + " -Wall -Wextra -Werror -fsyntax-only -MMD -MF - alone.cpp");
+    const std::string command = compiler() + " -Wall -Wextra -Werror -fsyntax-only -MMD -MF - alone.cpp";
+    if ((name == "steplog/entt.hpp" && !has_entt) || (name == "steplog/lua.hpp" && !has_lua))
+      return skip_test("EnTT or Lua is missing; see tools/setup examples");
+    needed += shell.must(command);
+    if (name == "steplog/state.hpp") needed += shell.must(command + " -fno-exceptions -fno-rtti");
   }
   CHECK(installed.size() > 20);
   for (const auto& header : installed) CHECK_HAS(needed, "/src/include/" + header.first);

@@ -8,9 +8,13 @@ namespace steplog::test {
 inline constexpr bool is_sanitized =
     std::string_view(STEPLOG_CXX_FLAGS).find("-fsanitize") != std::string_view::npos;
 
+inline constexpr bool has_entt = STEPLOG_HAS_ENTT != 0;
+inline constexpr bool has_lua = STEPLOG_HAS_LUA != 0;
+
 /// The compiler with the flags that the library was built with.
 inline std::string plain_compiler(std::string_view program = STEPLOG_COMPILER) {
-  return cat("CPATH=", shell_word(STEPLOG_CEREAL_INCLUDES), ' ', shell_word(program), ' ', STEPLOG_CXX_FLAGS);
+  return cat("CPATH=", shell_word(STEPLOG_DEPENDENCY_INCLUDES), ' ', shell_word(program), ' ',
+             STEPLOG_CXX_FLAGS);
 }
 
 /// The start of a command that compiles a file against the headers in the source tree.

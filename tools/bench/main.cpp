@@ -70,14 +70,30 @@ void tenfold(std::string_view work, double small, double large) {
       fmt::format("{}, and {:.1f}x that of a tenth the size", duration(large), large / small));
 }
 
+void print_state_rows(Figures& is) {
+  for (const std::string kind : {"rts", "oop", "ecs", "emu", "opt"}) {
+    const auto of = [&](const char* contender) { return is[fmt::format("states/{}/{}", kind, contender)]; };
+    within(kind + ": a step, against a hand-written hash", of("default"), of("hand"), 3);
+    within("  at hash detail", of("hash"), of("hand"), 1.7);
+    within("  verifying", of("verify"), of("hand"), 1.7);
+    for (const char* other : {"msgpack", "cereal"})
+      row(fmt::format("  {} and XXH3", other), of(other),
+          fmt::format("{:.2f}x the time", of(other) / of("hand")));
+  }
+  for (const std::string kind : {"flat", "nested"}) {
+    const std::string name = "states/c/" + kind;
+    within("a " + kind + " C table, against its C++ twin", is[name + "/table"], is[name + "/twin"], 1.5);
+    within("  at hash detail", is[name + "/table/hash"], is[name + "/twin/hash"], 1.5);
+  }
+  within("rts through the C visitor, against the hand hash", is["states/c/visitor/visitor"],
+         is["states/c/visitor/hand"], 6);
+  within("keyed entities, against a vector", is["states/pools/keyed"], is["states/pools/vector"], 4);
+  within("EnTT pools, against a vector", is["states/pools/entt"], is["states/pools/vector"], 4);
+  within("4 MiB of bytes at -O0, against -O2", is["states/bytes/O0"], is["states/bytes/O2"], 3);
+}
+
 void print_rows(Figures& is) {
-  faster("hash 10,000 packed entities", is["hash/packed"], is["hash/packed/cereal"], 50);
-  within("  against raw XXH3", is["hash/packed"], is["hash/raw"], 3);
-  faster("hash 10,000 padded entities", is["hash/padded"], is["hash/padded/cereal"], 20);
-  faster("hash a mixed state", is["hash/mixed"], is["hash/mixed/cereal"], 4);
-  faster("hash and fingerprints, packed", is["hash/packed/fields"], is["hash/packed/cereal"], 25);
-  faster("hash and fingerprints, padded", is["hash/padded/fields"], is["hash/padded/cereal"], 8);
-  faster("hash and fingerprints, mixed", is["hash/mixed/fields"], is["hash/mixed/cereal"]);
+  print_state_rows(is);
   faster("record a step, closing included", is["record/ns"], is["record/cereal/ns"]);
   faster("  against its two writes alone", is["record/ns"], is["record/bare/ns"]);
   faster("  paced at 60 Hz, p99, against those", is["paced/p99"], is["paced/p99/bare"]);

@@ -2,14 +2,18 @@
 
 #include <algorithm>
 #include <array>
-#include <cereal/cereal.hpp>
-#include <cereal/types/string.hpp>
-#include <cereal/types/vector.hpp>
 #include <string>
 #include <vector>
 
+#include "steplog/detail/base/compiler.hpp"
 #include "steplog/keys.hpp"
 #include "steplog/random.hpp"
+
+#if STEPLOG_HAS_CEREAL
+#include <cereal/cereal.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/vector.hpp>
+#endif
 
 namespace steplog {
 
@@ -29,10 +33,12 @@ struct Buttons {
   [[nodiscard]] bool was_pressed(Button button) const { return has(pressed, button); }
   [[nodiscard]] bool was_released(Button button) const { return has(released, button); }
 
+#if STEPLOG_HAS_CEREAL
   template <class Archive>
   void serialize(Archive& ar) {
     ar(CEREAL_NVP(down), CEREAL_NVP(pressed), CEREAL_NVP(released));
   }
+#endif
   friend bool operator==(const Buttons&, const Buttons&) = default;
 
  private:
@@ -51,12 +57,14 @@ struct Mouse : Buttons<MouseButton> {
   /// player.
   float wheel_x = 0, wheel_y = 0;
 
+#if STEPLOG_HAS_CEREAL
   template <class Archive>
   void serialize(Archive& ar) {
     Buttons::serialize(ar);
     ar(CEREAL_NVP(x), CEREAL_NVP(y), CEREAL_NVP(dx), CEREAL_NVP(dy), CEREAL_NVP(wheel_x),
        CEREAL_NVP(wheel_y));
   }
+#endif
   friend bool operator==(const Mouse&, const Mouse&) = default;
 };
 
@@ -69,6 +77,7 @@ struct Gamepad : Buttons<PadButton> {
   /// The triggers, from 0 to 1.
   float left_trigger = 0, right_trigger = 0;
 
+#if STEPLOG_HAS_CEREAL
   template <class Archive>
   void serialize(Archive& ar) {
     ar(CEREAL_NVP(connected));
@@ -76,6 +85,7 @@ struct Gamepad : Buttons<PadButton> {
     ar(CEREAL_NVP(left_x), CEREAL_NVP(left_y), CEREAL_NVP(right_x), CEREAL_NVP(right_y),
        CEREAL_NVP(left_trigger), CEREAL_NVP(right_trigger));
   }
+#endif
   friend bool operator==(const Gamepad&, const Gamepad&) = default;
 };
 
@@ -88,6 +98,7 @@ struct Event {
   float x = 0, y = 0;                      ///< Where a button event happened, or how far the wheel turned.
   char32_t code_point = 0;                 ///< For text.
 
+#if STEPLOG_HAS_CEREAL
   template <class Archive>
   void serialize(Archive& ar) {
     ar(CEREAL_NVP(type));
@@ -100,6 +111,7 @@ struct Event {
       ar(CEREAL_NVP(x), CEREAL_NVP(y));
     }
   }
+#endif
   friend bool operator==(const Event&, const Event&) = default;
 };
 
@@ -113,11 +125,13 @@ struct Window {
   /// True for one step when the player closes the window, if the game has set `HostOptions::handles_close`.
   bool close_requested = false;
 
+#if STEPLOG_HAS_CEREAL
   template <class Archive>
   void serialize(Archive& ar) {
     ar(CEREAL_NVP(width), CEREAL_NVP(height), CEREAL_NVP(scale), CEREAL_NVP(focused), CEREAL_NVP(minimized),
        CEREAL_NVP(close_requested));
   }
+#endif
   friend bool operator==(const Window&, const Window&) = default;
 };
 
@@ -127,10 +141,12 @@ struct DroppedFile {
   std::string path;
   float x = 0, y = 0;
 
+#if STEPLOG_HAS_CEREAL
   template <class Archive>
   void serialize(Archive& ar) {
     ar(CEREAL_NVP(path), CEREAL_NVP(x), CEREAL_NVP(y));
   }
+#endif
   friend bool operator==(const DroppedFile&, const DroppedFile&) = default;
 };
 
@@ -158,6 +174,7 @@ struct Input {
   /// Turns the input of one step into a plausible input for the next. `steplog record --random` calls it.
   void randomize(Random& random);
 
+#if STEPLOG_HAS_CEREAL
   template <class Archive>
   void serialize(Archive& ar) {
     // Unused pads at the end are left out, which keeps dumps and scripts short.
@@ -169,6 +186,7 @@ struct Input {
        CEREAL_NVP(window), CEREAL_NVP(dropped_files), CEREAL_NVP(dropped_files_overflow));
     if constexpr (Archive::is_loading::value) take_loaded(std::move(pads));
   }
+#endif
   friend bool operator==(const Input&, const Input&) = default;
 
  private:

@@ -1,8 +1,13 @@
 #pragma once
 
-#include <cereal/cereal.hpp>
 #include <concepts>
 #include <cstdint>
+
+#include "steplog/detail/base/compiler.hpp"
+
+#if STEPLOG_HAS_CEREAL
+#include <cereal/cereal.hpp>
+#endif
 
 namespace steplog {
 
@@ -39,6 +44,7 @@ class Oscillator {
   /// Returns the sine of the phase, to within 10^-8. It does not use the math library.
   [[nodiscard]] double sine() const;
 
+#if STEPLOG_HAS_CEREAL
   template <class Archive>
   void serialize(Archive& ar) {
     double turns = phase();  // This follows from the rest. It is saved so that it can be plotted.
@@ -46,6 +52,7 @@ class Oscillator {
        cereal::make_nvp("cycles", cycles_), cereal::make_nvp("steps", steps_),
        cereal::make_nvp("tuned_at", tuned_at_), cereal::make_nvp("tuned_phase", tuned_phase_));
   }
+#endif
 
   friend bool operator==(const Oscillator&, const Oscillator&) = default;
 

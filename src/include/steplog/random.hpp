@@ -1,12 +1,17 @@
 #pragma once
 
-#include <cereal/cereal.hpp>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <utility>
 
+#include "steplog/detail/base/compiler.hpp"
 #include "steplog/error.hpp"
+
+#if STEPLOG_HAS_CEREAL
+#include <cereal/cereal.hpp>
+#endif
 
 namespace steplog {
 
@@ -19,7 +24,9 @@ namespace steplog {
 class Random {
  public:
   /// Makes a generator. Any seed is good, and equal seeds give equal results.
-  explicit constexpr Random(std::uint64_t seed = 0) : state_(seed) {}
+  explicit constexpr Random(std::uint64_t seed) : state_(seed) {}
+  /// Makes one with the seed 0.
+  constexpr Random() = default;
 
   /// Returns 64 random bits.
   constexpr std::uint64_t next() {
@@ -33,7 +40,7 @@ class Random {
   /// Returns a uniform number in [0, bound). It is `next() % bound`, drawn again while `next()` is below 2^64
   /// mod `bound`. Throws `Errc::misuse` if `bound` is zero.
   constexpr std::uint64_t below(std::uint64_t bound) {
-    if (bound == 0) throw Error(Errc::misuse, "Random::below(0): the range is empty");
+    if (bound == 0) throw_misuse("Random::below(0): the range is empty");
     const std::uint64_t biased = (0 - bound) % bound;
     std::uint64_t bits = next();
     while (bits < biased) bits = next();
@@ -44,7 +51,7 @@ class Random {
   /// Throws `Errc::misuse` if `low` is above `high`.
   template <std::integral Int>
   constexpr Int between(Int low, std::type_identity_t<Int> high) {
-    if (low > high) throw Error(Errc::misuse, "Random::between: low is above high");
+    if (low > high) throw_misuse("Random::between: low is above high");
     const std::uint64_t count = static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low) + 1;
     return static_cast<Int>(static_cast<std::uint64_t>(low) + (count == 0 ? next() : below(count)));
   }
@@ -75,15 +82,19 @@ class Random {
     }
   }
 
+#if STEPLOG_HAS_CEREAL
   template <class Archive>
   void serialize(Archive& ar) {
     ar(cereal::make_nvp("state", state_));
   }
+#endif
 
   friend constexpr bool operator==(const Random&, const Random&) = default;
 
  private:
-  std::uint64_t state_;
+  [[noreturn]] static void throw_misuse(const char* message);
+
+  std::uint64_t state_ = 0;
 };
 
 }  // namespace steplog

@@ -11,9 +11,10 @@ class Recorder : private Session {
  public:
   /// Creates the log at `path`. It ignores the `record`, `replay` and `use_environment` of `options`. Throws
   /// `Errc::invalid_argument` if `path` is empty, and whatever the constructor of Session throws. Leave
-  /// `inspect` at its default.
+  /// the other arguments at their defaults.
   Recorder(const std::filesystem::path& path, Options options,
-           detail::InspectBuild inspect = detail::inspect_build);
+           detail::InspectBuild inspect = detail::inspect_build,
+           detail::OnError on_error = STEPLOG_DETAIL_ON_ERROR);
 
   /// Begins `step`. `input` is safely in the log before this returns. Throws `Errc::misuse` unless `step` is
   /// the one that follows the last, on a clock with the rates in the options.
@@ -44,14 +45,16 @@ class Replayer : private Session {
  public:
   /// Opens the log at `path`. `options` must have the name and the clock that it was recorded with. Throws
   /// `Errc::invalid_argument` if `path` is empty, and whatever the constructor of Session throws. Leave
-  /// `inspect` at its default.
+  /// the other arguments at their defaults.
   Replayer(const std::filesystem::path& path, Options options,
-           detail::InspectBuild inspect = detail::inspect_build);
+           detail::InspectBuild inspect = detail::inspect_build,
+           detail::OnError on_error = STEPLOG_DETAIL_ON_ERROR);
 
   using Session::begin_step;
   using Session::capture;
   using Session::divergence;
   using Session::end_step;
+  using Session::error;
   using Session::finish;
   using Session::mark;
   using Session::running;

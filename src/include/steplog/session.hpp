@@ -18,7 +18,16 @@ namespace steplog {
 
 namespace detail {
 class SessionImpl;
-}
+
+enum class OnError { throw_it, keep_it };
+}  // namespace detail
+
+// This is a macro so that each file of a program gets the value that its own flags call for.
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#define STEPLOG_DETAIL_ON_ERROR ::steplog::detail::OnError::throw_it
+#else
+#define STEPLOG_DETAIL_ON_ERROR ::steplog::detail::OnError::keep_it
+#endif
 
 /// The calls that a step may make on its Session. Every Session is a Context. A game that hands its loop to
 /// `run` gets one as the optional third argument of `update`, and may use it until `update` returns.
@@ -72,22 +81,26 @@ inline constexpr WithLoading with_loading{};
 /// Records or replays a game that owns its loop. The game makes the same calls in either case: `start`, then
 /// `begin_step` and `end_step` for as long as `running` is true, and then `finish`.
 ///
-/// A state is anything that Cereal can save: a checksum, a span of bytes, or the game's whole world. Unless a
-/// call says otherwise, the Session uses its arguments only during that call. A call out of order throws
-/// `Errc::misuse`. Trouble with recording during play never throws, be it with the disk, with memory or with
-/// the game's own `serialize`: the recording stops, and `error` says why. Only one thread may use a Session
-/// at a time, apart from the threads of its Stages.
+/// A state is anything that docs/state.md describes: a checksum, a span of bytes, or the game's whole world.
+/// Unless a call says otherwise, the Session uses its arguments only during that call. A call out of order
+/// throws `Errc::misuse`. Trouble with recording during play never throws, be it with the disk, with memory
+/// or with the game's own `serialize`: the recording stops, and `error` says why. Only one thread may use a
+/// Session at a time, apart from the threads of its Stages.
+///
+/// In a game that is built without exceptions, the constructor, `start` and `seek` keep their error instead:
+/// `running` becomes false, and `error` and `finish` say why. Any other exception ends such a program.
 class Session : public Context {
  public:
-  /// Opens the logs that `options` or the environment name. Leave `inspect` at its default, which is compiled
-  /// with the game's own flags and reports on them.
+  /// Opens the logs that `options` or the environment name. Leave the other arguments at their defaults,
+  /// which are compiled with the game's own flags and report on them.
   ///
   /// Throws `Errc::invalid_argument` for a bad option, and what Clock throws for bad rates. For a log to
   /// record, throws `Errc::exists`, `Errc::busy` or `Errc::io`. For a log to replay, throws `Errc::io`,
   /// `Errc::damaged`, `Errc::incomplete`, `Errc::unsupported_format` or `Errc::wrong_game`. A full disk does
   /// not throw, and a flight recorder never throws `Errc::io`; the game then runs, and `error` says why it is
   /// not recorded.
-  explicit Session(Options options, detail::InspectBuild inspect = detail::inspect_build);
+  explicit Session(Options options, detail::InspectBuild inspect = detail::inspect_build,
+                   detail::OnError on_error = STEPLOG_DETAIL_ON_ERROR);
   /// A Session that was moved from may only be assigned to or destroyed.
   Session(Session&& other) noexcept;
   Session& operator=(Session&& other) noexcept;

@@ -1,4 +1,4 @@
-/* steplog for C, for engines that are built without exceptions, and for bindings. docs/c-api.md is the guide.
+/* steplog for C, and for bindings. docs/c-api.md is the guide.
  *
  * Each call does what the C++ call of the same name does, and the C++ headers give the details. A call that
  * can fail returns a status, and steplog_message() then says why. No exception comes out of any call. A
@@ -152,16 +152,19 @@ typedef struct steplog_writer steplog_writer;
  * was given. */
 steplog_status steplog_write(steplog_writer* writer, const void* bytes, size_t count);
 
+typedef struct steplog_visitor steplog_visitor;
+
 /* An input, a captured value or a state. Every callback is given `data`, and must not call the session. */
 typedef struct steplog_value {
   size_t struct_size;
   void* data;
-  /* Set one of these three: the table of its fields, its size as plain bytes, or for a state, a checksum. */
+  /* Set one of these three, or else `visit`: the table of its fields, its size as plain bytes, or for a
+   * state, a checksum. */
   const steplog_field* fields;
   size_t bytes;
   uint64_t (*checksum)(void* data);
-  /* For a state: if this is not 0, steplog may write to its fields or bytes, to seek or to start
-   * mid-game. */
+  /* For a state: if this is not 0, steplog may write to its fields or bytes, or have `visit` load it, to seek
+   * or to start mid-game. */
   uint32_t loadable;
   /* Instead, the game can save and load the state in a format of its own, which is not hashed. Both return 0
    * for success. If `save` returns anything else, as it may in a menu, the recording goes on and the keyframe
@@ -169,11 +172,116 @@ typedef struct steplog_value {
    * that `load` is given come from a recording, so it must check them. */
   int (*save)(void* data, steplog_writer* writer);
   int (*load)(void* data, const void* bytes, size_t count);
+  /* For a state: a function that walks it with the calls below. `data` may be NULL if the state is in
+   * globals. */
+  void (*visit)(void* data, steplog_visitor* visitor);
 } steplog_value;
 
 /* Stores the hash that a log would hold for `state`. Like every call that takes a steplog_value, it fails
  * with STEPLOG_INVALID_ARGUMENT if the description makes no sense. */
 steplog_status steplog_hash_state(const steplog_value* state, uint64_t* hash);
+
+/* ---- Visiting a state. One function hashes, saves and loads the live state, with no copy. docs/state.md has
+ * recipes for linked lists, unions and more.
+ *
+ * `visit` may be called several times a step, and must change nothing unless steplog_loading is true. What is
+ * loaded comes from a recording, so check any number that is used as an index or a size.
+ *
+ * `visit` begins inside the state's own object. Each steplog_begin_ call needs a steplog_end. Inside a list
+ * or a map, each value is the next element, and its name is ignored and may be NULL. After an error the calls
+ * do nothing, and the error is reported once `visit` has returned. */
+
+/* Returns whether the saved values are being written into the game. */
+int steplog_loading(steplog_visitor* visitor);
+
+/* Visits a number whose `type` is one of STEPLOG_BOOL to STEPLOG_F64. */
+void steplog_visit_number(steplog_visitor* visitor, const char* name, uint32_t type, void* number);
+/* Visits an integer whose values from 0 up have the `count` names in `names`. */
+void steplog_visit_enum(steplog_visitor* visitor, const char* name, uint32_t type, void* number,
+                        const char* const* names, size_t count);
+/* These two visit numbers or bytes whose count never changes. */
+void steplog_visit_array(steplog_visitor* visitor, const char* name, uint32_t type, void* first,
+                         size_t count);
+void steplog_visit_bytes(steplog_visitor* visitor, const char* name, void* block, size_t size);
+/* Visits the text in an array of `room` chars, up to its first zero. */
+void steplog_visit_text(steplog_visitor* visitor, const char* name, char* letters, size_t room);
+/* Visits a text of any length. NULL counts as empty. When loading, it returns the saved text, which lasts
+ * until the next call, and the game must copy it. */
+const char* steplog_visit_string(steplog_visitor* visitor, const char* name, const char* text);
+/* Visits the members that a table describes, as members of the open object. */
+void steplog_visit_fields(steplog_visitor* visitor, void* object, const steplog_field* fields);
+
+/* Visits a pointer to another part of the state. `pointer` is the address of that pointer. It is hashed as
+ * the identity of its target, and is never followed. The target must be visited too, before or after, under
+ * the same `kind`, which is any text such as the name of its struct. Any other pointer counts as "outside the
+ * state", and is loaded as NULL. Loading sets the pointer only after `visit` has returned. */
+void steplog_visit_ref(steplog_visitor* visitor, const char* name, void* pointer, const char* kind);
+/* Says that the open object lies at `object`, so that a pointer of this `kind` can point to it. */
+void steplog_visit_target(steplog_visitor* visitor, const void* object, const char* kind);
+
+/* Opens an object. Returns 0 if its members are not wanted, as after an error. They may then be left out, and
+ * a visit that recurses must leave them out. */
+int steplog_begin_object(steplog_visitor* visitor, const char* name);
+
+/* The count of a list whose length is not known until it has been walked. */
+#define STEPLOG_UNCOUNTED ((size_t)-1)
+/* Opens a list. When loading, it returns how many elements were saved, and the game must make and visit
+ * exactly those. Otherwise it returns `count`, or 0 for STEPLOG_UNCOUNTED. */
+size_t steplog_begin_list(steplog_visitor* visitor, const char* name, size_t count);
+/* These two visit `count` elements of the open list that lie side by side. If they are all of them, this is
+ * many times faster than a call for each. `kind` makes each struct a target for pointers, and may be NULL. */
+void steplog_visit_numbers(steplog_visitor* visitor, uint32_t type, void* first, size_t count);
+void steplog_visit_structs(steplog_visitor* visitor, const steplog_field* fields, void* first, size_t count,
+                           const char* kind);
+/* Opens a map, in the same way as a list. Visit a key and its value in turn. The order of the entries is
+ * hashed, so it must not depend on addresses. */
+size_t steplog_begin_map(steplog_visitor* visitor, const char* name, size_t count);
+/* Opens a map of entities, whose keys are their ids. Reports name them as in `units[#17].hp`. */
+size_t steplog_begin_keyed(steplog_visitor* visitor, const char* name, size_t count);
+
+/* Opens an object that is case number `index` of the `count` in `names`, as for a union or a function
+ * pointer. It returns the saved case when loading, which is always below `count`, and otherwise `index`. */
+size_t steplog_begin_choice(steplog_visitor* visitor, const char* name, size_t index,
+                            const char* const* names, size_t count);
+/* Visits a value that may be absent. It returns whether the saved one was there when loading, and otherwise
+ * `is_present`. If that is true, visit the value next, under any name. It needs no steplog_end. */
+int steplog_visit_optional(steplog_visitor* visitor, const char* name, int is_present);
+/* The members from here to the matching steplog_end are saved and loaded, but not hashed. Returns 0 if they
+ * are not wanted now. */
+int steplog_begin_unhashed(steplog_visitor* visitor);
+/* Closes what was opened last. */
+void steplog_end(steplog_visitor* visitor);
+
+/* Makes the visit fail with this message, as for a loaded number that makes no sense. */
+void steplog_visit_fail(steplog_visitor* visitor, const char* problem);
+
+/* The type of a number or an enum, from STEPLOG_BOOL to STEPLOG_F64. A plain char counts as unsigned, as on
+ * some CPUs it is. In C this needs C11, GCC or Clang. */
+/* clang-format off */
+#define STEPLOG_INTEGER_TYPE_(bytes, is_signed) \
+  (((bytes) == 1 ? STEPLOG_U8 : (bytes) == 2 ? STEPLOG_U16 : (bytes) == 4 ? STEPLOG_U32 : STEPLOG_U64) + (is_signed))
+#if defined(__cplusplus)
+#define STEPLOG_TYPE_OF(number) (::steplog_type_of_<decltype(number)>::value)
+#else
+#if defined(__GNUC__)
+#define STEPLOG_GENERIC_ __extension__ _Generic
+#else
+#define STEPLOG_GENERIC_ _Generic
+#endif
+#define STEPLOG_TYPE_OF(number) ((uint32_t)(STEPLOG_GENERIC_((number), \
+  _Bool: STEPLOG_BOOL, float: STEPLOG_F32, double: STEPLOG_F64, char: STEPLOG_U8, \
+  signed char: STEPLOG_I8, short: STEPLOG_I16, int: STEPLOG_INTEGER_TYPE_(sizeof(int), 1), \
+  long: STEPLOG_INTEGER_TYPE_(sizeof(long), 1), long long: STEPLOG_I64, \
+  unsigned char: STEPLOG_U8, unsigned short: STEPLOG_U16, unsigned: STEPLOG_INTEGER_TYPE_(sizeof(int), 0), \
+  unsigned long: STEPLOG_INTEGER_TYPE_(sizeof(long), 0), unsigned long long: STEPLOG_U64)))
+#endif
+
+/* These visit a number of any type: a variable under its own name, and a member of the struct at `owner`. */
+#define STEPLOG_VISIT(visitor, variable) \
+  steplog_visit_number(visitor, #variable, STEPLOG_TYPE_OF(variable), &(variable))
+#define STEPLOG_VISIT_MEMBER(visitor, owner, member) \
+  steplog_visit_number(visitor, #member, STEPLOG_TYPE_OF((owner)->member), &(owner)->member)
+/* clang-format on */
 
 /* ---- The session. */
 
@@ -355,6 +463,26 @@ steplog_status steplog_snapshot(steplog_session* session,
 steplog_status steplog_restore(steplog_session* session, const void* bytes, size_t count);
 
 #ifdef __cplusplus
+}
+
+extern "C++" {
+#include <type_traits>
+
+template <class T, bool is_enum = std::is_enum<T>::value>
+struct steplog_type_of_
+    : std::integral_constant<uint32_t,
+                             std::is_same<T, bool>::value    ? +STEPLOG_BOOL
+                             : std::is_same<T, float>::value ? +STEPLOG_F32
+                             : std::is_same<T, double>::value
+                                 ? +STEPLOG_F64
+                                 : STEPLOG_INTEGER_TYPE_(sizeof(T), std::is_signed<T>::value &&
+                                                                        !(std::is_same<T, char>::value))> {
+  static_assert(std::is_arithmetic<T>::value && sizeof(T) <= 8, "steplog: this is no number");
+};
+template <class T>
+struct steplog_type_of_<T, true> : steplog_type_of_<typename std::underlying_type<T>::type> {};
+template <class T>
+struct steplog_type_of_<T&, false> : steplog_type_of_<T> {};
 }
 #endif
 #endif

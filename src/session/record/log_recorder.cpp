@@ -217,7 +217,6 @@ void LogRecorder::mark(const SessionCore& core, std::string_view name) {
     const bool turns_over = log_->turns_over_at(index + 1) && state.snapshot() != nullptr;
     const bool must_hash = hash_every_ == 1 || is_keyframe || turns_over || (index + 1) % hash_every_ == 0 ||
                            needs_hash(core, index, replayed);
-    // This comes first, so that the fingerprints are taken from the snapshot.
     const Note* saved = state_to_save(state, is_keyframe || (must_hash && detail_ == Detail::full));
     std::optional<std::uint64_t> hash;
     std::span<const std::uint16_t> fingerprints;

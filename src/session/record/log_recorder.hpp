@@ -1,6 +1,6 @@
 #pragma once
 
-#include "archive/fingerprint.hpp"
+#include "fingerprint/fingerprint.hpp"
 #include "session/current_state.hpp"
 #include "session/record/log_file.hpp"
 #include "session/record/rewind_auditor.hpp"

@@ -11,18 +11,6 @@
 namespace steplog::detail {
 namespace {
 
-// How many numbers come before `target`. False until it is reached.
-bool count_numbers(const Field& field, const Field& target, std::size_t& count) {
-  if (is_scalar(field.tag())) {
-    if (field.data() == target.data()) return true;
-    ++count;
-  }
-  for (const Field& child : field.children()) {
-    if (count_numbers(child, target, count)) return true;
-  }
-  return false;
-}
-
 std::string_view debugger_type(Tag tag) {
   constexpr std::array<std::string_view, 12> types{
       "unsigned char", "char", "unsigned char",      "signed char", "unsigned short", "short",
@@ -49,9 +37,9 @@ Located locate_numbers(const StateRef& state) {
   Encoder encoder;
   encoder.note_addresses(located.addresses);
   try {
-    state.encode(state.object, encoder, located.value, Encoder::Fields::all);
+    state.functions->encode(state.object, encoder, located.value, Encoder::Fields::all);
   } catch (const CannotSaveNow&) {
-    state.encode(state.object, encoder, located.value, Encoder::Fields::hashed);
+    state.functions->encode(state.object, encoder, located.value, Encoder::Fields::hashed);
   }
   return located;
 }
@@ -76,16 +64,19 @@ std::string watch_command(const FieldPath& path, const Field& root, const Locate
   if (!found || !is_scalar(through_choices(*found).tag()))
     return echo(cat(path.shown(), " is not a single number in memory, so it is not watched"));
   const Field field = through_choices(*found);
-  std::size_t number = 0;
-  count_numbers(root, field, number);
+  const std::size_t number = numbers_before(root, field);
   const auto address = reinterpret_cast<std::uintptr_t>(first.addresses.at(number));
+  if (address == 0)
+    return echo(
+        cat(path.shown(), " is kept by an interpreter that does not tell where, so it is not watched"));
   // What lies just below this frame was a temporary too.
   if (number >= second.addresses.size() || second.addresses[number] != first.addresses[number] ||
       reinterpret_cast<std::uintptr_t>(STEPLOG_FRAME_ADDRESS()) - address < mebibyte) {
     return echo(cat(path.shown(), " is saved through a temporary copy, so it has no address to watch"));
   }
   return echo(cat("watching ", path.shown())) +
-         cat("watch -l *(", debugger_type(field.tag()), "*)0x", hex(address), '\n');
+         cat("watch -l *(", field.node().mark == Mark::reference ? "void*" : debugger_type(field.tag()),
+             "*)0x", hex(address), '\n');
 }
 
 }  // namespace
@@ -115,7 +106,7 @@ void GdbScript::write() const {
   const Tree tree(first.value);
   for (const FieldPath& path : watched_) script += watch_command(path, tree.root(), first, second);
   // Last, since it fails with no debug information, and that ends a script.
-  if (!state.is_from_c) {
+  if (!state.is_from_c && state.type != nullptr && state.view_bytes == 0) {
     // gdb reads one letter in quotes as a character.
     const std::string type = cereal::util::demangle(state.type->name());
     script += cat("set $state = (", type.size() == 1 ? type : cat('\'', type, '\''), "*)0x",

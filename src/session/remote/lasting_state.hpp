@@ -11,6 +11,7 @@ class LastingState {
   void note(const StateRef& state) {
     lasts_ = lasts_ && state.may_last && (state_.object == nullptr || state_.identity == state.identity);
     state_ = state;
+    if (state.view_bytes != 0) state_.object = std::memcpy(view_.data(), state.object, state.view_bytes);
   }
   /// Call this as a step begins, before looking at the state.
   void check_still_there() {
@@ -23,6 +24,7 @@ class LastingState {
 
  private:
   StateRef state_;
+  alignas(std::max_align_t) std::array<std::byte, max_view_bytes> view_{};
   bool lasts_ = true;
 };
 

@@ -12,8 +12,8 @@ std::string stage_called(std::string_view name) { return cat("stage '", printabl
 std::shared_ptr<const StageCopy> StageWorker::copy_state() {
   auto copy = std::make_shared<StageCopy>(StageCopy{name, {}, {}, detail::float_mode()});
   try {
-    state.encode(state.object, encoder, copy->value, Encoder::Fields::all);
-    state.hash(state.object, &copy->hashed);
+    state.functions->encode(state.object, encoder, copy->value, Encoder::Fields::all);
+    state.functions->hash(state.object, stream, &copy->hashed);
   } catch (...) {
     copy->failure = std::current_exception();
     if (!copy->failure) throw;  // It is no C++ exception, but the thread being cancelled.
@@ -63,7 +63,7 @@ void StageSet::settle(std::uint64_t index) {
 }
 
 StateRef StageSet::state() {
-  const auto hash = [](const void* self, Buffer* /*sink*/) {
+  constexpr auto hash = [](const void* self, HashStream& /*stream*/, Buffer* /*sink*/) {
     HashState stream;
     kernels().hash_begin(stream);
     for (const auto& copy : static_cast<const StageSet*>(self)->complete_) {
@@ -71,13 +71,11 @@ StateRef StageSet::state() {
     }
     return kernels().hash_end(stream);
   };
-  const auto encode = [](const void* self, Encoder& encoder, Value& into, Encoder::Fields /*fields*/) {
+  constexpr auto encode = [](const void* self, Encoder& encoder, Value& into, Encoder::Fields /*fields*/) {
     encoder.build(into, [&] {
       encoder.on_structure([&] {
-        for (const auto& copy : static_cast<const StageSet*>(self)->complete_) {
-          encoder.on_name(copy->stage.c_str());
-          encoder.on_value(copy->whole().value);
-        }
+        for (const auto& copy : static_cast<const StageSet*>(self)->complete_)
+          encoder.on_encoded_member(copy->stage.c_str(), copy->whole().value);
       });
     });
   };
@@ -85,7 +83,8 @@ StateRef StageSet::state() {
                        std::uint64_t budget_bytes) {
     static_cast<StageSet*>(self)->load(from, fit, budget_bytes);
   };
-  return {this, hash, encode, load, &typeid(StageSet), false};
+  static constexpr StateFunctions functions{hash, nullptr, encode};
+  return {this, &functions, load, &typeid(StageSet), false};
 }
 
 // The stages take the order that they were saved in, since the hash depends on it.

@@ -38,6 +38,7 @@ struct StageWorker {
   /// Its state after the last complete step, or as it was added if no step has been completed since.
   std::shared_ptr<const StageCopy> settled;
   Encoder encoder;
+  HashStream stream;
   InputLoader input_loader;
 
   std::shared_ptr<const StageCopy> copy_state();

@@ -30,8 +30,8 @@ struct Counter {
   static std::string run(steplog_options options) {
     std::int32_t count = 0;
     char key = 0;
-    const steplog_value state{sizeof state, &count, nullptr, sizeof count, nullptr, 0, save, load};
-    const steplog_value input{sizeof input, &key, nullptr, 1, nullptr, 0, nullptr, nullptr};
+    const steplog_value state{sizeof state, &count, nullptr, sizeof count, nullptr, 0, save, load, nullptr};
+    const steplog_value input{sizeof input, &key, nullptr, 1, nullptr, 0, nullptr, nullptr, nullptr};
     steplog_session* session = nullptr;
     REQUIRE(steplog_session_create(&options, &session) == STEPLOG_OK);
     REQUIRE(steplog_start(session, &state) == STEPLOG_OK);

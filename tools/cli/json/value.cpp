@@ -59,9 +59,9 @@ void encode_json(const Json& json, Encoder& encoder) {
       }
     });
   } else if (json.is_array()) {
-    encoder.on_sequence(Tag::list, Length::varying, json.size(), [&] {
-      for (const Json& element : json) encoder.on_element([&] { encode_json(element, encoder); });
-    });
+    encoder.begin_list(Tag::list);
+    for (const Json& element : json) encoder.on_element([&] { encode_json(element, encoder); });
+    encoder.end_list();
   } else if (json.is_string()) {
     encoder.on_text(json.get_ref<const std::string&>());
   } else if (json.is_boolean()) {
@@ -89,6 +89,8 @@ std::string cause_of(const Json::exception& error) {
 
 Json to_json(const Field& field) {
   if (is_float(field.tag())) return float_json(field);
+  if (field.node().mark == Mark::reference)
+    return field.bits() == null_identity ? Json() : Json(describe(field));
   switch (field.tag()) {
     case Tag::text: return text_json(field.text());
     case Tag::null: return nullptr;

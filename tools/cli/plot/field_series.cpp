@@ -8,6 +8,7 @@
 #include "cli/game/command_line.hpp"
 #include "cli/game/replay.hpp"
 #include "cli/logs/reading.hpp"
+#include "steplog/detail/archive/encoder.hpp"
 #include "value/describe.hpp"
 #include "value/lookup.hpp"
 
@@ -51,6 +52,19 @@ class Thinner {
   std::optional<Plot::Point> low_, high_;
   std::vector<Plot::Point> points_;
 };
+
+// A pointer is plotted as the id or the index of its target. It has no value if its target has neither.
+Value plotted_value(Value value) {
+  const Tree tree(value);
+  const Field field = through_choices(tree.root());
+  if (field.node().mark != Mark::reference) return value;
+  const std::string_view path = field.label().value_or("");
+  const std::size_t open = path.find_last_of("[#");
+  const std::optional<std::uint64_t> number =
+      open == std::string_view::npos ? std::nullopt
+                                     : parse_decimal(path.substr(open + 1, path.find(']', open) - open - 1));
+  return number ? encode(*number) : Value();
+}
 
 // A spreadsheet runs a cell that begins like a formula.
 std::string csv_text(std::string_view text) {
@@ -128,6 +142,8 @@ void FieldSeries::read_rows(const OnRow& on_row) const {
       const bool has_step = cursor.log.position() == step && next_entry(cursor.log, cursor.entry, {});
       for (const FieldPath& path : options_.fields) {
         values[column] = has_step ? cursor.values.at(cursor.entry, path).value_or(Value()) : Value();
+        if (!values[column].empty() && shapes[column].open(values[column]).node().holds_labelled)
+          values[column] = plotted_value(std::move(values[column]));
         row[column] = values[column].empty()
                           ? std::nullopt
                           : std::optional(through_choices(shapes[column].open(values[column])));
@@ -193,7 +209,7 @@ void FieldSeries::write_csv(const std::function<void(std::string_view)>& write) 
     for (const std::optional<Field>& value : row)
       line += ',' + (!value                         ? ""
                      : value->tag() == Tag::boolean ? std::to_string(value->bits())
-                                                    : describe(*value));
+                                                    : describe_without_labels(*value));
     write(line + '\n');
   });
 }

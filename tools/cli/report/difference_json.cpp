@@ -73,6 +73,11 @@ Json difference_json(const Difference& difference) {
   if (expected && actual) {
     summary = (difference.change == Change::type ? type_change : value_change)(expected->root(),
                                                                                actual->root(), json);
+  } else if (const std::optional<std::string> entity = difference.path.entity();
+             entity && (expected || actual)) {
+    const Field held = (expected ? expected : actual)->root();
+    summary = fmt::format("{} was {}{}", *entity, expected ? "removed" : "added",
+                          held.tag() == Tag::structure && held.size() == 0 ? "" : ": " + describe(held));
   } else if (expected) {
     summary = (difference.change == Change::removed ? "removed: " : "this field is gone; it was ") +
               describe(expected->root());

@@ -3,18 +3,19 @@
 // All of steplog's archives, and what makes `CEREAL_REGISTER_TYPE` register a type with them.
 
 #include "steplog/detail/archive/encoder.hpp"
-#include "steplog/detail/archive/hasher.hpp"
+#include "steplog/detail/archive/field_hasher.hpp"
 #include "steplog/detail/archive/load_containers.hpp"
 #include "steplog/detail/archive/load_pointers.hpp"
+#include "steplog/detail/archive/locator.hpp"
 
 namespace steplog::detail {
 
 template <class Archive, class T>
 struct SaverBinding {
   SaverBinding() {
-    const auto save = [](Archive& ar, const void* object) { ar.value(*static_cast<const T*>(object)); };
     DerivedSaver<Archive>::registry().try_emplace(
-        typeid(T), DerivedSaver<Archive>{cereal::detail::binding_name<T>::name(), save});
+        typeid(T),
+        DerivedSaver<Archive>{&Archive::template run_apart<&Archive::template walk_derived<T>, true>});
   }
 };
 
@@ -56,6 +57,12 @@ template <class T>
 struct OutputBindingCreator<steplog::detail::Hasher, T>
     : steplog::detail::SaverBinding<steplog::detail::Hasher, T> {};
 template <class T>
+struct OutputBindingCreator<steplog::detail::FieldHasher, T>
+    : steplog::detail::SaverBinding<steplog::detail::FieldHasher, T> {};
+template <class T>
+struct OutputBindingCreator<steplog::detail::Locator, T>
+    : steplog::detail::SaverBinding<steplog::detail::Locator, T> {};
+template <class T>
 struct OutputBindingCreator<steplog::detail::Encoder, T>
     : steplog::detail::SaverBinding<steplog::detail::Encoder, T> {};
 template <class T>
@@ -64,5 +71,7 @@ struct InputBindingCreator<steplog::detail::Loader, T> : steplog::detail::Loader
 }  // namespace cereal::detail
 
 CEREAL_REGISTER_ARCHIVE(steplog::detail::Hasher)
+CEREAL_REGISTER_ARCHIVE(steplog::detail::FieldHasher)
+CEREAL_REGISTER_ARCHIVE(steplog::detail::Locator)
 CEREAL_REGISTER_ARCHIVE(steplog::detail::Encoder)
 CEREAL_REGISTER_ARCHIVE(steplog::detail::Loader)

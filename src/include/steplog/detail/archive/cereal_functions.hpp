@@ -3,6 +3,8 @@
 #include <cereal/cereal.hpp>
 #include <cstdint>
 
+#include "steplog/detail/reflect/members.hpp"
+
 namespace cereal {
 /// A base of steplog's archives, so that argument-dependent lookup finds functions in this namespace.
 struct SteplogArchive {};
@@ -22,7 +24,10 @@ CEREAL_SERIALIZE_FUNCTION_NAME(Archive& ar, BinaryData<T>& data) {
 // Finds the one Cereal function that a type has for an archive, by Cereal's own rules.
 namespace steplog::detail {
 
-enum class FunctionKind { none, serialize, split, minimal };
+class Encoder;
+
+/// `told` is for a type that has no Cereal function, and tells its members in one of steplog's own ways.
+enum class FunctionKind { none, serialize, split, minimal, told };
 
 struct CerealFunction {
   FunctionKind function = FunctionKind::none;
@@ -30,7 +35,8 @@ struct CerealFunction {
   bool versioned = false;
 
   [[nodiscard]] constexpr bool gives_members() const {
-    return function == FunctionKind::serialize || function == FunctionKind::split;
+    return function == FunctionKind::serialize || function == FunctionKind::split ||
+           function == FunctionKind::told;
   }
 };
 
@@ -52,6 +58,8 @@ constexpr CerealFunction save_function() {
     STEPLOG_TRY_FUNCTION(non_member, save, FunctionKind::split, false)
     STEPLOG_TRY_FUNCTION(member, save_minimal, FunctionKind::minimal, true)
     STEPLOG_TRY_FUNCTION(non_member, save_minimal, FunctionKind::minimal, false)
+  } else if constexpr (traits::detail::count_output_serializers<T, Archive>::value == 0) {
+    if constexpr (TellsItsMembers<T>) return {FunctionKind::told, true, false};
   }
   return {};
 }
@@ -66,6 +74,8 @@ constexpr CerealFunction load_function() {
     STEPLOG_TRY_FUNCTION(non_member, load, FunctionKind::split, false)
     STEPLOG_TRY_FUNCTION(member, load_minimal, FunctionKind::minimal, true)
     STEPLOG_TRY_FUNCTION(non_member, load_minimal, FunctionKind::minimal, false)
+  } else if constexpr (save_function<T, Encoder>().function == FunctionKind::told) {
+    return save_function<T, Encoder>();
   }
   return {};
 }
@@ -80,7 +90,7 @@ std::uint32_t class_version() {
 // In each of these, `version` is one argument or none.
 
 template <bool member, class Archive, class T, class... Version>
-void call_serialize(Archive& ar, T& value, Version... version) {
+STEPLOG_INLINE void call_serialize(Archive& ar, T& value, Version... version) {
   if constexpr (member) {
     cereal::access::member_serialize(ar, value, version...);
   } else {
@@ -89,7 +99,7 @@ void call_serialize(Archive& ar, T& value, Version... version) {
 }
 
 template <bool member, class Archive, class T, class... Version>
-void call_save(Archive& ar, const T& value, Version... version) {
+STEPLOG_INLINE void call_save(Archive& ar, const T& value, Version... version) {
   if constexpr (member) {
     cereal::access::member_save(ar, value, version...);
   } else {
@@ -134,7 +144,7 @@ class ArchiveCalls
   using is_loading = std::bool_constant<!saving>;
 
   template <class... Members>
-  Derived& operator()(Members&&... members) {
+  STEPLOG_INLINE Derived& operator()(Members&&... members) {
     (self().member(members), ...);
     return self();
   }

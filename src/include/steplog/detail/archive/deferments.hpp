@@ -10,7 +10,10 @@ namespace steplog::detail {
 /// pointers does not nest.
 class Deferments {
  public:
-  void add(std::function<void()> walk) { walks_.push_back(std::move(walk)); }
+  /// It is given the archive, which may be another object than the one that put it off.
+  using Walk = std::function<void(void* archive)>;
+
+  void add(Walk walk) { walks_.push_back(std::move(walk)); }
   [[nodiscard]] bool empty() const { return walks_.empty(); }
   void clear() { walks_.clear(); }
 
@@ -18,12 +21,12 @@ class Deferments {
   template <class Run>
   void drain(const Run& run) {
     while (!walks_.empty()) {
-      for (const std::function<void()>& walk : std::exchange(walks_, {})) run(walk);
+      for (const Walk& walk : std::exchange(walks_, {})) run(walk);
     }
   }
 
  private:
-  std::vector<std::function<void()>> walks_;
+  std::vector<Walk> walks_;
 };
 
 /// The names of the members that steplog adds to a saved value. docs/format.md describes them.

@@ -2,6 +2,7 @@
 
 #include "steplog/detail/archive/hasher.hpp"
 #include "steplog/detail/base/limits.hpp"
+#include "steplog/detail/reflect/erased_functions.hpp"
 
 namespace steplog::detail {
 
@@ -9,16 +10,15 @@ namespace steplog::detail {
 /// One can be used again and again, and then allocates nothing.
 class Encoder : public Saver<Encoder> {
  public:
-  static constexpr bool rows_only = false;
+  using Fields = detail::Fields;
 
-  enum class Fields { all, hashed };
-
-  /// Throws `Errc::limit` if `item` nests deeper than `max_nesting`.
+  /// Throws `Errc::limit` if `item` nests deeper than `max_nesting`. Only a value with a `root` may hold
+  /// pointers, and only that gets labels.
   template <class T>
-  void encode(const T& item, Value& into, Fields fields = Fields::all) {
+  void encode(const T& item, Value& into, Fields fields = Fields::all, const Root& root = {}) {
     aliases_.reset();
     do {
-      begin(into, fields);
+      begin(into, fields, root);
       value(item);
     } while (!finish(into));
   }
@@ -30,15 +30,27 @@ class Encoder : public Saver<Encoder> {
   template <class Walk>
   void build(Value& into, const Walk& walk) {
     aliases_.reset();
-    begin(into, Fields::all);
+    begin(into, Fields::all, {});
     walk();
     finish(into);
   }
 
+  WalkMemory& memory() { return memory_; }
+
   void on_token(Tag tag) { shape_.put(tag); }
+  void on_mark(Mark mark) { put_mark(shape_, mark); }
+  template <class Enum>
+  void on_enum() {
+    if (takes_labels_) on_labels(enum_labels<Enum>());
+  }
+  [[nodiscard]] bool takes_labels() const { return takes_labels_; }
+  /// Returns the labels for these names of the values from 0 up, which last until the value is finished.
+  const EnumLabels& labels_of(std::span<const char* const> names);
+  void on_labels(const EnumLabels& labels);
+  void on_reference(const void* pointer, TargetKey type);
   void on_name(const char* name) {
     if (items_open_) close_items();
-    put_label(Tag::name, name);
+    put_named_token(Tag::name, name);
   }
   void on_version(Tag tag, std::uint32_t (*version)()) {
     if (items_open_ && tag == Tag::version) close_items();
@@ -47,13 +59,12 @@ class Encoder : public Saver<Encoder> {
   }
   template <class Walk>
   void on_unhashed(const Walk& walk) {
-    if (items_open_) close_items();
-    ++unhashed_members_;
-    if (fields_ == Fields::hashed) return;
-    begin_unhashed();
+    if (!begin_unhashed()) return;
     walk();
-    --unhashed_depth_;
+    end_unhashed();
   }
+  bool begin_unhashed();
+  void end_unhashed() { --unhashed_depth_; }
   template <class T, class Walk>
   void on_members(const T& /*item*/, const Walk& walk) {
     const std::size_t before = data_.size() + unhashed_members_;
@@ -70,25 +81,22 @@ class Encoder : public Saver<Encoder> {
   void on_remark(Remark remark, const std::type_info& type) {
     if (unhashed_depth_ == 0) remarks.add(remark, type);
   }
-  Deferments& deferments() { return unhashed_depth_ == 0 ? deferments_ : unhashed_deferments_; }
+  Deferments& deferments() { return unhashed_depth_ == 0 ? memory_.deferments : unhashed_deferments_; }
   void serializeDeferments();
   template <class Walk>
   void on_unnamed(const Walk& walk) {
     items_open_ ? on_element(walk) : walk();
   }
-  template <class Walk>
-  void on_structure(const Walk& walk) {
-    const std::size_t data_before = data_.size();
-    const bool outer_items_open = std::exchange(items_open_, false);
+
+  struct Structure {
+    std::size_t data_before;
+    bool outer_items_open;
+  };
+  Structure begin_structure() {
     descend(Tag::structure);
-    walk();
-    if (items_open_) close_items();
-    items_open_ = outer_items_open;
-    // Every node has a byte of data, so that a small file cannot describe an endless tree.
-    if (data_.size() == data_before) data_.put(std::uint8_t{0});
-    on_token(Tag::end);
-    --depth_;
+    return {data_.size(), std::exchange(items_open_, false)};
   }
+  void end_structure(const Structure& structure);
 
   template <class T>
   void on_number(const T& number) {
@@ -99,8 +107,7 @@ class Encoder : public Saver<Encoder> {
   template <class T, class Minimal>
   void on_minimal(const T& original, const Minimal& minimal) {
     value(minimal);
-    if (Number<Minimal> && sizeof(T) == sizeof(Minimal) && addresses_ != nullptr)
-      addresses_->back() = std::addressof(original);
+    if (Number<Minimal> && sizeof(T) == sizeof(Minimal)) correct_address(std::addressof(original));
   }
   void on_text(std::string_view text) {
     on_token(Tag::text);
@@ -108,76 +115,71 @@ class Encoder : public Saver<Encoder> {
   }
   template <class T>
   void on_array(const T* numbers, std::size_t count) {
-    on_token(Tag::array);
-    shape_.put(static_cast<std::uint32_t>(count));
-    on_token(tag_of<T>());
-    data_.append(bytes_at(numbers, count * sizeof(T)));
-    for (std::size_t i = 0; addresses_ != nullptr && i < count; ++i) note_address(numbers + i);
+    on_number_array(tag_of<T>(), numbers, count);
   }
-  /// A container with Cereal code of its own: its unnamed members from here on become a list.
+  void on_number_array(Tag tag, const void* numbers, std::size_t count);
+  void on_number_list(Tag tag, const void* numbers, std::size_t count);
   void on_size_tag(std::uint64_t size);
 
-  template <class Walk>
-  void on_sequence(Tag tag, Length /*length*/, std::size_t /*count*/, const Walk& walk) {
-    begin_list(tag);
-    walk();
-    end_list();
-  }
+  /// Where the element that is being written begins.
+  struct List {
+    std::size_t shape_before = 0;
+    std::size_t data_before = 0;
+  };
+  List begin_list(Tag tag);
+  void begin_element(List& list) const { list = {shape_.size(), data_.size()}; }
+  void end_element(const List& element);
+  void end_list(const List& /*list*/, std::size_t /*count*/) { end_list(); }
+  void end_list();
   template <class Walk>
   void on_element(const Walk& walk) {
-    const std::size_t shape_before = shape_.size();
-    const std::size_t data_before = data_.size();
+    const List list{shape_.size(), data_.size()};
     walk();
-    end_element(shape_before, data_before);
+    end_element(list);
   }
+  Structure begin_map_key();
+  void begin_map_value(const Structure& entry);
+  void end_map_entry(const Structure& entry) { end_structure(entry); }
+
   template <class T>
-  void on_rows(const T* rows, std::size_t count, Length /*length*/) {
-    begin_list(Tag::list);
+  void on_rows(const T* rows, std::size_t count) {
+    List list = begin_list(Tag::list);
     for (std::size_t i = 0; i < count; ++i) {
-      on_element([&] { value(rows[i]); });
-      if constexpr (MayBeRow<T>) {
+      element(list, rows[i]);
+      if constexpr (PlainNumber<T>) {
+        repeat_number(rows + 1, count - 1, sizeof(T));
+        break;
+      } else if constexpr (MayBeRow<T>) {
         if (i == 0 && count > 1 && addresses_ == nullptr && other_rows(rows, count)) break;
       }
     }
     end_list();
   }
-
-  /// One that is encoded already.
-  void on_value(const Value& value) {
-    shape_.append(value.shape);
-    data_.append(value.data);
+  /// Makes room for `count` more elements that have the shape of the last, and returns where their data goes.
+  std::uint8_t* repeat_element(std::size_t count, std::size_t bytes_each);
+  [[nodiscard]] bool notes_addresses() const { return addresses_ != nullptr; }
+  [[nodiscard]] bool takes_unhashed() const { return fields_ == Fields::all; }
+  /// Says that the last number is a copy of the one at `address`.
+  void correct_address(const void* address) {
+    if (addresses_ != nullptr) addresses_->back() = address;
   }
+
+  /// A member that is encoded already.
+  void on_encoded_member(const char* name, const Value& value);
   void on_null() {
     on_token(Tag::null);
     data_.put(std::uint8_t{0});
   }
-  void on_present() {}
   void on_same_as(std::uint32_t number) {
     on_token(Tag::same_as);
     data_.put(number);
   }
-  template <class Walk>
-  void on_derived(std::string_view name, const Walk& walk) {
-    begin_choice(name);
-    walk();
-    --depth_;
-  }
-  template <class Walk>
-  void on_alternative(std::uint32_t index, const Walk& walk) {
-    on_derived(std::to_string(index), walk);
-  }
-  template <class Walk>
-  void on_shared(const Walk& walk) {
-    walk();
-  }
-  static bool walks_unordered() { return true; }
+  void begin_derived(const char* name) { begin_choice(name); }
+  void begin_alternative(std::uint32_t index, std::string_view label);
+  void end_choice() { --depth_; }
 
   std::optional<std::uint32_t> meet_shared(std::shared_ptr<const void> object, const std::type_info& type);
-  std::optional<std::uint32_t> find_shared(const void* object, const std::type_info& type) {
-    return shared_objects_.find(object, type);
-  }
 
-  VirtualBases virtual_bases;
   TypeRemarks remarks;
 
  private:
@@ -188,33 +190,33 @@ class Encoder : public Saver<Encoder> {
     std::size_t run_form = 0;
     std::uint32_t run_length = 0;
     std::uint32_t size = 0;
+    /// Tells its entries in `later_forms_` from those of other lists.
+    std::uint64_t serial = 0;
   };
   struct FormBytes {
     std::size_t at;
     std::size_t size;
   };
 
-  void begin(Value& into, Fields fields);
+  void begin(Value& into, Fields fields, const Root& root);
   /// Returns false if the value must be walked once more, now that its aliases are known.
   bool finish(Value& into);
-  void begin_unhashed();
   void put_deferments(const char* name, Deferments& deferments);
   void put_last_deferments();
-  void begin_list(Tag tag);
-  void end_element(std::size_t shape_before, std::size_t data_before);
+  void repeat_number(const void* numbers, std::size_t count, std::size_t width);
+  std::size_t find_form(ByteSpan shape);
+  [[nodiscard]] bool is_form(std::size_t form, ByteSpan shape) const;
   void end_run();
-  void end_list();
   void close_items();
   void note_address(const void* number);
   void begin_choice(std::string_view label);
-  [[noreturn]] static void throw_too_deep();
 
   void descend(Tag tag) {
-    if (++depth_ > max_nesting) throw_too_deep();
+    if (++depth_ > max_nesting) throw_nests_too_deeply();
     on_token(tag);
   }
-  void put_label(Tag tag, std::string_view label) {
-    const std::size_t size = std::min<std::size_t>(label.size(), 0xffff);
+  void put_named_token(Tag tag, std::string_view label) {
+    const std::size_t size = (std::min)(label.size(), max_field_name_bytes);
     std::uint8_t* to = shape_.extend(3 + size);
     store_bytes(to, tag);
     store_bytes(to + 1, static_cast<std::uint16_t>(size));
@@ -226,13 +228,12 @@ class Encoder : public Saver<Encoder> {
   bool other_rows(const T* rows, std::size_t count) {
     const RowLayout layout = inspect_rows(rows, count);
     if (!layout.flat || layout.has_framing || (layout.has_unhashed && fields_ == Fields::all)) return false;
-    const std::size_t others = count - 1;
+    std::uint8_t* others = repeat_element(count - 1, layout.bytes);
     if (layout.packed) {
-      data_.append(bytes_at(rows + 1, others * sizeof(T)));
+      std::memcpy(others, static_cast<const void*>(rows + 1), (count - 1) * sizeof(T));
     } else {
-      write_rows<false>(rows + 1, others, data_.extend(others * layout.bytes));
+      write_rows<false>(rows + 1, count - 1, others);
     }
-    lists_.back().run_length += static_cast<std::uint32_t>(others);
     return true;
   }
 
@@ -243,14 +244,21 @@ class Encoder : public Saver<Encoder> {
   std::size_t depth_ = 0;
   std::vector<OpenList> lists_;
   std::vector<FormBytes> forms_;
+  /// The forms of lists that have too many to search, by a hash of their tokens.
+  std::unordered_map<std::uint64_t, std::size_t> later_forms_;
+  std::uint64_t lists_begun_ = 0;
   std::vector<const void*>* addresses_ = nullptr;
-  Deferments deferments_;
+  bool takes_labels_ = false;
+  /// The labels that go before the value, and the enums that are among them.
+  Buffer labels_;
+  std::vector<Mark> labelled_enums_;
+  std::map<std::pair<const void*, std::size_t>, EnumLabels> labels_by_names_;
+  WalkMemory memory_;
   Deferments unhashed_deferments_;
 
   // An object that an unhashed field points to first is saved again where a hashed field points to it. So the
   // hashed part of a saved state is the same as if there were no unhashed part. The aliases tell a loader
   // which two are one.
-  SharedObjects shared_objects_;
   SharedObjects unhashed_objects_;
   std::size_t unhashed_depth_ = 0;
   /// Unhashed members are numbered as they are met. The aliases are saved before the one that has the first

@@ -44,6 +44,8 @@ class FieldSource {
 
   void enter(const Field& structure);
   void leave();
+  /// The structure that was entered last, or the root if there is none.
+  [[nodiscard]] Field open_structure() const { return frames_.empty() ? root_ : frames_.back().structure; }
   /// The next member called `name`, or the next unnamed one for null. Nothing if it keeps its default.
   std::optional<Field> take(const char* name, Wanted wanted = Wanted::anything);
   /// Takes the member called `name`, if there is one, whatever the fit.
@@ -75,6 +77,11 @@ class FieldSource {
   /// The field must have exactly `size` bytes, and be a text or a list of numbers of another width.
   /// If `tag` is bool, numbers of any width will do.
   bool load_bytes_of(const Field& field, Tag tag, void* into, std::size_t size) const;
+  /// Copies `field` and returns true if it is exactly `count` numbers with this tag, other than bools.
+  static bool copy_numbers(const Field& field, Tag tag, void* into, std::size_t count);
+  /// For each entry of a keyed collection, its place in the order of iteration. It checks that each place
+  /// comes once.
+  [[nodiscard]] std::vector<std::uint32_t> keyed_order(const Field& field) const;
   [[nodiscard]] std::string text(const Field& field) const;
   [[nodiscard]] Children elements(const Field& field) const;
   [[nodiscard]] Children elements(const Field& field, std::size_t count) const;

@@ -1,167 +1,205 @@
 #pragma once
 
-#include "steplog/detail/archive/deferments.hpp"
-#include "steplog/detail/archive/rows.hpp"
+#include "steplog/detail/archive/hash_stream.hpp"
 
 namespace steplog::detail {
 
-/// The archive that feeds a value's canonical bytes to XXH3. docs/format.md defines those bytes.
-class Hasher : public Saver<Hasher> {
+/// What the two archives that hash have in common: they write a value's canonical bytes to a HashStream.
+/// docs/format.md defines those bytes. Names, versions and nesting are not among them, so that a refactoring
+/// keeps its recordings.
+///
+/// Such an archive is only a few words. Each loop over elements runs apart, in a function that has its own
+/// copy and into which all else is inlined. The compiler can then keep those words in registers, and work out
+/// the two counters below while it compiles.
+template <class Derived>
+class HashingSaver : public Saver<Derived> {
  public:
-  static constexpr bool rows_only = false;
+  HashingSaver(HashStream& stream, std::uint8_t* at) : stream_(&stream), at_(at) {}
 
-  /// `plain` takes no fast path, and is what they are tested against. `rank` is for `rank_of`.
-  enum class Mode { fast, plain, rank };
-
-  /// With a `sink`, it appends the bytes there instead, and gives 0. Throws `Errc::limit` if `item` nests so
-  /// deeply that the stack would overflow.
-  template <class T>
-  static std::uint64_t hash(const T& item, Mode mode = Mode::fast, Buffer* sink = nullptr) {
-    if constexpr (MayBeRow<T> && sizeof(T) <= small_bytes) {
-      std::array<std::uint8_t, small_bytes> bytes;
-      const std::size_t size = mode == Mode::fast && sink == nullptr ? write_if_flat(item, bytes) : 0;
-      if (size != 0) return xxh3(bytes.data(), size);
-    }
-    Hasher hasher(mode, sink);
-    hasher.value(item);
-    if (!hasher.deferments_.empty()) hasher.serializeDeferments();
-    return hasher.digest();
+  [[nodiscard]] std::uint8_t* at() const { return at_; }
+  [[nodiscard]] HashStream& stream() const { return *stream_; }
+  /// Goes on at `at`, after someone else has written to the stream.
+  STEPLOG_INLINE void resume(std::uint8_t* at) {
+    at_ = at;
+    room_ = 0;
   }
 
-  // Names, versions and nesting are not hashed, so that a refactoring keeps its recordings.
-  template <class T>
-  void on_number(const T& number) {
-    store_bytes(room_for(sizeof number), canonical_bits(number));
-  }
-  void on_size_tag(std::uint64_t size) { on_number(size); }
-  void on_text(std::string_view text) {
-    on_size_tag(text.size());
-    feed(text.data(), text.size());
-  }
-  template <class T>
-  void on_array(const T* numbers, std::size_t count) {
-    on_rows(numbers, count, Length::fixed);
-  }
-  template <class Walk>
-  void on_sequence(Tag /*tag*/, Length length, std::size_t count, const Walk& walk) {
-    if (length == Length::varying) on_size_tag(count);
-    walk();
-  }
-  template <class T>
-  void on_rows(const T* rows, std::size_t count, Length length) {
-    if (length == Length::varying) on_size_tag(count);
-    if constexpr (MayBeRow<T>) {
-      if (count >= min_rows && mode_ != Mode::plain && flat_rows(rows, count)) return;
-    }
-    for (std::size_t i = 0; i < count; ++i) value(rows[i]);
-  }
+  WalkMemory& memory() { return stream_->memory; }
+  [[nodiscard]] bool walks_unordered() const { return stream_->walks_unordered(); }
 
   template <class T, class Walk>
-  void on_members(const T& /*item*/, const Walk& walk) {
-    if (reinterpret_cast<std::uintptr_t>(STEPLOG_FRAME_ADDRESS()) < stack_floor_) throw_too_deep();
+  STEPLOG_INLINE void on_members(const T& /*item*/, const Walk& walk) {
+    // A `serialize` that follows a raw pointer may nest without ever running apart.
+    constexpr unsigned unchecked_levels = 8;
+    if (++depth_ > unchecked_levels) stream_->check_stack();
     walk();
-  }
-  Deferments& deferments() { return deferments_; }
-  void serializeDeferments();
-
-  void on_null() { on_number(std::uint8_t{0}); }
-  void on_present() { on_number(std::uint8_t{1}); }
-  void on_same_as(std::uint32_t number) {
-    on_number(std::uint8_t{2});
-    on_number(number);
+    --depth_;
   }
   template <class Walk>
-  void on_derived(std::string_view name, const Walk& walk) {
-    on_number(std::uint8_t{3});
-    on_text(name);
+  STEPLOG_INLINE void on_shared(const Walk& walk) {
+    ++stream_->shared_depth;
     walk();
+    --stream_->shared_depth;
   }
-  template <class Walk>
-  void on_alternative(std::uint32_t index, const Walk& walk) {
-    on_number(index);
-    walk();
-  }
-  template <class Walk>
-  void on_shared(const Walk& walk) {
-    ++shared_depth_;
-    walk();
-    --shared_depth_;
-  }
-  // A shared object may lead back to the container being ranked, which would then be ranked for ever.
-  [[nodiscard]] bool walks_unordered() const { return mode_ != Mode::rank || shared_depth_ == 0; }
-
-  std::optional<std::uint32_t> meet_shared(std::shared_ptr<const void> object, const std::type_info& type) {
-    return shared_objects_.meet(std::move(object), type);
-  }
-  std::optional<std::uint32_t> find_shared(const void* object, const std::type_info& type) {
-    return shared_objects_.find(object, type);
+  STEPLOG_INLINE void on_present() { put(std::uint8_t{1}); }
+  STEPLOG_INLINE void on_hashed_byte(std::uint8_t byte) { put(byte); }
+  STEPLOG_INLINE void on_count(std::size_t count) { put(std::uint64_t{count}); }
+  STEPLOG_INLINE void on_reference(const void* pointer, TargetKey type) {
+    const void* target = load_bytes<const void*>(pointer);
+    this->self().on_number(target == nullptr ? null_identity : memory().targets.identity_of(target, type));
   }
 
-  VirtualBases virtual_bases;
+  /// Writes to the hash alone.
+  template <class Bits>
+  STEPLOG_INLINE void put(Bits bits) {
+    store_bytes(room_for(sizeof bits), bits);
+  }
+
+ protected:
+  /// What is longer than this goes through the stream.
+  static constexpr std::size_t max_inline_bytes = 64;
+
+  STEPLOG_INLINE void make_room() {
+    at_ = stream_->make_room(at_);
+    room_ = HashStream::slack_bytes;
+  }
+  STEPLOG_INLINE std::uint8_t* room_for(std::size_t size) {
+    if (room_ < size) make_room();
+    room_ -= size;
+    at_ += size;
+    return at_ - size;
+  }
+  STEPLOG_INLINE void put_text(std::string_view text) {
+    resume(stream_->add_text(at_, text.data(), text.size()));
+  }
+  STEPLOG_INLINE void put_derived(std::string_view name) {
+    put(std::uint8_t{3});
+    if (name.size() > max_inline_bytes) return put_text(name);
+    put(std::uint64_t{name.size()});
+    std::memcpy(room_for(name.size()), name.data(), name.size());
+  }
 
  private:
-  static constexpr std::size_t min_rows = 4;
-  static constexpr std::size_t small_bytes = 512;
-  // Small enough to stay in the first-level cache between being scanned or written and being hashed.
-  static constexpr std::size_t chunk_bytes = 16 * std::size_t{1024};
+  HashStream* stream_;
+  std::uint8_t* at_;
+  /// How many bytes are known to fit.
+  std::size_t room_ = 0;
+  unsigned depth_ = 0;
+};
 
-  Hasher(Mode mode, Buffer* sink);
-  [[noreturn]] static void throw_too_deep();
+/// The archive that takes the hash alone.
+class Hasher : public HashingSaver<Hasher> {
+ public:
+  using Mode = HashStream::Mode;
+  using HashingSaver::HashingSaver;
 
-  std::uint8_t* room_for(std::size_t size) {
-    if (size > chunk_bytes - used_) flush();
-    used_ += size;
-    return chunk_.data() + (used_ - size);
+  /// Throws `Errc::limit` if `item` nests so deeply that the stack would overflow.
+  template <class T>
+  static std::uint64_t hash(const T& item, HashStream& stream, const Root& root, Mode mode = Mode::fast,
+                            Buffer* sink = nullptr) {
+    Hasher hasher(stream, stream.begin(root, mode, sink));
+    hasher.value(item);
+    return hasher.finish();
+  }
+  std::uint64_t finish();
+
+  using Apart = std::uint8_t* (*)(HashStream& stream, std::uint8_t* at, const void* object);
+  template <auto job, bool may_recurse>
+  STEPLOG_NOINLINE STEPLOG_FLATTEN static std::uint8_t* run_apart(HashStream& stream, std::uint8_t* at,
+                                                                  const void* object) {
+    if constexpr (may_recurse) stream.check_stack(STEPLOG_FRAME_ADDRESS());
+    Hasher ar(stream, at);
+    job(ar, object);
+    return ar.at();
+  }
+  STEPLOG_INLINE void call_apart(Apart function, const void* object) {
+    resume(function(stream(), at(), object));
   }
 
   template <class T>
-  bool flat_rows(const T* rows, std::size_t count) {
-    const RowLayout layout = inspect_rows(rows, count);
-    if (!layout.flat || layout.bytes == 0 || layout.bytes > chunk_bytes) return false;
-    if (layout.packed && layout.scannable && (layout.floats | layout.double_halves) == 0) {
-      feed(rows, count * sizeof(T));
-      return true;
-    }
-    const std::size_t chunk_rows = chunk_bytes / layout.bytes;
-    for (std::size_t first = 0; first < count; first += chunk_rows) {
-      const std::size_t length = (std::min)(chunk_rows, count - first);
-      if (!layout.packed || !feed_unless_nan(rows + first, length, layout)) {
-        write_rows<true>(rows + first, length, room_for(length * layout.bytes));
-      }
-    }
-    return true;
+  STEPLOG_INLINE void on_number(const T& number) {
+    put(canonical_bits(number));
+  }
+  STEPLOG_INLINE void on_size_tag(std::uint64_t size) { put(size); }
+  STEPLOG_INLINE void on_text(std::string_view text) { put_text(text); }
+  template <class T>
+  STEPLOG_INLINE void on_array(const T* numbers, std::size_t count) {
+    if (count * sizeof(T) > max_inline_bytes) return on_number_array(tag_of<T>(), numbers, count);
+    for (std::size_t i = 0; i < count; ++i) on_number(numbers[i]);
+  }
+  STEPLOG_INLINE void on_number_array(Tag tag, const void* numbers, std::size_t count) {
+    resume(stream().add_numbers(at(), tag, numbers, count));
+  }
+  STEPLOG_INLINE void on_number_list(Tag tag, const void* numbers, std::size_t count) {
+    if (count != 0) on_number_array(tag, numbers, count);
   }
 
-  void feed(const void* bytes, std::size_t size);
-  bool feed_unless_nan(const void* rows, std::size_t count, const RowLayout& layout);
-  void flush();
-  void take(const void* bytes, std::size_t size);
-  std::uint64_t digest();
+  STEPLOG_INLINE void begin_element(Nothing& /*list*/) { make_room(); }
+  STEPLOG_INLINE void end_list(const Nothing& /*list*/, std::size_t /*count*/) { resume(at()); }
 
-  Mode mode_;
-  Buffer* sink_;
-  std::uintptr_t stack_floor_;
-  SharedObjects shared_objects_;
-  Deferments deferments_;
-  bool streaming_ = false;
-  unsigned shared_depth_ = 0;
-  std::size_t used_ = 0;
-  HashState stream_;
-  std::array<std::uint8_t, chunk_bytes> chunk_;
+  template <class T>
+  STEPLOG_INLINE void on_rows(const T* rows, std::size_t count) {
+    if constexpr (PlainNumber<T>) {
+      on_number_list(tag_of_plain<T>(), rows, count);
+    } else if (count != 0) {
+      const std::span<const T> all(rows, count);
+      apart<&Hasher::walk_rows<T>, !MayBeRow<T>>(&all);
+    }
+  }
+
+  STEPLOG_INLINE void on_null() { put(std::uint8_t{0}); }
+  STEPLOG_INLINE void on_same_as(std::uint32_t number) {
+    put(std::uint8_t{2});
+    put(number);
+  }
+  STEPLOG_INLINE void begin_derived(const char* name) { put_derived(name); }
+  STEPLOG_INLINE void begin_alternative(std::uint32_t index, std::string_view /*label*/) { put(index); }
+  void serializeDeferments();
+
+  /// Walks `*object`, which is a span of T. If they are flat and not packed, it only writes to the chunk.
+  template <class T>
+  static void walk_rows(Hasher& ar, const void* object) {
+    const auto rows = *static_cast<const std::span<const T>*>(object);
+    if constexpr (MayBeRow<T>) {
+      if (rows.size_bytes() >= min_bulk_bytes && ar.stream().takes_fast_paths()) {
+        const RowLayout layout = inspect_rows(rows.data(), rows.size());
+        if (layout.is_bulk()) {
+          const RowLayout copy = layout;  // The layout itself stays known to the compiler.
+          return ar.resume(ar.stream().add_rows(ar.at(), rows.data(), rows.size(), copy));
+        }
+      }
+    }
+    ar.each_row(rows);
+  }
+  /// Walks `*object`, which is a SortedEntries.
+  template <class Entries>
+  static void walk_entries(Hasher& ar, const void* object) {
+    ar.each_row(Entries(*static_cast<const Entries*>(object)), Tag::map);
+  }
+  template <class Entries>
+  STEPLOG_INLINE void on_entries(const Entries& entries) {
+    apart<&Hasher::walk_entries<Entries>, !Entries::may_be_rows>(&entries);
+  }
+
+  /// Fewer bytes of rows are written one by one faster than they are scanned for NaNs.
+  static constexpr std::size_t min_bulk_bytes = 512;
 };
+
+std::uint64_t rank_by_hash(const void* item, void (*walk)(Hasher& ar, const void* item));
 
 template <class T>
 std::uint64_t rank_of(const T& value) {
-  if constexpr (std::is_enum_v<T>) {
-    return rank_of(static_cast<std::underlying_type_t<T>>(value));
-  } else if constexpr (std::is_same_v<T, char>) {
-    return static_cast<unsigned char>(value);
-  } else if constexpr (std::is_integral_v<T>) {
-    return static_cast<std::uint64_t>(value) ^ (std::is_signed_v<T> ? std::uint64_t{1} << 63U : 0);
+  if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+    return rank_of_integer(value);
   } else if constexpr (kind_of<T, Hasher>() == Kind::text) {
     return xxh3(value.data(), value.size());
   } else {
-    return Hasher::hash(value, Hasher::Mode::rank);
+    if constexpr (constexpr std::size_t small_bytes = 512; MayBeRow<T> && sizeof(T) <= small_bytes) {
+      std::array<std::uint8_t, small_bytes> bytes;
+      if (const std::size_t size = write_if_flat(value, bytes)) return xxh3(bytes.data(), size);
+    }
+    return rank_by_hash(std::addressof(value),
+                        [](Hasher& ar, const void* item) { ar.value(*static_cast<const T*>(item)); });
   }
 }
 

@@ -19,8 +19,10 @@
 #include <variant>
 #include <vector>
 
+#include "steplog/detail/archive/cereal_wrappers.hpp"
+#include "steplog/detail/archive/entries.hpp"
 #include "steplog/detail/archive/own_functions.hpp"
-#include "steplog/detail/archive/unhashed.hpp"
+#include "steplog/detail/reflect/members.hpp"
 #include "steplog/detail/value/tag.hpp"
 
 namespace steplog::detail {
@@ -28,7 +30,7 @@ namespace steplog::detail {
 /// How a type is walked. steplog walks the standard library's types itself: Cereal's code for them leaks
 /// its own names into field paths, and visits hash maps in an order that changes.
 enum class Kind {
-  user,  ///< Has Cereal functions of its own.
+  user,  ///< Has Cereal functions of its own, or tells its members in another way.
   unsafe,
   number,
   text,
@@ -53,6 +55,9 @@ enum class Kind {
   mersenne,
   monostate,
   binary,
+  map_entry,
+  keyed,
+  reference,
 };
 
 template <class T, template <class...> class Template>
@@ -177,6 +182,8 @@ constexpr Kind kind_of() {
     return Kind::number;
   } else if constexpr (std::is_arithmetic_v<T> || std::is_pointer_v<T> || std::is_member_pointer_v<T>) {
     return Kind::unsafe;
+  } else if constexpr (is_one_of<T, MapEntry> || KeyedSource<T> || is_reference<T>) {
+    return is_one_of<T, MapEntry> ? Kind::map_entry : KeyedSource<T> ? Kind::keyed : Kind::reference;
   } else if constexpr (overrides_standard_walk<T>()) {
     return Kind::user;
   } else if constexpr (container_kind<T>() != Kind::user) {
@@ -186,7 +193,8 @@ constexpr Kind kind_of() {
   } else if constexpr (inherited_kind<T>() != Kind::user) {
     return inherited_kind<T>();
   } else if constexpr (kind_by_members<T>() != Kind::user) {
-    return HasMemberSerialize<T, Archive> ? Kind::user : kind_by_members<T>();
+    return HasMemberSerialize<T, Archive> || HasListedFields<T> || HasVisit<T> ? Kind::user
+                                                                               : kind_by_members<T>();
   } else {
     return Kind::user;
   }
@@ -227,6 +235,23 @@ concept AddsMembersToStandardType =
                   std::variant, std::unique_ptr, std::shared_ptr, std::weak_ptr> ||
     OutgrowsFunctionOf<T, decltype(array_base(std::declval<T&>()))>;
 
+/// An enum that is saved as its number, as Cereal does unless the game has a function for it.
+template <class T>
+concept PlainEnum = std::is_enum_v<T> && !HasOwnFreeFunction<T> && !HasHooks<T>;
+
+/// Its memory is the number that it is saved as.
+template <class T>
+concept PlainNumber = Number<T> || PlainEnum<T>;
+
+template <PlainNumber T>
+constexpr Tag tag_of_plain() {
+  if constexpr (std::is_enum_v<T>) {
+    return tag_of<std::underlying_type_t<T>>();
+  } else {
+    return tag_of<T>();
+  }
+}
+
 /// An empty one of these inside another would read as the outer one being empty.
 template <class T>
 concept Nullable =
@@ -239,11 +264,6 @@ concept BaseClass = is_one_of<T, cereal::base_class, cereal::virtual_base_class>
 template <class T>
 concept IsWrapper =
     BaseClass<T> || is_one_of<T, cereal::NameValuePair, Unhashed, cereal::SizeTag, cereal::DeferredData>;
-
-/// It refers to memory that it does not own.
-template <class T>
-concept Borrowed = sized_kind<T>
-== Kind::contiguous || is_one_of<T, std::basic_string_view>;
 
 /// `make_nvp("x", unhashed(x))`, which means the same as `unhashed(make_nvp("x", x))`.
 template <class T>

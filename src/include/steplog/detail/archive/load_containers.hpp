@@ -48,6 +48,9 @@ void Loader::container(const Field& field, T& items) {
 
 template <class T>
 void Loader::in_place(const Field& field, T* items, std::size_t count) {
+  if constexpr (PlainNumber<T> && !std::is_const_v<T>) {
+    if (FieldSource::copy_numbers(field, tag_of_plain<T>(), items, count)) return;
+  }
   for (const Field& element : source_.elements(field, count)) value(element, *items++);
 }
 
@@ -101,6 +104,25 @@ void Loader::inserted(const Field& field, T& items) {
       source_.fail_not_loadable(element, typeid(typename T::mapped_type));
     }
     if (items.size() == size_before) source_.fail(element, "this key comes twice");
+  }
+}
+
+// The keys are read first, so that each element can be loaded in the place where it stays.
+template <class T>
+void Loader::keyed(const Field& field, T& source) {
+  using Id = typename T::Id;
+  if constexpr (T::can_rebuild && std::is_default_constructible_v<Id>) {
+    const std::vector<std::uint32_t> order = source_.keyed_order(field);
+    source_.charge(field, order.size(), sizeof(typename T::Element) + sizeof(Id));
+    std::vector<Id> ids(order.size());
+    for (const std::uint32_t* place = order.data(); const Field& entry : field.children())
+      value(entry.first().first(), ids[*place++]);
+    std::vector<typename T::Element*> elements;
+    if (const char* problem = source.rebuild(ids, elements)) source_.fail(field, problem);
+    for (const std::uint32_t* place = order.data(); const Field& entry : field.children())
+      value(entry.second(), *elements[*place++]);
+  } else {
+    source_.fail_not_loadable(field, typeid(typename T::Element));
   }
 }
 

@@ -27,8 +27,10 @@ struct DerivedLoader {
 /// record for a long time before they ever load.
 class Loader : public ArchiveCalls<Loader, false> {
  public:
+  /// Only a value with a `state` may hold pointers.
   template <class T>
-  void load(const Field& root, T& item, Fit fit, std::uint64_t budget_bytes = default_max_snapshot_bytes) {
+  void load(const Field& root, T& item, Fit fit, std::uint64_t budget_bytes = default_max_snapshot_bytes,
+            const Root& state = {}) {
     source_.begin(root, fit, budget_bytes);
     forget_objects();
     try {
@@ -38,10 +40,16 @@ class Loader : public ArchiveCalls<Loader, false> {
     } catch (const cereal::Exception& error) {
       source_.fail(root, error.what());
     }
+    if (!identities_.empty()) restore_pointers(root, state);
     forget_objects();
   }
 
   void serializeDeferments();
+  FieldSource& source() { return source_; }
+  /// Makes the pointer at `pointer` null until the whole state is loaded, and its target is known.
+  void load_reference(const Field& field, void* pointer);
+  void begin_unhashed() { ++unhashed_depth_; }
+  void end_unhashed() { --unhashed_depth_; }
 
   /// One argument of `ar(...)`.
   template <class T>
@@ -56,6 +64,7 @@ class Loader : public ArchiveCalls<Loader, false> {
     } else if constexpr (is_one_of<Plain, Unhashed>) {
       ++unhashed_depth_;
       if constexpr (BaseClass<std::remove_cvref_t<decltype(item.field)>> ||
+                    Spreads<std::remove_cvref_t<decltype(item.field)>> ||
                     is_one_of<std::remove_cvref_t<decltype(item.field)>, cereal::DeferredData>) {
         named(nullptr, item.field);
       } else {
@@ -64,11 +73,15 @@ class Loader : public ArchiveCalls<Loader, false> {
       --unhashed_depth_;
     } else if constexpr (is_one_of<Plain, cereal::DeferredData>) {
       if (!source_.has_deferments()) return member(item.value);
-      deferments().add([this, copy = item]() mutable { this->value(Field(deferred_field_), copy.value); });
+      deferments().add([this, copy = item](void* /*archive*/) mutable {
+        this->value(Field(deferred_field_), copy.value);
+      });
     } else if constexpr (is_one_of<Plain, cereal::SizeTag>) {
       item.size = static_cast<std::remove_reference_t<decltype(item.size)>>(source_.take_size());
     } else if constexpr (BaseClass<Plain>) {
       base(item);
+    } else if constexpr (Spreads<Plain>) {
+      members_of(const_cast<Plain&>(item));
     } else {
       named(nullptr, item);
     }
@@ -77,10 +90,16 @@ class Loader : public ArchiveCalls<Loader, false> {
   template <class T>
   void value(const Field& field, T& item) {
     using Plain = std::remove_const_t<T>;
-    if constexpr (BaseClass<Plain> || is_one_of<Plain, cereal::NameValuePair, Unhashed, cereal::SizeTag>) {
+    if constexpr (std::is_same_v<Plain, ErasedValue>) {
+      item.functions->load(*this, field, item.object);
+    } else if constexpr (BaseClass<Plain> ||
+                         is_one_of<Plain, cereal::NameValuePair, Unhashed, cereal::SizeTag>) {
       structure(field, [&] { member(item); });
     } else if constexpr (is_one_of<Plain, cereal::DeferredData>) {
       source_.has_deferments() ? structure(field, [&] { member(item); }) : value(field, item.value);
+    } else if constexpr (std::is_const_v<T> &&
+                         (KeyedSource<Plain> || is_reference<Plain> || Spreads<Plain>)) {
+      value(field, const_cast<Plain&>(item));
     } else if constexpr (std::is_const_v<T> && !is_one_of<Plain, cereal::BinaryData>) {
       source_.fail_not_loadable(field, typeid(T));
     } else if constexpr (HasHooks<T>) {
@@ -118,6 +137,7 @@ class Loader : public ArchiveCalls<Loader, false> {
 
   static std::optional<Field> added_to_root(const Field& root, const char* name);
   void forget_objects();
+  void restore_pointers(const Field& root, const Root& state);
   Deferments& deferments() { return unhashed_depth_ == 0 ? deferments_ : unhashed_deferments_; }
   void load_deferments(const std::optional<Field>& list, Deferments& deferments);
   void load_last_deferments(const Field& root);
@@ -149,6 +169,9 @@ class Loader : public ArchiveCalls<Loader, false> {
   template <class T>
   void named(const char* name, T& item) {
     using Plain = std::remove_const_t<T>;
+    if constexpr (AlwaysSpreads<Plain>) {
+      if (name != nullptr) return members_of(const_cast<Plain&>(item));
+    }
     Wanted wanted = Wanted::anything;
     if constexpr (!IsWrapper<Plain> && !HasHooks<Plain>) wanted = wanted_for<Plain>();
     if (const std::optional<Field> field = source_.take(name, wanted)) value(*field, item);
@@ -200,6 +223,11 @@ class Loader : public ArchiveCalls<Loader, false> {
       item.store(made<typename T::value_type>(field));
     } else if constexpr (kind == Kind::mersenne) {
       restore_mersenne(item, made<MersenneWords<T>>(field));
+    } else if constexpr (kind == Kind::keyed) {
+      keyed(field, item);
+    } else if constexpr (kind == Kind::reference) {
+      want_target<typename T::Target>();
+      load_reference(field, item.pointer);
     } else if constexpr (kind >= Kind::optional && kind <= Kind::weak) {
       holder<kind>(field, item);
     } else {
@@ -247,14 +275,28 @@ class Loader : public ArchiveCalls<Loader, false> {
     const auto call = [&](auto... version) {
       if constexpr (found.function == FunctionKind::serialize) {
         call_serialize<found.member>(*this, item, version...);
-      } else {
+      } else if constexpr (found.function == FunctionKind::split) {
         call_load<found.member>(*this, item, version...);
+      } else if constexpr (IsVisited<T>) {
+        run_visit(*this, std::addressof(item), call_visit<T>);
+      } else {
+        for_each_field(item, [this](const char* name, auto& field) { this->told_member(name, field); });
       }
     };
     if constexpr (found.versioned) {
       call(loadClassVersion<T>());
     } else {
       call();
+    }
+  }
+
+  // The game did not ask for a constant to be loaded, so it keeps its value. The hash shows if that is wrong.
+  template <class T>
+  void told_member(const char* name, T& item) {
+    if constexpr (std::is_const_v<T>) {
+      source_.take(name);
+    } else {
+      named(name, item);
     }
   }
 
@@ -280,6 +322,8 @@ class Loader : public ArchiveCalls<Loader, false> {
   void resized(const Field& field, T& items);
   template <class T>
   void inserted(const Field& field, T& items);
+  template <class T>
+  void keyed(const Field& field, T& source);
 
   // Defined in load_pointers.hpp.
   template <Kind kind, class T>
@@ -305,10 +349,15 @@ class Loader : public ArchiveCalls<Loader, false> {
   std::size_t unhashed_depth_ = 0;
   Deferments deferments_;
   Deferments unhashed_deferments_;
+  /// For each pointer that was loaded, the identity of its target.
+  std::vector<std::uint64_t> identities_;
   /// What the deferment that is about to run loads from.
   Field deferred_field_;
 };
 
 }  // namespace steplog::detail
+
+template <>
+void steplog::detail::run_visit(Loader& ar, void* object, void (*visit)(void* object, Visitor& visitor));
 
 CEREAL_SETUP_ARCHIVE_TRAITS(steplog::detail::Loader, steplog::detail::Encoder)

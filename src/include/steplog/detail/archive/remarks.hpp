@@ -25,6 +25,8 @@ class TypeRemarks {
  public:
   /// The remark is withdrawn if `withdrawn` is given and becomes true.
   void add(Remark remark, const std::type_info& type, const std::atomic<bool>* withdrawn = nullptr);
+  /// Says that a pointer was met that points to nothing in the state.
+  void add_outside_pointer() { has_outside_pointer_ = true; }
 
   /// Returns a sentence for each type that is not hashed or loaded as its author would expect.
   [[nodiscard]] std::vector<std::string> warnings() const;
@@ -39,6 +41,7 @@ class TypeRemarks {
   };
 
   std::vector<Entry> entries_;
+  bool has_outside_pointer_ = false;
 };
 
 }  // namespace steplog::detail

@@ -58,6 +58,12 @@ class RowReader : public ArchiveCalls<RowReader, false> {
     constexpr CerealFunction found = load_function<T, RowReader>();
     if constexpr (found.function == FunctionKind::serialize && !found.versioned) {
       call_serialize<found.member>(*this, item);
+    } else if constexpr (found.function == FunctionKind::told) {
+      if constexpr (IsVisited<T>) {
+        gave_up_ = true;
+      } else {
+        for_each_field(item, [this](const char* /*name*/, auto& field) { this->member(field); });
+      }
     } else if constexpr (found.function == FunctionKind::minimal && !found.versioned && std::is_enum_v<T>) {
       decltype(call_save_minimal<found.member>(std::declval<Encoder&>(), item)) minimal{};
       member(minimal);

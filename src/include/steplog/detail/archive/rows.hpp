@@ -6,18 +6,22 @@
 #include "steplog/detail/base/bytes.hpp"
 #include "steplog/detail/base/compiler.hpp"
 #include "steplog/detail/base/kernels.hpp"
+#include "steplog/detail/fingerprint/row_plan.hpp"
 
 // The fast path for arrays of plain structs. RowInspector runs each element's `serialize` and only notes what
 // it would write. When that does not depend on the data, the compiler removes that pass altogether.
 namespace steplog::detail {
 
-/// What the hash takes in for a number.
+/// What the hash takes in for a number, as an unsigned one of the same width.
 template <Number T>
-auto canonical_bits(const T& number) {
+STEPLOG_INLINE auto canonical_bits(const T& number) {
+  using Bits =
+      std::conditional_t<sizeof(T) <= 2, std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint16_t>,
+                         std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>;
   if constexpr (std::is_floating_point_v<T>) {
-    return fold_nan(load_bytes<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>(&number));
+    return fold_nan(load_bytes<Bits>(&number));
   } else {
-    return load_bytes<std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>>(&number);
+    return load_bytes<Bits>(&number);
   }
 }
 
@@ -31,6 +35,16 @@ struct RowLayout {
   std::uint64_t signature = 0;  ///< Of the names and types met.
   std::uint64_t floats = 0;
   std::uint64_t double_halves = 0;
+
+  /// Whether such rows can be hashed where they lie.
+  [[nodiscard]] STEPLOG_INLINE bool is_bulk() const {
+    return flat && packed && scannable &&
+           ((floats | double_halves) == 0 || (bytes % 4 == 0 && bytes <= 4 * max_row_words));
+  }
+  [[nodiscard]] STEPLOG_INLINE bool is_like(const RowLayout& other) const {
+    return other.flat && other.signature == signature && other.bytes == bytes &&
+           other.has_unhashed == has_unhashed;
+  }
 };
 
 /// What the two row archives share: they walk numbers, structures and fixed arrays, and nothing else.
@@ -44,7 +58,7 @@ class RowArchive : public Saver<Derived> {
   void on_size_tag(std::uint64_t /*size*/) { this->self().on_not_a_row(); }
 
   template <class T>
-  void on_rows(const T* items, std::size_t count, Length /*length*/) {
+  STEPLOG_INLINE void on_rows(const T* items, std::size_t count) {
     for (std::size_t i = 0; i < count; ++i) this->value(items[i]);
   }
 };
@@ -52,65 +66,103 @@ class RowArchive : public Saver<Derived> {
 class RowInspector : public RowArchive<RowInspector> {
  public:
   template <class T>
-  static RowLayout inspect(const T& row) {
-    RowInspector inspector(std::addressof(row));
+  STEPLOG_INLINE static RowLayout inspect(const T& row) {
+    RowInspector inspector(std::addressof(row), nullptr);
     inspector.value(row);
     inspector.layout_.packed = inspector.layout_.packed && inspector.layout_.bytes == sizeof(T);
     return inspector.layout_;
   }
+  /// Tells `plan` of the bytes that the hash takes in for `row`.
+  template <class T>
+  static void describe(const T& row, RowPlan& plan) {
+    RowInspector inspector(std::addressof(row), &plan);
+    inspector.value(row);
+    plan.finish(inspector.layout_.bytes, false);
+  }
 
-  void on_name(const char* name) { sign(reinterpret_cast<std::uintptr_t>(name)); }
-  void on_not_a_row() { layout_.flat = false; }
+  STEPLOG_INLINE void on_name(const char* name) {
+    sign(reinterpret_cast<std::uintptr_t>(name));
+    if (plan_ == nullptr) return;
+    plan_->member(name);
+    if (!plan_->has_constant_name()) plan_->refuse();
+  }
   template <class Walk>
-  void on_unhashed(const Walk& /*walk*/) {
+  STEPLOG_INLINE void on_unnamed(const Walk& walk) {
+    if (plan_ != nullptr) plan_->member(nullptr);
+    walk();
+  }
+  STEPLOG_INLINE void on_not_a_row() { layout_.flat = false; }
+  template <class Walk>
+  STEPLOG_INLINE void on_unhashed(const Walk& /*walk*/) {
     layout_.has_unhashed = true;
   }
   template <class Walk>
-  void on_structure(const Walk& walk) {
+  STEPLOG_INLINE void on_structure(const Walk& walk) {
     // A `serialize` that follows a raw pointer may nest without end.
     constexpr unsigned max_depth = 32;
     if (depth_ == max_depth) return on_not_a_row();
     const std::size_t before = layout_.bytes;
     sign(static_cast<std::uint64_t>(Tag::structure));
+    if (plan_ != nullptr) plan_->begin_structure();
     ++depth_;
     walk();
     --depth_;
+    if (plan_ != nullptr) plan_->end_structure();
     sign(static_cast<std::uint64_t>(Tag::end));
     if (layout_.bytes == before) layout_.has_framing = true;
   }
+  STEPLOG_INLINE Nothing begin_map_key() {
+    if (plan_ != nullptr) plan_->begin_map_key();
+    return {};
+  }
+  STEPLOG_INLINE void begin_map_value(const Nothing& /*entry*/) {
+    if (plan_ != nullptr) plan_->begin_map_value();
+  }
+  STEPLOG_INLINE void end_map_entry(const Nothing& /*entry*/) {}
   template <class T>
-  void on_rows(const T* items, std::size_t count, Length length) {
+  STEPLOG_INLINE void on_rows(const T* items, std::size_t count) {
     layout_.has_framing = true;
-    RowArchive::on_rows(items, count, length);
+    sign(static_cast<std::uint64_t>(Tag::list));
+    if (plan_ != nullptr) return plan_->refuse();
+    RowArchive::on_rows(items, count);
   }
   template <class T>
-  void on_number(const T& number) {
-    note<T>(&number, 1);
+  STEPLOG_INLINE void on_number(const T& number) {
+    note<T>(&number);
   }
   template <class T>
-  void on_array(const T* numbers, std::size_t count) {
+  STEPLOG_INLINE void on_array(const T* numbers, std::size_t count) {
+    sign(static_cast<std::uint64_t>(Tag::array));
+    if (plan_ != nullptr) plan_->array(tag_of<T>(), layout_.bytes, count);
     note<T>(numbers, count);
   }
   // An enum or a fixed-point number is saved through a copy, yet its memory is that copy.
   template <class T, class Minimal>
-  void on_minimal(const T& original, const Minimal& minimal) {
+  STEPLOG_INLINE void on_minimal(const T& original, const Minimal& minimal) {
     if constexpr (Number<Minimal> && sizeof(T) == sizeof(Minimal) && std::is_trivially_copyable_v<T>) {
       using Bits = decltype(canonical_bits(minimal));
       const bool in_place = load_bytes<Bits>(std::addressof(original)) == load_bytes<Bits>(&minimal);
-      note<Minimal>(in_place ? std::addressof(original) : nullptr, 1);
+      note<Minimal>(in_place ? std::addressof(original) : nullptr);
     } else {
       value(minimal);
     }
   }
 
  private:
-  explicit RowInspector(const void* row) : row_(reinterpret_cast<std::uintptr_t>(row)) {}
+  RowInspector(const void* row, RowPlan* plan) : row_(reinterpret_cast<std::uintptr_t>(row)), plan_(plan) {}
 
   // The weights are constants, so no product waits for another.
-  void sign(std::uint64_t item) { layout_.signature += (item + 1) * (weight_ *= 0x9e3779b97f4a7c15U); }
+  STEPLOG_INLINE void sign(std::uint64_t item) {
+    layout_.signature += (item + 1) * (weight_ *= 0x9e3779b97f4a7c15U);
+  }
 
   template <class T>
-  void note(const void* address, std::size_t count) {
+  STEPLOG_INLINE void note(const void* address) {
+    if (plan_ != nullptr) plan_->number(tag_of<T>(), layout_.bytes);
+    note<T>(address, 1);
+  }
+  template <class T>
+  STEPLOG_INLINE void note(const void* address, std::size_t count) {
     sign(static_cast<std::uint64_t>(tag_of<T>()) + (std::uint64_t{count} << 8U));
     if (reinterpret_cast<std::uintptr_t>(address) - row_ != layout_.bytes) layout_.packed = false;
     const std::size_t word = layout_.bytes / 4;
@@ -128,6 +180,7 @@ class RowInspector : public RowArchive<RowInspector> {
   }
 
   std::uintptr_t row_;
+  RowPlan* plan_;
   std::uint64_t weight_ = 1;
   unsigned depth_ = 0;
   RowLayout layout_;
@@ -156,22 +209,25 @@ class RowWriter : public RowArchive<RowWriter<fold_nans>> {
   std::uint8_t* to_;
 };
 
-/// Whether an array of T is worth inspecting for the fast path.
-template <class T>
-concept MayBeRow = std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>;
-
 /// The layout that all `count` rows share; not flat if they share none. Every row is asked, since
 /// `serialize` may branch.
 template <class T>
 STEPLOG_FLATTEN RowLayout inspect_rows(const T* rows, std::size_t count) {
-  RowLayout layout = RowInspector::inspect(rows[0]);
-  if (!layout.flat) return layout;
-  for (std::size_t i = 1; i < count; ++i) {
+  const RowLayout layout = RowInspector::inspect(rows[0]);
+  for (std::size_t i = 1; i < count && layout.flat; ++i) {
     const RowLayout other = RowInspector::inspect(rows[i]);
-    if (!other.flat || other.signature != layout.signature || other.bytes != layout.bytes)
-      layout.flat = false;
-    if (!other.packed) layout.packed = false;
-    if (other.has_unhashed) layout.has_unhashed = true;
+    if (!layout.is_like(other) || other.packed != layout.packed) return {.flat = false};
+  }
+  return layout;
+}
+
+/// Does the same for a SortedEntries, whose rows are never packed.
+template <class Entries>
+STEPLOG_FLATTEN RowLayout inspect_entries(const Entries& entries) {
+  RowLayout layout = RowInspector::inspect(entries[0]);
+  layout.packed = false;
+  for (std::size_t i = 1; i < entries.size() && layout.flat; ++i) {
+    if (!layout.is_like(RowInspector::inspect(entries[i]))) return {.flat = false};
   }
   return layout;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cereal/types/polymorphic.hpp>
 #include <iterator>
 #include <typeindex>
 
@@ -8,12 +9,12 @@
 #include "steplog/detail/archive/kinds.hpp"
 #include "steplog/detail/archive/mersenne.hpp"
 #include "steplog/detail/archive/remarks.hpp"
-#include "steplog/detail/archive/visited.hpp"
+#include "steplog/detail/archive/saver_events.hpp"
+#include "steplog/detail/archive/walk_memory.hpp"
+#include "steplog/detail/reflect/enum_names.hpp"
+#include "steplog/detail/reflect/erased_functions.hpp"
 
 namespace steplog::detail {
-
-/// Whether the length of a sequence is data, or is fixed by its type.
-enum class Length { fixed, varying };
 
 /// Orders the elements of unordered containers alike on every platform. Defined in hasher.hpp.
 template <class T>
@@ -22,8 +23,7 @@ std::uint64_t rank_of(const T& value);
 /// What `CEREAL_REGISTER_TYPE` has made known to one archive.
 template <class Archive>
 struct DerivedSaver {
-  const char* name;
-  void (*save)(Archive& ar, const void* object);
+  typename Archive::Apart save;
 
   static std::unordered_map<std::type_index, DerivedSaver>& registry() {
     static std::unordered_map<std::type_index, DerivedSaver> savers;
@@ -31,6 +31,20 @@ struct DerivedSaver {
   }
 };
 [[noreturn]] void throw_unregistered(const std::type_info& type);
+
+/// Returns the DerivedSaver for an object of `type` behind a pointer to T, or null if that is T itself.
+template <class Archive, class T>
+const void* find_derived_saver(const std::type_info& type) {
+  if (!std::is_abstract_v<T> && type == typeid(T)) return nullptr;
+  const auto& registry = DerivedSaver<Archive>::registry();
+  const auto found = registry.find(type);
+  if (found == registry.end()) throw_unregistered(type);
+  return &found->second;
+}
+
+/// Calls `visit` with a Visitor that passes all on to the archive. The library defines it for each archive.
+template <class Archive>
+void run_visit(Archive& ar, void* object, void (*visit)(void* object, Visitor& visitor));
 
 /// Whether T is saved as a structure, by a `serialize` or a `save`.
 template <class T, class Archive>
@@ -44,17 +58,16 @@ constexpr bool saves_members() {
 ///
 /// It does not derive from `cereal::OutputArchive`, whose bookkeeping costs several times the hashing.
 template <class Derived>
-class Saver : public ArchiveCalls<Derived, true> {
+class Saver : public SaverEvents<Derived> {
  public:
   /// One argument of `ar(...)`.
   template <class T>
-  void member(const T& item) {
+  STEPLOG_INLINE void member(const T& item) {
     if constexpr (is_named_unhashed<T>) {
       auto named = cereal::make_nvp(item.name, item.value.field);
       member(Unhashed<decltype(named)>{named});
     } else if constexpr (is_one_of<T, cereal::NameValuePair>) {
-      self().on_name(item.name);
-      value(item.value);
+      named(item.name, item.value);
     } else if constexpr (is_one_of<T, Unhashed>) {
       self().on_unhashed([&] {
         if constexpr (is_one_of<std::remove_cvref_t<decltype(item.field)>, cereal::NameValuePair>) {
@@ -69,14 +82,28 @@ class Saver : public ArchiveCalls<Derived, true> {
       self().on_size_tag(static_cast<std::uint64_t>(item.size));
     } else if constexpr (BaseClass<T>) {
       base(item);
+    } else if constexpr (Spreads<T>) {
+      members_of(item);
     } else {
       self().on_unnamed([&] { value(item); });
     }
   }
 
   template <class T>
-  void value(const T& item) {
-    if constexpr (IsWrapper<T>) {
+  STEPLOG_INLINE void named(const char* name, const T& item) {
+    if constexpr (AlwaysSpreads<T>) {
+      members_of(item);
+    } else {
+      self().on_name(name);
+      value(item);
+    }
+  }
+
+  template <class T>
+  STEPLOG_INLINE void value(const T& item) {
+    if constexpr (std::is_same_v<T, ErasedValue>) {
+      item.save(self());
+    } else if constexpr (IsWrapper<T>) {
       self().on_structure([&] { member(item); });
     } else if constexpr (HasHooks<T>) {
       hooked(item);
@@ -85,44 +112,40 @@ class Saver : public ArchiveCalls<Derived, true> {
     }
   }
 
-  // An archive that cares only for hashed values leaves these as they are.
-  void on_name(const char* /*name*/) {}
-  void on_token(Tag /*tag*/) {}
-  void on_version(Tag /*tag*/, std::uint32_t (* /*version*/)()) {}
-  template <class Walk>
-  void on_unhashed(const Walk& /*walk*/) {}
-  template <class Walk>
-  void on_unnamed(const Walk& walk) {
-    walk();
+  /// Walks `*object`, which is a T behind a pointer to one of its bases.
+  template <class T>
+  static void walk_derived(Derived& ar, const void* object) {
+    ar.begin_derived(cereal::detail::binding_name<T>::name());
+    ar.value(*static_cast<const T*>(object));
+    ar.end_choice();
   }
-  template <class Walk>
-  void on_structure(const Walk& walk) {
-    walk();
+
+  /// Walks a span or a SortedEntries as a list or a map. The hash has its size already.
+  template <class Rows>
+  STEPLOG_INLINE void each_row(const Rows& rows, Tag tag = Tag::list) {
+    auto list = self().begin_list(tag);
+    for (std::size_t i = 0; i < rows.size(); ++i) element(list, rows[i]);
+    self().end_list(list, rows.size());
   }
-  template <class Walk>
-  void on_element(const Walk& walk) {
-    walk();
-  }
-  /// `walk` calls the Cereal function of `item`.
-  template <class T, class Walk>
-  void on_members(const T& /*item*/, const Walk& walk) {
-    walk();
-  }
-  void on_remark(Remark /*remark*/, const std::type_info& /*type*/) {}
-  /// A value that a type's `save_minimal` gave for `original`.
-  template <class T, class Minimal>
-  void on_minimal(const T& /*original*/, const Minimal& minimal) {
-    value(minimal);
+  template <class Entries>
+  void on_entries(const Entries& entries) {
+    each_row(entries, Tag::map);
   }
 
  protected:
-  using ArchiveCalls<Derived, true>::self;
+  using SaverEvents<Derived>::self;
 
-  template <class Items>
-  void elements(Tag tag, Length length, std::size_t count, const Items& items) {
-    self().on_sequence(tag, length, count, [&] {
-      for (const typename Items::value_type& item : items) self().on_element([&] { element(tag, item); });
-    });
+  /// Calls `job(archive, object)`. An archive that hashes does that in a function of its own.
+  template <auto job, bool may_recurse = true>
+  STEPLOG_INLINE void apart(const void* object) {
+    self().call_apart(&Derived::template run_apart<job, may_recurse>, object);
+  }
+
+  template <class List, class T>
+  STEPLOG_INLINE void element(List& list, const T& item) {
+    self().begin_element(list);
+    value(item);
+    self().end_element(list);
   }
 
  private:
@@ -132,7 +155,7 @@ class Saver : public ArchiveCalls<Derived, true> {
       self().on_not_a_row();
     } else {
       self().on_remark(Remark::new_hash, typeid(T));
-      self().deferments().add([this, item] { this->value(item.value); });
+      self().deferments().add([item](void* ar) { static_cast<Derived*>(ar)->value(item.value); });
     }
   }
 
@@ -150,7 +173,8 @@ class Saver : public ArchiveCalls<Derived, true> {
   }
 
   template <Kind kind, class T>
-  void walk(const T& item) {
+  STEPLOG_INLINE void walk(const T& item) {
+    if constexpr (std::is_class_v<T> && kind != Kind::map_entry) self().on_object(item);
     if constexpr (kind == Kind::number) {
       self().on_number(item);
     } else if constexpr (kind == Kind::user) {
@@ -159,14 +183,19 @@ class Saver : public ArchiveCalls<Derived, true> {
       static_assert(!std::is_arithmetic_v<T>,
                     "steplog: long double and 128-bit integers differ in width and padding between "
                     "platforms, so they cannot be hashed. Use double or a fixed-width integer.");
-      static_assert(std::is_arithmetic_v<T>,
-                    "steplog: a raw pointer cannot be hashed, since addresses change from run to run. "
-                    "Serialize an index or an id, or use a smart pointer.");
+      static_assert(
+          std::is_arithmetic_v<T>,
+          "steplog: a raw pointer cannot be hashed, since addresses change from run to run. "
+          "If it points into the state, write ar(steplog::ref(CEREAL_NVP(pointer))) in a serialize.");
     } else if constexpr (kind == Kind::fixed_array) {
       fixed_array(std::data(item), std::size(item));
     } else if constexpr (kind == Kind::pair) {
-      self().on_structure(
-          [&] { self()(cereal::make_nvp("first", item.first), cereal::make_nvp("second", item.second)); });
+      self().on_structure([&]() STEPLOG_INLINE {
+        named("first", item.first);
+        named("second", item.second);
+      });
+    } else if constexpr (kind == Kind::map_entry) {
+      map_entry(item);
     } else if constexpr (kind == Kind::tuple) {
       self().on_structure([&] { std::apply(self(), item); });
     } else if constexpr (kind == Kind::duration) {
@@ -183,22 +212,21 @@ class Saver : public ArchiveCalls<Derived, true> {
   }
 
   template <Kind kind, class T>
-  void walk_container(const T& item) {
+  STEPLOG_INLINE void walk_container(const T& item) {
     if constexpr (kind == Kind::text) {
       self().on_text(std::string_view(item.data(), item.size()));
     } else if constexpr (kind == Kind::contiguous) {
-      self().on_rows(item.size() == 0 ? nullptr : std::addressof(item[0]), item.size(), Length::varying);
+      self().on_count(item.size());
+      self().on_rows(item.size() == 0 ? nullptr : std::addressof(item[0]), item.size());
     } else if constexpr (kind == Kind::sequence || kind == Kind::ordered_map) {
-      std::size_t count = 0;
-      if constexpr (is_one_of<T, std::forward_list>) {
-        count = static_cast<std::size_t>(std::distance(item.begin(), item.end()));
-      } else {
-        count = item.size();
-      }
-      elements(kind == Kind::sequence ? Tag::list : Tag::map, Length::varying, count, item);
+      apart<&Saver::ordered<kind, T>>(std::addressof(item));
     } else if constexpr (kind == Kind::unordered_set || kind == Kind::unordered_map) {
       if constexpr (container_kind<T>() == Kind::user) self().on_remark(Remark::new_hash, typeid(T));
-      unordered<kind == Kind::unordered_map>(item);
+      apart<&Saver::unordered<kind, T>>(std::addressof(item));
+    } else if constexpr (kind == Kind::keyed) {
+      apart<&Saver::keyed<T>>(&item);
+    } else if constexpr (kind == Kind::reference) {
+      self().on_reference(item.pointer, want_target<typename T::Target>());
     } else if constexpr (kind == Kind::adaptor) {
       adaptor(item);
     } else if constexpr (kind == Kind::binary) {
@@ -229,19 +257,20 @@ class Saver : public ArchiveCalls<Derived, true> {
     if constexpr (sizeof(Element) > 1 || std::is_same_v<Element, bool>) {
       if (!is_array_of(tag_of<Element>(), item.data, size)) {
         self().on_remark(Remark::new_hash, typeid(T));
-        return self().on_rows(static_cast<const std::uint8_t*>(item.data), size, Length::fixed);
+        return self().on_rows(static_cast<const std::uint8_t*>(item.data), size);
       }
     }
-    self().on_rows(static_cast<const Element*>(item.data), size / sizeof(Element), Length::fixed);
+    self().on_rows(static_cast<const Element*>(item.data), size / sizeof(Element));
   }
 
   template <Kind kind, class T>
-  void walk_holder(const T& item) {
+  STEPLOG_INLINE void walk_holder(const T& item) {
     if constexpr (kind == Kind::optional) {
       item ? present(*item) : self().on_null();
     } else if constexpr (kind == Kind::variant) {
-      self().on_alternative(static_cast<std::uint32_t>(item.index()),
-                            [&] { std::visit([this](const auto& held) { this->value(held); }, item); });
+      self().begin_alternative(static_cast<std::uint32_t>(item.index()), {});
+      std::visit([this](const auto& held) { this->value(held); }, item);
+      self().end_choice();
     } else if constexpr (kind == Kind::unique) {
       item ? pointee(*item) : self().on_null();
     } else if constexpr (kind == Kind::shared) {
@@ -258,17 +287,22 @@ class Saver : public ArchiveCalls<Derived, true> {
   }
 
   template <class T>
-  void user(const T& item) {
+  STEPLOG_INLINE void user(const T& item) {
     constexpr CerealFunction found = save_function<T, Derived>();
     static_assert(
-        found.function != FunctionKind::none,
-        "steplog: this type needs exactly one Cereal function to be hashed: serialize, save or "
-        "save_minimal. It must be a template that takes any archive. If it inherits one and has another, "
-        "choose with cereal::specialize. If it is enabled only for BinaryData of a struct, pass the "
-        "struct's fields instead.");
+        found.function != FunctionKind::none || !std::is_union_v<T>,
+        "steplog: only the game knows which member of a union is in use, so give the type that holds "
+        "it a visit(steplog::Visitor&)");
+    static_assert(
+        found.function != FunctionKind::none || std::is_union_v<T>,
+        "steplog: list the members of this class: STEPLOG_FIELDS(Type, a, b). Or else it needs exactly one "
+        "Cereal function (serialize, save or save_minimal) that is a template for any archive; if it has "
+        "two, "
+        "choose with cereal::specialize.");
     if constexpr (overrides_standard_walk<T>()) self().on_remark(Remark::new_hash, typeid(T));
     if constexpr (found.function == FunctionKind::minimal) {
       if constexpr (std::is_enum_v<T>) self().on_token(Tag::enumeration);
+      if constexpr (PlainEnum<T>) self().template on_enum<T>();
       if constexpr (found.versioned) {
         self().on_version(Tag::minimal_version, class_version<T>);
         self().on_minimal(item, call_save_minimal<found.member>(self(), item, class_version<T>()));
@@ -276,33 +310,35 @@ class Saver : public ArchiveCalls<Derived, true> {
         self().on_minimal(item, call_save_minimal<found.member>(self(), item));
       }
     } else {
-      object<T>([&] { members_of(item); });
+      object<T>([&]() STEPLOG_INLINE { members_of(item); });
     }
   }
 
   template <class T, class Walk>
-  void object(const Walk& walk_members) {
+  STEPLOG_INLINE void object(const Walk& walk_members) {
     if constexpr (Derived::rows_only || std::is_standard_layout_v<T>) {
       self().on_structure(walk_members);
     } else {
-      const std::size_t mark = self().virtual_bases.mark();
+      const std::size_t mark = self().memory().virtual_bases.mark();
       self().on_structure(walk_members);
-      self().virtual_bases.forget_since(mark);
+      self().memory().virtual_bases.forget_since(mark);
     }
   }
 
   template <class T>
-  void members_of(const T& item) {
+  STEPLOG_INLINE void members_of(const T& item) {
     constexpr CerealFunction found = save_function<T, Derived>();
     Derived& ar = self();
     if constexpr (!found.member && !found.versioned) {
       if constexpr (AddsMembersToStandardType<T>) ar.on_remark(Remark::extra_members, typeid(T));
     }
-    const auto call = [&](auto... version) {
+    const auto call = [&](auto... version) STEPLOG_INLINE {
       if constexpr (found.function == FunctionKind::serialize) {
         call_serialize<found.member>(ar, const_cast<T&>(item), version...);
       } else if constexpr (found.function == FunctionKind::split) {
         call_save<found.member>(ar, item, version...);
+      } else if constexpr (found.function == FunctionKind::told) {
+        told_members(const_cast<T&>(item));
       }
     };
     if constexpr (found.versioned) {
@@ -313,19 +349,32 @@ class Saver : public ArchiveCalls<Derived, true> {
     }
   }
 
+  template <class T>
+  STEPLOG_INLINE void told_members(T& item) {
+    if constexpr (!IsVisited<T>) {
+      for_each_field(
+          item, [this](const char* name, const auto& field) STEPLOG_INLINE { this->named(name, field); });
+    } else if constexpr (Derived::rows_only) {
+      self().on_not_a_row();
+    } else {
+      run_visit(self(), std::addressof(item), call_visit<T>);
+    }
+  }
+
   // The fields of a base read as fields of the derived type.
   template <class Wrapper>
-  void base(const Wrapper& wrapper) {
+  STEPLOG_INLINE void base(const Wrapper& wrapper) {
     using Base = std::remove_cvref_t<decltype(*wrapper.base_ptr)>;
     if constexpr (is_one_of<Wrapper, cereal::virtual_base_class>) {
       if constexpr (Derived::rows_only) {
         return self().on_not_a_row();
-      } else if (!self().virtual_bases.meet(wrapper.base_ptr, typeid(Base))) {
+      } else if (!self().memory().virtual_bases.meet(wrapper.base_ptr, typeid(Base))) {
         return;
       }
     }
     if constexpr (saves_members<Base, Derived>()) {
       if constexpr (overrides_standard_walk<Base>()) self().on_remark(Remark::new_hash, typeid(Base));
+      self().on_object(*wrapper.base_ptr);
       members_of(*wrapper.base_ptr);
     } else {
       member(*wrapper.base_ptr);
@@ -333,64 +382,105 @@ class Saver : public ArchiveCalls<Derived, true> {
   }
 
   template <class T>
-  void fixed_array(const T* items, std::size_t count) {
+  STEPLOG_INLINE void fixed_array(const T* items, std::size_t count) {
     if constexpr (Number<T>) {
       if (count != 0) return self().on_array(items, count);
     }
-    self().on_rows(items, count, Length::fixed);
+    self().on_rows(items, count);
   }
 
-  template <class T>
-  void element(Tag tag, const T& item) {
-    if constexpr (is_one_of<T, std::pair>) {
-      if (tag == Tag::map) {
-        return self().on_structure(
-            [&] { self()(cereal::make_nvp("key", item.first), cereal::make_nvp("value", item.second)); });
-      }
-    }
-    value(item);
+  template <class Entry>
+  STEPLOG_INLINE void map_entry(const Entry& entry) {
+    auto frame = self().begin_map_key();
+    self().on_key(entry.key);
+    value(entry.key);
+    self().begin_map_value(frame);
+    value(entry.value);
+    self().end_map_entry(frame);
   }
 
-  template <bool is_map, class Items>
-  void unordered(const Items& items) {
-    using Ranked = std::pair<std::uint64_t, const typename Items::value_type*>;
-    std::vector<Ranked> order;
-    if (self().walks_unordered()) {
-      order.reserve(items.size());
-      for (const auto& item : items) {
-        if constexpr (is_map) {
-          order.emplace_back(rank_of(item.first), &item);
-        } else {
-          order.emplace_back(rank_of(item), &item);
-        }
-      }
+  template <Kind kind, class Items>
+  static void ordered(Derived& ar, const void* object) {
+    const Items& items = *static_cast<const Items*>(object);
+    std::size_t count = 0;
+    if constexpr (is_one_of<Items, std::forward_list>) {
+      count = static_cast<std::size_t>(std::distance(items.begin(), items.end()));
+    } else {
+      count = items.size();
     }
-    const auto tie_breaker = [this](const typename Items::value_type& item) {
-      if constexpr (is_map) {
-        return std::pair(rank_of(item), this->number_if_met(item.first));
+    ar.on_count(count);
+    auto list = ar.begin_list(kind == Kind::sequence ? Tag::list : Tag::map);
+    for (const typename Items::value_type& item : items) {
+      if constexpr (kind == Kind::sequence) {
+        ar.element(list, item);
       } else {
-        return std::pair(rank_of(item), this->number_if_met(item));
+        ar.element(list, MapEntry<const typename Items::key_type&, typename Items::mapped_type>{item.first,
+                                                                                                item.second});
       }
-    };
-    std::sort(order.begin(), order.end(), [&](const Ranked& a, const Ranked& b) {
-      return a.first != b.first ? a.first < b.first : tie_breaker(*a.second) < tie_breaker(*b.second);
-    });
-    constexpr Tag tag = is_map ? Tag::map : Tag::list;
-    self().on_sequence(tag, Length::varying, items.size(), [&] {
-      for (const Ranked& ranked : order) self().on_element([&] { element(tag, *ranked.second); });
-    });
+    }
+    ar.end_list(list, count);
+  }
+
+  template <Kind kind, class Items>
+  static const auto& key_of(const typename Items::value_type& item) {
+    if constexpr (kind == Kind::unordered_map) {
+      return item.first;
+    } else {
+      return item;
+    }
+  }
+
+  template <Kind kind, class Items>
+  static void unordered(Derived& ar, const void* object) {
+    const Items& items = *static_cast<const Items*>(object);
+    ar.on_count(items.size());
+    if (!ar.walks_unordered()) return;
+    Ranking& ranking = ar.memory().rankings.take();
+    Ranking::Entry* entry = ranking.begin(items.size());
+    for (const auto& item : items) *entry++ = {rank_of(key_of<kind, Items>(item)), std::addressof(item)};
+    if constexpr (is_one_of<Items, std::unordered_map, std::unordered_set> &&
+                  PlainNumber<typename Items::key_type> &&
+                  !std::is_floating_point_v<typename Items::key_type>) {
+      ranking.sort();
+    } else {
+      ranking.sort(&tie_key<kind, Items>, &ar.memory().shared_objects);
+    }
+    if constexpr (kind == Kind::unordered_map) {
+      ar.on_entries(SortedEntries(ranking, MakeMapEntry<Items>()));
+    } else {
+      auto list = ar.begin_list(Tag::list);
+      for (std::size_t i = 0; i < ranking.size(); ++i)
+        ar.element(list, *static_cast<const typename Items::value_type*>(ranking[i].item));
+      ar.end_list(list, ranking.size());
+    }
+    ar.memory().rankings.give_back();
   }
 
   // Two keys that point to equal objects are told apart by where those were met.
-  template <class Key>
-  std::optional<std::uint32_t> number_if_met(const Key& key) {
-    if constexpr (is_one_of<Key, std::shared_ptr>) {
-      if (key) {
-        const auto& item = *key;
-        return self().find_shared(address_of_whole(item), typeid(item));
-      }
+  template <Kind kind, class Items>
+  static Ranking::TieKey tie_key([[maybe_unused]] void* shared_objects, const void* object) {
+    const auto& item = *static_cast<const typename Items::value_type*>(object);
+    std::optional<std::uint32_t> number;
+    if constexpr (is_one_of<typename Items::key_type, std::shared_ptr>) {
+      if (const auto* key = key_of<kind, Items>(item).get())
+        number = static_cast<SharedObjects*>(shared_objects)->find(address_of_whole(*key), typeid(*key));
     }
-    return std::nullopt;
+    return {rank_of(item), number ? std::uint64_t{*number} + 1 : 0};
+  }
+
+  template <class Source>
+  static void keyed(Derived& ar, const void* object) {
+    const Source& source = *static_cast<const Source*>(object);
+    Ranking& ranking = ar.memory().rankings.take();
+    Ranking::Entry* entry = ranking.begin(source.size());
+    source.for_each([&entry](const auto& id, const auto& item) {
+      *entry++ = {rank_of(id), std::addressof(item)};
+    });
+    ranking.sort();
+    ar.on_count(ranking.size());
+    ar.on_mark(Mark::keyed);
+    ar.on_entities(SortedEntries(ranking, MakeKeyedEntry<Source>{&source}), ranking);
+    ar.memory().rankings.give_back();
   }
 
   template <class T>
@@ -400,43 +490,49 @@ class Saver : public ArchiveCalls<Derived, true> {
   }
 
   template <class T>
-  void present(const T& item) {
+  STEPLOG_INLINE void present(const T& item) {
     self().on_present();
     if constexpr (Nullable<T>) {
-      self().on_structure([&] { member(cereal::make_nvp("value", item)); });
+      self().on_structure([&] { named("value", item); });
     } else {
       value(item);
     }
   }
 
   template <class T>
-  void pointee(const T& item) {
+  static void walk_pointee(Derived& ar, const void* object) {
+    ar.present(*static_cast<const T*>(object));
+  }
+
+  template <class T>
+  STEPLOG_INLINE void pointee(const T& item) {
     if constexpr (std::is_polymorphic_v<T>) {
-      if (std::is_abstract_v<T> || typeid(item) != typeid(T)) {
-        const auto& registry = DerivedSaver<Derived>::registry();
-        const auto found = registry.find(typeid(item));
-        if (found == registry.end()) throw_unregistered(typeid(item));
-        const DerivedSaver<Derived>& saver = found->second;
-        return self().on_derived(saver.name, [&] { saver.save(self(), dynamic_cast<const void*>(&item)); });
+      if (const void* saver =
+              self().memory().derived_types.get(typeid(item), find_derived_saver<Derived, T>)) {
+        self().on_object(item);
+        return self().call_apart(static_cast<const DerivedSaver<Derived>*>(saver)->save,
+                                 address_of_whole(item));
       }
     }
     if constexpr (!std::is_abstract_v<T>) {
       if constexpr (std::is_polymorphic_v<T> && save_function<T, Derived>().function == FunctionKind::none) {
         throw_unregistered(typeid(item));  // A base with no fields, of which only derived types are saved.
-      } else {
+      } else if constexpr (Number<T>) {
         present(item);
+      } else {
+        apart<&Saver::walk_pointee<T>>(std::addressof(item));
       }
     }
   }
 
   template <class T>
-  void shared(const std::shared_ptr<T>& pointer) {
+  STEPLOG_INLINE void shared(const std::shared_ptr<T>& pointer) {
     if (!pointer) return self().on_null();
     const T& item = *pointer;
     if (const auto number = self().meet_shared({pointer, address_of_whole(item)}, typeid(item))) {
       return self().on_same_as(*number);
     }
-    self().on_shared([&] { pointee(item); });
+    self().on_shared([&]() STEPLOG_INLINE { pointee(item); });
   }
 };
 

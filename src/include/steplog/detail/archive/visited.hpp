@@ -19,7 +19,10 @@ class SharedObjects {
   /// Whether an object of another type was met at this address.
   [[nodiscard]] bool has_other_type_at(const void* object, const std::type_info& type) const;
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(objects_.size()); }
-  void clear();
+  void clear() {
+    objects_.clear();
+    slots_.clear();
+  }
 
  private:
   struct Object {
@@ -43,11 +46,12 @@ class VirtualBases {
   /// False if the base was met before.
   bool meet(const void* address, const std::type_info& type);
 
-  [[nodiscard]] std::size_t mark() const { return bases_.size(); }
-  void forget_since(std::size_t mark) { bases_.resize(mark); }
+  [[nodiscard]] std::size_t mark() const { return used_; }
+  void forget_since(std::size_t mark) { used_ = mark; }
 
  private:
   std::vector<std::pair<const void*, const std::type_info*>> bases_;
+  std::size_t used_ = 0;
 };
 
 }  // namespace steplog::detail

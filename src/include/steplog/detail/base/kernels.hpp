@@ -27,7 +27,7 @@ struct WordRows {
   std::uint64_t double_halves;  ///< The word is the upper half of a double.
 };
 
-/// One value of one, two or four bytes from each of `count` rows.
+/// One number of one, two, four or eight bytes from each of `count` rows.
 struct Column {
   const std::uint8_t* data;
   std::size_t count;
@@ -41,6 +41,9 @@ inline constexpr std::uint64_t canonical_nan64 = 0x7ff8000000000000U;
 
 /// What a fingerprint's key grows by from one list element to the next.
 inline constexpr std::uint32_t key_stride = 0x9e3779b1U;
+
+/// What the key of a 64-bit number's upper half has more than that of its lower half.
+inline constexpr std::uint32_t upper_half_key = 0x85ebca6bU;
 
 /// The mixing step of a fingerprint.
 [[maybe_unused]] static constexpr std::uint32_t mix32(std::uint32_t x) {
@@ -57,11 +60,13 @@ struct Kernels {
   void (*hash_begin)(HashState& state);
   void (*hash_more)(HashState& state, const void* data, std::size_t size);
   std::uint64_t (*hash_end)(const HashState& state);
-  /// Never false for a NaN; an infinite double counts too.
+  /// Never false for a NaN; a double that is infinite or nearly so counts too.
   bool (*may_hold_nan)(const WordRows& rows);
   /// Adds the fingerprint of word i of all rows to `sums[i]`. `keys[i]` is its key in the first row.
   void (*fingerprint_rows)(const WordRows& rows, const std::uint32_t* keys, std::uint32_t* sums);
   std::uint32_t (*fingerprint_column)(const Column& column, std::uint32_t key);
+  /// Returns the offset of the first byte that differs, or `size`.
+  std::size_t (*first_difference)(const std::uint8_t* a, const std::uint8_t* b, std::size_t size);
 };
 
 extern const Kernels baseline_kernels;

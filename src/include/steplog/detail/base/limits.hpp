@@ -20,11 +20,16 @@ inline constexpr std::uint64_t max_step_note_bytes = 64 * mebibyte;
 inline constexpr std::size_t max_step_notes = 65536;
 inline constexpr std::uint64_t max_header_bytes = mebibyte;
 inline constexpr std::size_t max_nesting = 256;
+/// The name of a field. A longer one is cut.
+inline constexpr std::size_t max_field_name_bytes = 0xffff;
 /// Fields and list forms that the description of one value may hold.
 inline constexpr std::size_t max_shape_nodes = std::size_t{1} << 20U;
 inline constexpr std::size_t max_paths = 4096;
 inline constexpr std::size_t max_path_bytes = 1024;
 /// Steps whose input is logged and whose hash is not yet.
 inline constexpr std::size_t max_leading_inputs = 4096;
+
+/// Throws `Errc::limit` for a game's value that nests deeper than `max_nesting`.
+[[noreturn]] void throw_nests_too_deeply();
 
 }  // namespace steplog::detail

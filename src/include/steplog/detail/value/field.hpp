@@ -49,8 +49,11 @@ class Field {
   /// The value of a map entry.
   [[nodiscard]] Field second() const { return {node_->children[1], first().end()}; }
 
-  /// A copy that stands alone.
-  [[nodiscard]] Value to_value() const { return {Buffer(node_->tokens), Buffer(bytes())}; }
+  /// The name of an enumerator or the path of a pointer's target, if that is known.
+  [[nodiscard]] std::optional<std::string_view> label() const;
+
+  /// A copy that stands alone, with the labels that it needs.
+  [[nodiscard]] Value to_value() const;
 
  private:
   [[nodiscard]] const std::uint8_t* find_end() const;
@@ -86,6 +89,11 @@ class Children {
 };
 
 inline Children Field::children() const { return Children(*this); }
+
+/// The key of an entry of `map`, or its id if that is a keyed collection.
+inline Field key_of_entry(const Field& map, const Field& entry) {
+  return map.node().mark == Mark::keyed ? entry.first().first() : entry.first();
+}
 
 /// Whether two fields have the same types, names within, and bits.
 inline bool identical(const Field& a, const Field& b) {

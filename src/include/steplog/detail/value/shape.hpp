@@ -1,11 +1,12 @@
 #pragma once
 
+#include <forward_list>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "steplog/detail/base/bytes.hpp"
-#include "steplog/detail/value/tag.hpp"
+#include "steplog/detail/value/labels.hpp"
 
 namespace steplog::detail {
 
@@ -15,6 +16,12 @@ struct Node {
   bool named = false;
   bool unhashed = false;
   bool enumeration = false;
+  /// Whether it, or a node within it, is a number that may have a label.
+  bool holds_labelled = false;
+  /// It is `none` unless the node is one that the mark is meant for.
+  Mark mark = Mark::none;
+  /// The labels that hold here, if there are any.
+  const Labels* labels = nullptr;
   /// For an array.
   std::uint32_t length = 0;
   std::uint32_t minimal_version = 0;
@@ -46,6 +53,7 @@ class Shape {
 
  private:
   Buffer tokens_;
+  std::forward_list<Labels> labels_;
   Node root_;
 };
 

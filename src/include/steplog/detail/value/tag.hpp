@@ -40,6 +40,25 @@ enum class Tag : std::uint8_t {
   version,
 };
 
+/// Says more about a node than its tag does. A mark is written as the class version of a minimal form, which
+/// release 1 reads and ignores.
+enum class Mark : std::uint32_t {
+  none = 0,
+  /// A map of entities. Each key is a structure of an id and a place in the order of iteration.
+  keyed = 0xfe000001,
+  /// A script's table. Its members and their types are data, at any depth.
+  dynamic,
+  /// A field that changes whenever the keyed collections beside it gain or lose an id.
+  follows_ids,
+  /// The identity of the object that a pointer points to. The marks above it are those of enums. The values
+  /// of both may have labels.
+  reference = 0xff000000,
+};
+
+/// The identities that stand for no object.
+inline constexpr std::uint64_t null_identity = 0;
+inline constexpr std::uint64_t outside_identity = 1;
+
 constexpr bool is_scalar(Tag tag) { return tag >= Tag::boolean && tag <= Tag::f64; }
 constexpr bool is_float(Tag tag) { return tag == Tag::f32 || tag == Tag::f64; }
 constexpr bool is_integer(Tag tag) { return tag >= Tag::character && tag <= Tag::i64; }

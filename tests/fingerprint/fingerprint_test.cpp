@@ -1,4 +1,4 @@
-#include "archive/fingerprint.hpp"
+#include "fingerprint/fingerprint.hpp"
 
 #include "archive/rows.hpp"
 #include "compare/checkpoints.hpp"

@@ -1,13 +1,10 @@
-#include "archive/fingerprint.hpp"
+#include "fingerprint/fingerprint.hpp"
 
 #include <algorithm>
 #include <array>
 
 namespace steplog::detail {
 namespace {
-
-constexpr std::uint32_t upper_half_key = 0x85ebca6bU;
-constexpr std::uint32_t null_word = 0x6c6c756eU;
 
 std::uint32_t word_of(ByteSpan bytes) { return static_cast<std::uint32_t>(xxh3(bytes.data(), bytes.size())); }
 
@@ -73,6 +70,37 @@ Fingerprinter::~Fingerprinter() = default;
 void Fingerprinter::follow(std::span<const std::string> paths) {
   table_.assign(paths);
   plans_.clear();
+  places_.forget_table();
+}
+
+Place& Fingerprinter::begin_walk() { return places_.begin_walk(); }
+
+bool Fingerprinter::end_walk() {
+  // New fields may keep coming when there is no room for them, so it asks ever more rarely.
+  constexpr std::uint64_t free_tries = 64;
+  has_news_ = places_.end_walk() || has_news_;
+  if (!has_news_ || budget_ == 0) return false;
+  return ++fruitless_tries_ <= free_tries || std::has_single_bit(fruitless_tries_);
+}
+
+void Fingerprinter::grow(ByteSpan shape) {
+  const std::size_t before = paths().size();
+  table_.grow(Shape(Buffer(shape)).root(), budget_);
+  has_news_ = false;
+  if (paths().size() != before) fruitless_tries_ = 0;
+}
+
+std::span<const std::uint16_t> Fingerprinter::take_from_walk() {
+  sums_.assign(std::max<std::size_t>(paths().size(), 1), 0);
+  places_.add_sums(table_, sums_);
+  return cut_sums();
+}
+
+std::span<const std::uint16_t> Fingerprinter::cut_sums() {
+  fingerprints_.resize(paths().size());
+  for (std::size_t i = 0; i < fingerprints_.size(); ++i)
+    fingerprints_[i] = static_cast<std::uint16_t>(sums_[i]);
+  return fingerprints_;
 }
 
 Fingerprinter::Route Fingerprinter::route(const Node& node, const FieldPath& path, std::uint32_t slot) const {
@@ -122,10 +150,7 @@ std::span<const std::uint16_t> Fingerprinter::take(const Value& state) {
   const Plan& plan = plan_for(state.shape);
   sums_.assign(paths().size(), 0);
   add(plan.root, state.data.data(), 0);
-  fingerprints_.resize(sums_.size());
-  std::transform(sums_.begin(), sums_.end(), fingerprints_.begin(),
-                 [](std::uint32_t sum) { return static_cast<std::uint16_t>(sum); });
-  return fingerprints_;
+  return cut_sums();
 }
 
 const std::uint8_t* Fingerprinter::add(const Route& route, const std::uint8_t* data, std::uint32_t position) {

@@ -1,4 +1,4 @@
-#include "archive/path_table.hpp"
+#include "fingerprint/path_table.hpp"
 
 #include <algorithm>
 #include <deque>

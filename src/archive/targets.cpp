@@ -1,0 +1,105 @@
+#include "archive/target_table.hpp"
+#include "steplog/detail/archive/locator.hpp"
+#include "steplog/error.hpp"
+
+namespace steplog::detail {
+namespace {
+
+std::atomic<std::uint64_t> announced_targets = 0;
+
+}  // namespace
+
+void announce_target(TargetType& type) {
+  type.is_wanted = true;
+  ++announced_targets;
+  type.is_announced = true;
+}
+
+void Targets::Table::clear() {
+  objects.clear();
+  paths.clear();
+  std::fill(slots.begin(), slots.end(), 0);
+  is_restoring = has_failed = false;
+}
+
+std::uint32_t& Targets::Table::slot_for(const void* address, TargetKey type) {
+  const std::uint64_t mixed = reinterpret_cast<std::uintptr_t>(address) * std::uint64_t{0x9e3779b97f4a7c15U};
+  for (auto at = static_cast<std::size_t>(mixed >> 32U);; ++at) {
+    std::uint32_t& slot = slots[at & (slots.size() - 1)];
+    if (slot == 0 || (objects[slot - 1].address == address && objects[slot - 1].type == type)) return slot;
+  }
+}
+
+Targets::Table::Object* Targets::Table::find(const void* address, TargetKey type) {
+  const std::uint32_t slot = slots.empty() ? 0 : slot_for(address, type);
+  return slot != 0 ? &objects[slot - 1] : nullptr;
+}
+
+void Targets::Table::add(const Object& object) {
+  objects.push_back(object);
+  std::size_t first = objects.size() - 1;
+  if (4 * objects.size() > slots.size()) {
+    slots.assign(std::max<std::size_t>(64, 2 * slots.size()), 0);
+    first = 0;
+  }
+  for (std::size_t i = first; i < objects.size(); ++i)
+    slot_for(objects[i].address, objects[i].type) = static_cast<std::uint32_t>(i + 1);
+}
+
+// A recording cannot make a pointer point to an object of another type, since the type is part of the key.
+void Targets::Table::restore_next(void* pointer, TargetKey type) {
+  has_failed = has_failed || identities.empty();
+  if (has_failed) return;
+  const std::uint64_t identity = identities.front();
+  identities = identities.subspan(1);
+  if (identity == null_identity || identity == outside_identity) return;
+  const auto found = by_identity.find(identity + type);
+  has_failed = found == by_identity.end() || found->second->type != type;
+  if (!has_failed) store_bytes(pointer, found->second->address);
+}
+
+Targets::Targets() = default;
+Targets::Targets(Targets&& other) noexcept = default;
+Targets& Targets::operator=(Targets&& other) noexcept = default;
+Targets::~Targets() = default;
+
+void Targets::locate() {
+  if (root_.locate == nullptr)
+    throw Error(Errc::misuse, "a pointer can be part of a state, but not of an input, a capture or a key");
+  if (table_ == nullptr) table_ = std::make_unique<Table>();
+  table_->clear();
+  table_->announcements = announced_targets;
+  Locator locator(*table_, with_paths_);
+  root_.locate(root_.object, locator);
+  locator.finish();
+  is_located_ = true;
+}
+
+std::uint64_t Targets::identity_of(const void* pointer, TargetKey type) {
+  if (!is_located_) locate();
+  const Table::Object* object = table_->find(pointer, type);
+  if (object == nullptr && table_->announcements != announced_targets) {
+    locate();
+    object = table_->find(pointer, type);
+  }
+  if (object == nullptr) return outside_identity;
+  table_->last_found = static_cast<std::size_t>(object - table_->objects.data());
+  return object->identity;
+}
+
+std::string Targets::path_of_last() { return std::exchange(table_->paths[table_->last_found], {}); }
+
+bool Targets::restore(std::span<const std::uint64_t> identities) {
+  locate();
+  table_->by_identity.clear();
+  for (const Table::Object& object : table_->objects)
+    table_->by_identity[object.identity + object.type] = &object;
+  table_->is_restoring = true;
+  table_->identities = identities;
+  Locator locator(*table_, false);
+  root_.locate(root_.object, locator);
+  locator.finish();
+  return !table_->has_failed && table_->identities.empty();
+}
+
+}  // namespace steplog::detail

@@ -1,0 +1,30 @@
+#include "steplog/detail/archive/walk_memory.hpp"
+
+#include <algorithm>
+
+namespace steplog::detail {
+
+DerivedCache::Slot& DerivedCache::slot_for(const std::type_info& type, Find find) {
+  for (std::size_t at = first_slot_for(type);; ++at) {
+    Slot& slot = storage_[at & mask_];
+    if (slot.type == nullptr || (slot.type == &type && slot.find == find)) return slot;
+  }
+}
+
+const void* DerivedCache::search(const std::type_info& type, Find find) {
+  // It stays sparse, so that the first slot is nearly always the right one.
+  if (8 * used_ >= storage_.size()) {
+    storage_.assign(std::max<std::size_t>(64, 4 * storage_.size()), {});
+    slots_ = storage_.data();
+    mask_ = storage_.size() - 1;
+    used_ = 0;
+  }
+  Slot& slot = slot_for(type, find);
+  if (slot.type == nullptr) {
+    slot = {&type, find, find(type)};
+    ++used_;
+  }
+  return slot.found;
+}
+
+}  // namespace steplog::detail

@@ -1,0 +1,179 @@
+#include "capi/handles.hpp"
+#include "capi/table_walk.hpp"
+#include "visit/engine_base.hpp"
+
+using namespace steplog;
+using namespace steplog::detail;
+
+namespace {
+
+VisitEngine& engine(steplog_visitor* visitor) { return engine_of(visitor->visitor); }
+
+// A type that is no number becomes a tag that the engine refuses.
+Tag tag_of_type(std::uint32_t type) { return type <= STEPLOG_F64 ? static_cast<Tag>(type) : Tag::end; }
+
+bool require(steplog_visitor* visitor, bool condition, const char* problem) {
+  if (!condition) engine(visitor).fail(problem);
+  return condition;
+}
+
+TargetKey key_of_kind(const char* kind) { return kind != nullptr ? xxh3(kind, std::strlen(kind)) : 0; }
+
+// Returns null after it has made the visit fail.
+const Table* table_of(steplog_visitor* visitor, const steplog_field* fields) {
+  const Table* table = nullptr;
+  const steplog_status status =
+      guarded([&] { table = &visitor->tables.get(given(fields, "the table"))->root(); });
+  require(visitor, status == STEPLOG_OK, steplog_message());
+  return table;
+}
+
+struct MemberWalker {
+  const TableMember& member;
+  std::uint8_t* base;
+
+  template <class Archive>
+  void save(Archive& ar) const {
+    save_member(ar, member, base);
+  }
+  void load(Loader& loader, const Field& field) const { load_member(loader.source(), field, member, base); }
+};
+
+struct RowsWalker {
+  TableRows rows;
+  const char* kind;
+
+  template <class Archive>
+  void save(Archive& ar) const {
+    ar.on_count(rows.count);
+    save_rows(ar, rows);
+  }
+  void save(Locator& ar) const {
+    const TargetKey key = key_of_kind(kind);
+    Nothing list = ar.begin_list(Tag::list);
+    for (std::size_t i = 0; kind != nullptr && i < rows.count; ++i) {
+      ar.begin_element(list);
+      ar.on_target(rows.first + i * rows.stride, key);
+    }
+    ar.end_list(list, rows.count);
+  }
+  void load(Loader& loader, const Field& field) const {
+    for (std::size_t i = 0; const Field& element : loader.source().elements(field, rows.count))
+      load_struct(loader.source(), element, *rows.table, rows.first + i++ * rows.stride);
+  }
+};
+
+constexpr ValueFunctions member_functions = functions_of_walker<MemberWalker>();
+constexpr ValueFunctions rows_functions = functions_of_walker<RowsWalker>();
+
+}  // namespace
+
+int steplog_loading(steplog_visitor* visitor) { return engine(visitor).is_loading ? 1 : 0; }
+
+void steplog_visit_number(steplog_visitor* visitor, const char* name, uint32_t type, void* number) {
+  engine(visitor).number(name, tag_of_type(type), number);
+}
+
+void steplog_visit_enum(steplog_visitor* visitor, const char* name, uint32_t type, void* number,
+                        const char* const* names, size_t count) {
+  engine(visitor).enumeration(name, tag_of_type(type), number, {{names, count}});
+}
+
+void steplog_visit_array(steplog_visitor* visitor, const char* name, uint32_t type, void* first,
+                         size_t count) {
+  NumberSpan numbers{tag_of_type(type), first, count};
+  if (require(visitor, is_scalar(numbers.tag), "an array has no known type of number"))
+    engine(visitor).value(name, {&numbers, &number_array_functions});
+}
+
+void steplog_visit_bytes(steplog_visitor* visitor, const char* name, void* block, size_t size) {
+  visitor->visitor.bytes(name, block, size);
+}
+
+void steplog_visit_text(steplog_visitor* visitor, const char* name, char* letters, size_t room) {
+  visitor->visitor.text(name, letters, room);
+}
+
+const char* steplog_visit_string(steplog_visitor* visitor, const char* name, const char* text) {
+  const std::string_view saved = engine(visitor).text(name, text != nullptr ? text : "", uncounted);
+  return saved.data();
+}
+
+void steplog_visit_ref(steplog_visitor* visitor, const char* name, void* pointer, const char* kind) {
+  engine(visitor).reference(name, pointer, key_of_kind(kind));
+}
+
+void steplog_visit_target(steplog_visitor* visitor, const void* object, const char* kind) {
+  if (!engine(visitor).reads_values) engine(visitor).target(object, key_of_kind(kind));
+}
+
+void steplog_visit_fields(steplog_visitor* visitor, void* object, const steplog_field* fields) {
+  const Table* table = table_of(visitor, fields);
+  if (table == nullptr) return;
+  for (const TableMember& member : table->members) {
+    MemberWalker walker{member, static_cast<std::uint8_t*>(object)};
+    if (!member.is_hashed()) engine(visitor).begin_unhashed();
+    is_scalar(member.tag) && member.is_single() && !member.is_pointer()
+        ? engine(visitor).number(member.field.name, member.tag, walker.base + member.field.offset)
+        : engine(visitor).value(member.field.name, {&walker, &member_functions});
+    if (!member.is_hashed()) engine(visitor).end();
+  }
+}
+
+void steplog_visit_numbers(steplog_visitor* visitor, uint32_t type, void* first, size_t count) {
+  NumberSpan numbers{tag_of_type(type), first, count};
+  if (!require(visitor, is_scalar(numbers.tag), "a list has no known type of number") ||
+      engine(visitor).whole_list({&numbers, &number_list_functions}, count))
+    return;
+  for (std::size_t i = 0; i < count; ++i)
+    engine(visitor).number(nullptr, numbers.tag,
+                           static_cast<std::uint8_t*>(first) + i * width_of(numbers.tag));
+}
+
+void steplog_visit_structs(steplog_visitor* visitor, const steplog_field* fields, void* first, size_t count,
+                           const char* kind) {
+  const Table* table = table_of(visitor, fields);
+  if (table == nullptr || !require(visitor, fields->struct_size != 0 && fields->owner_bytes != 0,
+                                   "steplog_visit_structs needs a table that gives the size of its struct"))
+    return;
+  RowsWalker walker{{table, static_cast<std::uint8_t*>(first), count, fields->owner_bytes}, kind};
+  if (engine(visitor).whole_list({&walker, &rows_functions}, count)) return;
+  for (std::size_t i = 0; i < count; ++i) {
+    std::uint8_t* row = walker.rows.first + i * walker.rows.stride;
+    steplog_begin_object(visitor, nullptr);
+    if (kind != nullptr) steplog_visit_target(visitor, row, kind);
+    steplog_visit_fields(visitor, row, fields);
+    steplog_end(visitor);
+  }
+}
+
+int steplog_begin_object(steplog_visitor* visitor, const char* name) {
+  return engine(visitor).begin_object(name) ? 1 : 0;
+}
+
+size_t steplog_begin_list(steplog_visitor* visitor, const char* name, size_t count) {
+  return visitor->visitor.begin_list(name, count);
+}
+
+size_t steplog_begin_map(steplog_visitor* visitor, const char* name, size_t count) {
+  return visitor->visitor.begin_map(name, count);
+}
+
+size_t steplog_begin_keyed(steplog_visitor* visitor, const char* name, size_t count) {
+  return visitor->visitor.begin_keyed(name, count);
+}
+
+size_t steplog_begin_choice(steplog_visitor* visitor, const char* name, size_t index,
+                            const char* const* names, size_t count) {
+  return visitor->visitor.begin_choice(name, index, {names, count});
+}
+
+int steplog_visit_optional(steplog_visitor* visitor, const char* name, int is_present) {
+  return visitor->visitor.optional(name, is_present != 0) ? 1 : 0;
+}
+
+int steplog_begin_unhashed(steplog_visitor* visitor) { return visitor->visitor.begin_unhashed() ? 1 : 0; }
+
+void steplog_end(steplog_visitor* visitor) { visitor->visitor.end(); }
+
+void steplog_visit_fail(steplog_visitor* visitor, const char* problem) { visitor->visitor.fail(problem); }

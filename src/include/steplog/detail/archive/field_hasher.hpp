@@ -1,0 +1,241 @@
+#pragma once
+
+#include "steplog/detail/archive/hasher.hpp"
+
+namespace steplog::detail {
+
+/// The archive that takes the hash and the fingerprints in one walk. The fingerprints are those that a
+/// Fingerprinter would take from the encoded value.
+class FieldHasher : public HashingSaver<FieldHasher> {
+ public:
+  FieldHasher(HashStream& stream, std::uint8_t* at, const PlaceCursor& cursor)
+      : HashingSaver(stream, at), cursor_(cursor) {}
+
+  /// Walks the members that are still put off, and returns the hash. `root` is where the walk began. It gives
+  /// up if there are such members and the root is no structure, because all its paths are then other ones.
+  std::optional<std::uint64_t> finish(Place& root);
+
+  using Apart = std::uint8_t* (*)(HashStream& stream, std::uint8_t* at, const void* object, Place* place,
+                                  std::uint32_t position, std::uint64_t form);
+  template <auto job, bool may_recurse>
+  STEPLOG_NOINLINE STEPLOG_FLATTEN static std::uint8_t* run_apart(HashStream& stream, std::uint8_t* at,
+                                                                  const void* object, Place* place,
+                                                                  std::uint32_t position,
+                                                                  std::uint64_t form) {
+    if constexpr (may_recurse) stream.check_stack(STEPLOG_FRAME_ADDRESS());
+    FieldHasher ar(stream, at, {place, position, form});
+    job(ar, object);
+    return ar.at();
+  }
+  STEPLOG_INLINE void call_apart(Apart function, const void* object) {
+    resume(function(stream(), at(), object, cursor_.place, cursor_.position, cursor_.form));
+  }
+
+  PlaceCursor& cursor() { return cursor_; }
+
+  STEPLOG_INLINE void on_name(const char* name) {
+    close_items();
+    cursor_.to_member(reinterpret_cast<std::uintptr_t>(name));
+  }
+  template <class Walk>
+  STEPLOG_INLINE void on_unnamed(const Walk& walk) {
+    if (items_.list.place != nullptr) {
+      ++items_.count;
+      cursor_.to_element(items_.list);
+    } else {
+      cursor_.to_member(unnamed_key);
+    }
+    walk();
+  }
+  template <class Walk>
+  STEPLOG_INLINE void on_unhashed(const Walk& /*walk*/) {
+    close_items();
+  }
+  STEPLOG_INLINE void on_token(Tag tag) { cursor_.add_token(static_cast<std::uint8_t>(tag)); }
+  STEPLOG_INLINE void on_version(Tag tag, std::uint32_t (*version)()) {
+    tag == Tag::version ? close_items() : cursor_.add_token(std::uint64_t{version()} << 8U);
+  }
+  /// The unnamed members from here on are the elements of a list, as in an Encoder.
+  STEPLOG_INLINE void on_size_tag(std::uint64_t size) {
+    on_name("size");
+    on_number(size);
+    on_name("items");
+    items_ = {cursor_.enter_list(), 0};
+  }
+
+  /// The list that follows a size tag. Its place is null if there is none.
+  struct Items {
+    PlaceCursor::List list;
+    std::size_t count;
+  };
+  struct Structure {
+    Link* outer_link;
+    Items outer_items;
+  };
+  STEPLOG_INLINE Structure begin_structure() {
+    const Structure structure{cursor_.enter_structure(), items_};
+    items_.list.place = nullptr;
+    return structure;
+  }
+  STEPLOG_INLINE void end_structure(const Structure& structure) {
+    close_items();
+    cursor_.leave_structure(structure.outer_link);
+    items_ = structure.outer_items;
+  }
+
+  template <class T>
+  STEPLOG_INLINE void on_number(const T& number) {
+    const auto bits = canonical_bits(number);
+    put(bits);
+    cursor_.add_number(tag_of<T>(), bits);
+  }
+  STEPLOG_INLINE void on_text(std::string_view text) {
+    put_text(text);
+    cursor_.add(cursor_.place, static_cast<std::uint32_t>(xxh3(text.data(), text.size())));
+  }
+  template <class T>
+  STEPLOG_INLINE void on_array(const T* numbers, std::size_t count) {
+    if (std::is_integral_v<T> || count * sizeof(T) > max_inline_bytes)
+      return on_number_array(tag_of<T>(), numbers, count);
+    PlaceCursor::List list = cursor_.enter_list();
+    for (std::size_t i = 0; i < count; ++i) {
+      cursor_.to_element(list);
+      on_number(numbers[i]);
+    }
+    cursor_.position = list.position;
+  }
+  STEPLOG_INLINE void on_number_array(Tag tag, const void* numbers, std::size_t count) {
+    resume(stream().add_numbers(at(), tag, numbers, count, PlaceCursor::element_of(cursor_.place),
+                                PlaceCursor::first_position(cursor_.position)));
+  }
+  STEPLOG_INLINE void on_number_list(Tag tag, const void* numbers, std::size_t count) {
+    cursor_.add_size(cursor_.place, count);
+    if (count != 0) on_number_array(tag, numbers, count);
+  }
+
+  STEPLOG_INLINE PlaceCursor::List begin_list(Tag /*tag*/) { return cursor_.enter_list(); }
+  STEPLOG_INLINE void begin_element(PlaceCursor::List& list) {
+    make_room();
+    cursor_.to_element(list);
+  }
+  STEPLOG_INLINE void end_list(const PlaceCursor::List& list, std::size_t count) {
+    cursor_.leave_list(list, count);
+    resume(at());
+  }
+  STEPLOG_INLINE Place* begin_map_key() { return cursor_.to_map_key(); }
+  STEPLOG_INLINE void begin_map_value(Place* element) { cursor_.to_map_value(element); }
+  STEPLOG_INLINE void end_map_entry(Place* /*element*/) {}
+
+  template <class T>
+  STEPLOG_INLINE void on_rows(const T* rows, std::size_t count) {
+    if constexpr (PlainNumber<T>) {
+      on_number_list(tag_of_plain<T>(), rows, count);
+    } else if (count == 0) {
+      cursor_.add_size(cursor_.place, 0);
+    } else {
+      const std::span<const T> all(rows, count);
+      apart<&FieldHasher::walk_rows<T>, !MayBeRow<T>>(&all);
+    }
+  }
+  template <class Entries>
+  STEPLOG_INLINE void on_entries(const Entries& entries) {
+    if constexpr (Entries::may_be_rows) {
+      if (entries.size() >= min_rows && in_bulk(entries)) return;
+    }
+    each_row(entries, Tag::map);
+  }
+
+  STEPLOG_INLINE void on_null() {
+    put(std::uint8_t{0});
+    cursor_.add(cursor_.place, null_word);
+  }
+  STEPLOG_INLINE void on_same_as(std::uint32_t number) {
+    put(std::uint8_t{2});
+    put(number);
+    cursor_.add(cursor_.place, number);
+  }
+  STEPLOG_INLINE void begin_derived(const char* name) {
+    put_derived(name);
+    cursor_.to_alternative(reinterpret_cast<std::uintptr_t>(name), name);
+  }
+  STEPLOG_INLINE void begin_alternative(std::uint32_t index, std::string_view label) {
+    put(index);
+    cursor_.to_alternative(static_cast<std::uintptr_t>(label.empty() ? std::uint64_t{index} + 1
+                                                                     : xxh3(label.data(), label.size())),
+                           label);
+  }
+  void serializeDeferments();
+
+ private:
+  /// With fewer rows than this, setting the vector code up costs more than it saves.
+  static constexpr std::size_t min_rows = 24;
+
+  STEPLOG_INLINE void close_items() {
+    if (items_.list.place == nullptr) return;
+    cursor_.leave_list(items_.list, items_.count);
+    items_.list.place = nullptr;
+  }
+  void walk_deferments();
+
+  template <class T>
+  static void walk_rows(FieldHasher& ar, const void* object) {
+    const auto rows = *static_cast<const std::span<const T>*>(object);
+    if constexpr (MayBeRow<T>) {
+      if (rows.size() >= min_rows && ar.in_bulk(rows)) return;
+    }
+    ar.each_row(rows);
+  }
+
+  /// Takes the rows with vector code, and returns true, if they all have one flat layout.
+  template <class Rows>
+  STEPLOG_INLINE bool in_bulk(Rows rows) {
+    std::uint8_t* end = try_in_bulk(stream(), at(), rows, *cursor_.place, cursor_.position);
+    if (end != nullptr) resume(end);
+    return end != nullptr;
+  }
+
+  template <class Rows>
+  STEPLOG_NOINLINE static std::uint8_t* try_in_bulk(HashStream& stream, std::uint8_t* at, Rows rows,
+                                                    Place& list, std::uint32_t position) {
+    BulkRows bulk{&rows, rows.size()};
+    bulk.describe = [](const void* all, RowPlan& plan) {
+      RowInspector::describe((*static_cast<const Rows*>(all))[0], plan);
+    };
+    bulk.write = [](HashStream& to, std::uint8_t* from, const void* all, std::size_t first,
+                    std::size_t count) {
+      const Rows some = static_cast<const Rows*>(all)->subspan(first, count);
+      if constexpr (requires { some.data(); }) {
+        return Hasher::run_apart<&Hasher::walk_rows<typename Rows::value_type>, false>(to, from, &some);
+      } else {
+        return Hasher::run_apart<&Hasher::walk_entries<Rows>, false>(to, from, &some);
+      }
+    };
+    if constexpr (requires { rows.data(); }) {
+      bulk.layout = inspect_rows(rows.data(), rows.size());
+      bulk.memory = rows.data();
+    } else {
+      bulk.layout = inspect_entries(rows);
+    }
+    return bulk.layout.flat ? add_in_bulk(stream, at, bulk, list, position) : nullptr;
+  }
+
+  struct BulkRows {
+    const void* rows;
+    std::size_t count;
+    RowLayout layout{};
+    /// Where the rows lie side by side, if they do.
+    const void* memory = nullptr;
+    void (*describe)(const void* rows, RowPlan& plan) = nullptr;
+    /// Writes the canonical bytes of some rows.
+    std::uint8_t* (*write)(HashStream& stream, std::uint8_t* at, const void* rows, std::size_t first,
+                           std::size_t count) = nullptr;
+  };
+  /// Returns null if the rows must be walked one by one after all.
+  static std::uint8_t* add_in_bulk(HashStream& stream, std::uint8_t* at, const BulkRows& bulk, Place& list,
+                                   std::uint32_t position);
+
+  PlaceCursor cursor_;
+  Items items_{};
+};
+
+}  // namespace steplog::detail

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+namespace steplog::detail {
+
+/// Gives integers ranks that rise as they do.
+template <class T>
+requires std::is_integral_v<T> || std::is_enum_v<T>
+constexpr std::uint64_t rank_of_integer(T value) {
+  if constexpr (std::is_enum_v<T>) {
+    return rank_of_integer(static_cast<std::underlying_type_t<T>>(value));
+  } else if constexpr (std::is_same_v<T, char>) {
+    return static_cast<unsigned char>(value);
+  } else {
+    return static_cast<std::uint64_t>(value) ^ (std::is_signed_v<T> ? std::uint64_t{1} << 63U : 0);
+  }
+}
+
+/// Puts the elements of one hash map or keyed collection in an order that is the same on every platform.
+class Ranking {
+ public:
+  struct Entry {
+    std::uint64_t rank;
+    const void* item;
+  };
+  /// Decides between entries of equal rank.
+  using TieKey = std::pair<std::uint64_t, std::uint64_t>;
+  using FindTieKey = TieKey (*)(void* context, const void* item);
+
+  /// Returns room for `count` entries, which the caller must fill.
+  Entry* begin(std::size_t count);
+  /// Sorts by rank, then by `tie_key` if that is given, and last by the order in which they were filled in.
+  void sort(FindTieKey tie_key = nullptr, void* context = nullptr);
+
+  [[nodiscard]] std::size_t size() const { return count_; }
+  /// Where the entry that is number `index` after sorting was filled in.
+  [[nodiscard]] std::uint32_t origin(std::size_t index) const {
+    return static_cast<std::uint32_t>(order_[index]);
+  }
+  [[nodiscard]] const Entry& operator[](std::size_t index) const { return entries_[origin(index)]; }
+
+ private:
+  bool sort_dense(std::uint64_t low, std::uint64_t high);
+  void sort_by_digits(unsigned bits);
+  void sort_equal_digits(FindTieKey tie_key, void* context);
+
+  std::size_t count_ = 0;
+  std::vector<Entry> entries_;
+  /// The leading bits of a rank, and below those its origin.
+  std::vector<std::uint64_t> order_;
+  std::vector<std::uint64_t> spare_;
+  std::vector<std::uint32_t> slots_;
+};
+
+/// Keeps the memory of a Ranking for each level at which such collections nest.
+class Rankings {
+ public:
+  /// The result is good until the matching `give_back`.
+  Ranking& take();
+  void give_back() { --used_; }
+  void give_all_back() { used_ = 0; }
+
+ private:
+  std::vector<std::unique_ptr<Ranking>> all_;
+  std::size_t used_ = 0;
+};
+
+}  // namespace steplog::detail

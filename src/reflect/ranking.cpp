@@ -1,0 +1,106 @@
+#include "steplog/detail/reflect/ranking.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace steplog::detail {
+
+Ranking::Entry* Ranking::begin(std::size_t count) {
+  count_ = count;
+  if (entries_.size() < count) {
+    entries_.resize(count);
+    order_.resize(count);
+  }
+  return entries_.data();
+}
+
+void Ranking::sort(FindTieKey tie_key, void* context) {
+  const Entry* entries = entries_.data();
+  std::size_t rising = count_ == 0 ? 0 : 1;
+  while (rising < count_ && entries[rising - 1].rank < entries[rising].rank) ++rising;
+  if (rising == count_) {
+    for (std::size_t i = 0; i < count_; ++i) order_[i] = i;
+    return;
+  }
+
+  std::uint64_t low = entries[0].rank;
+  std::uint64_t high = low;
+  for (std::size_t i = 1; i < count_; ++i) {
+    low = std::min(low, entries[i].rank);
+    high = std::max(high, entries[i].rank);
+  }
+  if (constexpr std::uint64_t max_sparseness = 4;
+      high - low < max_sparseness * count_ && sort_dense(low, high))
+    return;
+
+  // The ranks are sorted by as few leading bits as tell nearly all of them apart.
+  const auto all_bits = static_cast<unsigned>(std::bit_width(high - low));
+  const unsigned bits = std::min({all_bits, static_cast<unsigned>(std::bit_width(count_)) + 8, 32U});
+  std::uint64_t* order = order_.data();
+  for (std::size_t i = 0; i < count_; ++i) order[i] = (entries[i].rank - low) >> (all_bits - bits) << 32U | i;
+  if (constexpr std::size_t min_for_digits = 48; count_ < min_for_digits) {
+    std::sort(order, order + count_);
+  } else {
+    sort_by_digits(bits);
+  }
+  if (bits != all_bits || tie_key != nullptr) sort_equal_digits(tie_key, context);
+}
+
+// Puts each entry in the slot of its rank. Returns false if two have the same.
+bool Ranking::sort_dense(std::uint64_t low, std::uint64_t high) {
+  slots_.assign(static_cast<std::size_t>(high - low) + 1, 0);
+  const Entry* entries = entries_.data();
+  std::uint32_t* slots = slots_.data();
+  for (std::size_t i = 0, count = count_; i < count; ++i)
+    slots[entries[i].rank - low] = static_cast<std::uint32_t>(i + 1);
+  std::uint64_t* to = order_.data();
+  for (const std::uint32_t slot : slots_) {
+    *to = slot - 1;
+    to += slot != 0 ? 1 : 0;
+  }
+  return to == order_.data() + count_;
+}
+
+// A radix sort, from the lowest digit up.
+void Ranking::sort_by_digits(unsigned bits) {
+  constexpr unsigned max_digit_bits = 11;
+  const unsigned passes = (bits + max_digit_bits - 1) / max_digit_bits;
+  spare_.resize(order_.size());
+  for (unsigned pass = 0; pass < passes; ++pass) {
+    const unsigned digit_bits = (bits + passes - 1) / passes;
+    const unsigned shift = 32 + pass * digit_bits;
+    const std::size_t mask = (std::size_t{1} << digit_bits) - 1;
+    const std::uint64_t* from = order_.data();
+    std::uint64_t* to = spare_.data();
+    const std::size_t count = count_;
+    std::array<std::uint32_t, std::size_t{1} << max_digit_bits> starts;
+    std::fill_n(starts.begin(), mask + 1, 0);
+    for (std::size_t i = 0; i < count; ++i) ++starts[from[i] >> shift & mask];
+    for (std::uint32_t digit = 0, total = 0; digit <= mask; ++digit)
+      total += std::exchange(starts[digit], total);
+    for (std::size_t i = 0; i < count; ++i) to[starts[from[i] >> shift & mask]++] = from[i];
+    order_.swap(spare_);
+  }
+}
+
+void Ranking::sort_equal_digits(FindTieKey tie_key, void* context) {
+  const auto comes_first = [&](std::uint64_t a, std::uint64_t b) {
+    const Entry& x = entries_[static_cast<std::uint32_t>(a)];
+    const Entry& y = entries_[static_cast<std::uint32_t>(b)];
+    if (x.rank != y.rank) return x.rank < y.rank;
+    if (tie_key == nullptr) return a < b;
+    return std::pair(tie_key(context, x.item), a) < std::pair(tie_key(context, y.item), b);
+  };
+  for (std::size_t first = 0, end = 1; first < count_; first = end++) {
+    while (end < count_ && order_[end] >> 32U == order_[first] >> 32U) ++end;
+    if (end - first > 1) std::sort(order_.data() + first, order_.data() + end, comes_first);
+  }
+}
+
+Ranking& Rankings::take() {
+  if (used_ == all_.size()) all_.push_back(std::make_unique<Ranking>());
+  return *all_[used_++];
+}
+
+}  // namespace steplog::detail

@@ -1,0 +1,329 @@
+#include "base/text.hpp"
+#include "visit/engine_base.hpp"
+
+namespace steplog::detail {
+namespace {
+
+// Turns the calls of a visit into the events that a Saver would give the archive.
+template <class Archive>
+class SavingEngine final : public GuardedEngine {
+ public:
+  SavingEngine(Archive& ar, bool is_in_object) : ar_(ar), is_in_object_(is_in_object) {
+    reads_values = !is_locator;
+    if constexpr (is_encoder) notes_addresses = ar.notes_addresses();
+    frames_.reserve(8);
+    frames_.push_back({is_in_object ? Open::root_object : Open::root_value});
+  }
+
+  void run(void* object, void (*visit)(void* object, Visitor& visitor)) {
+    GuardedEngine::run(object, visit);
+    if (frames_.size() != 1 || (frames_[0].open == Open::root_value && frames_[0].done != 1))
+      throw_unbalanced();
+  }
+
+  STEPLOG_FLATTEN void number(const char* name, Tag tag, void* number) override {
+    if (is_in_object_ && name != nullptr) {
+      guarded([&] {
+        ar_.on_name(name);
+        if constexpr (!is_locator) save_number(ar_, tag, number);
+      });
+    } else {
+      enumeration(name, tag, number, {});
+    }
+  }
+
+  STEPLOG_NOINLINE void enumeration(const char* name, Tag tag, void* number, const Names& names) override {
+    guarded([&] {
+      begin_value(name);
+      if constexpr (is_locator) {
+        if (is_key()) as_number(tag, number, [&]<class T>(T* /*typed*/) { name_key(load_bytes<T>(number)); });
+      } else if (names.labels != nullptr || !names.list.empty()) {
+        ar_.on_token(Tag::enumeration);
+        if constexpr (is_encoder) label(names);
+      }
+      save_number(ar_, tag, number);
+      end_value();
+    });
+  }
+
+  std::string_view text(const char* name, std::string_view text, std::size_t /*max_size*/) override {
+    guarded([&] {
+      begin_value(name);
+      if (is_locator && is_key()) name_key(text);
+      ar_.on_text(text);
+      end_value();
+    });
+    return text;
+  }
+
+  void reference(const char* name, void* pointer, TargetKey type) override {
+    guarded([&] {
+      begin_value(name);
+      ar_.on_reference(pointer, type);
+      end_value();
+    });
+  }
+
+  void value(const char* name, const ErasedValue& value) override {
+    guarded([&] {
+      begin_value(name);
+      ar_.value(value);
+      end_value();
+    });
+  }
+
+  bool whole_list(const ErasedValue& list, std::size_t count) override {
+    Frame& frame = frames_.back();
+    if (frame.open != Open::list || frame.kind > ListKind::follows_ids || frame.done != 0 ||
+        frame.count != count)
+      return false;
+    frame.open = Open::whole_list;
+    guarded([&] { ar_.value(list); });
+    return true;
+  }
+
+  bool begin_object(const char* name) override {
+    return guarded([&] {
+      begin_value(name);
+      push(Open::object).structure = ar_.begin_structure();
+    });
+  }
+
+  void target([[maybe_unused]] const void* object, [[maybe_unused]] TargetKey type) override {
+    if constexpr (is_locator) guarded([&] { ar_.on_open_target(object, type); });
+  }
+
+  // The archive hears of a list only with its first element, since `whole_list` may come instead.
+  std::size_t begin_list(const char* name, ListKind kind, std::size_t count) override {
+    guarded([&] {
+      begin_value(name);
+      if (kind == ListKind::follows_ids) ar_.on_mark(Mark::follows_ids);
+      Frame& frame = push(Open::list);
+      frame.kind = kind;
+      frame.count = count;
+    });
+    return SkippingEngine::unchanged(count);
+  }
+
+  std::size_t begin_choice(const char* name, std::size_t index, std::size_t count, const Names& names,
+                           bool opens_object) override {
+    guarded([&] {
+      if (index >= count) throw_misuse(cat("gave case ", index, " of a choice that has ", count));
+      begin_value(name);
+      const char* label = names.list.empty() ? nullptr : names.list[index];
+      ar_.begin_alternative(static_cast<std::uint32_t>(index), label != nullptr ? label : "");
+      push(Open::choice);
+      if (opens_object) push(Open::object).structure = ar_.begin_structure();
+    });
+    return index;
+  }
+
+  bool optional(const char* name, bool is_present) override {
+    guarded([&] {
+      begin_value(name);
+      if (is_present) {
+        ar_.on_present();
+        push(Open::present);
+      } else {
+        ar_.on_null();
+        end_value();
+      }
+    });
+    return is_present;
+  }
+
+  bool begin_unhashed() override {
+    bool is_wanted = is_locator;
+    if constexpr (is_encoder) is_wanted = ar_.takes_unhashed();
+    return guarded([&] {
+             if (!is_in_object_ && frames_.back().open != Open::unhashed)
+               throw_misuse("may leave only members of an object out of the hash");
+             is_wanted ? void(push(Open::unhashed)) : skipper().skip_until_end(*this);
+           }) &&
+           is_wanted;
+  }
+
+  void end() override {
+    guarded([&] {
+      Frame& frame = frames_.back();
+      const Open open = frame.open;
+      if (open == Open::object) {
+        ar_.end_structure(frame.structure);
+      } else if (open == Open::list) {
+        end_list(frame);
+      } else if (open != Open::whole_list && open != Open::unhashed) {
+        throw_unbalanced();
+      }
+      pop();
+      if (open != Open::unhashed) end_value();
+    });
+  }
+
+  std::uint32_t entity_order(std::uint32_t order, std::uint64_t rank) override {
+    frames_.back().order = order;
+    frames_.back().rank = rank;
+    return order;
+  }
+
+  void fail(std::string_view problem) override {
+    guarded([&] { throw Error(Errc::misuse, std::string(problem)); });
+  }
+
+ private:
+  static constexpr bool is_encoder = std::is_same_v<Archive, Encoder>;
+  static constexpr bool is_locator = std::is_same_v<Archive, Locator>;
+
+  // `choice` and `present` close by themselves after one value.
+  enum class Open { root_object, object, root_value, unhashed, list, whole_list, choice, present };
+
+  struct Frame {
+    Open open;
+    ListKind kind = ListKind::list;
+    // In a map, whether the key has been given and the value has not.
+    bool has_key = false;
+    std::size_t count = 0;
+    std::size_t done = 0;
+    std::optional<std::uint32_t> order{};
+    std::uint64_t rank = 0;
+    decltype(std::declval<Archive&>().begin_structure()) structure{};
+    decltype(std::declval<Archive&>().begin_list(Tag::list)) list{};
+    decltype(std::declval<Archive&>().begin_map_key()) entry{};
+
+    [[nodiscard]] bool is_map() const { return kind == ListKind::map || kind == ListKind::keyed; }
+  };
+
+  Frame& push(Open open) {
+    if (frames_.size() > 2 * max_nesting) throw_nests_too_deeply();
+    is_in_object_ = open == Open::object;
+    return frames_.emplace_back(Frame{open});
+  }
+  void pop() {
+    frames_.pop_back();
+    is_in_object_ = frames_.back().open <= Open::object;
+  }
+  [[nodiscard]] bool is_key() const { return frames_.back().is_map() && !frames_.back().has_key; }
+
+  void begin_member(const char* name) {
+    name != nullptr ? ar_.on_name(name) : ar_.on_unnamed([] {});
+  }
+
+  void begin_value(const char* name) {
+    if (is_in_object_) return begin_member(name);
+    Frame& frame = frames_.back();
+    if (frame.open == Open::list) {
+      begin_element(frame);
+    } else if (frame.open == Open::unhashed) {
+      ar_.begin_unhashed();
+      begin_member(name);
+    } else if (frame.open == Open::whole_list) {
+      throw_misuse("gave more elements than it said that a list has");
+    } else if (frame.open == Open::root_value && frame.done != 0) {
+      throw_unbalanced();
+    }
+  }
+
+  void end_value() {
+    while (!is_in_object_) {
+      Frame& frame = frames_.back();
+      if (frame.open == Open::list) return end_element(frame);
+      if (frame.open == Open::unhashed) return ar_.end_unhashed();
+      if (frame.open == Open::root_value) return void(++frame.done);
+      if (frame.open == Open::choice) ar_.end_choice();
+      pop();
+    }
+  }
+
+  void open_list(Frame& frame) {
+    if (frame.count != uncounted && frame.kind != ListKind::fixed_list) ar_.on_count(frame.count);
+    if (frame.kind == ListKind::keyed) ar_.on_mark(Mark::keyed);
+    frame.list = ar_.begin_list(frame.is_map() ? Tag::map : Tag::list);
+    if (frame.kind == ListKind::keyed) ar_.begin_keyed();
+  }
+
+  void begin_element(Frame& frame) {
+    if (frame.has_key) return;
+    if (frame.done == 0) open_list(frame);
+    if (frame.count == uncounted) ar_.on_hashed_byte(1);
+    ar_.begin_element(frame.list);
+    if (frame.is_map()) frame.entry = ar_.begin_map_key();
+    if (frame.kind != ListKind::keyed) return;
+    if (!frame.order) frame.rank = frame.done;
+    frame.structure = ar_.begin_structure();
+    ar_.on_name("id");
+  }
+
+  void end_element(Frame& frame) {
+    if (frame.is_map() && !std::exchange(frame.has_key, !frame.has_key)) return end_key(frame);
+    if (frame.is_map()) ar_.end_map_entry(frame.entry);
+    ar_.end_element(frame.list);
+    ++frame.done;
+  }
+
+  void end_key(Frame& frame) {
+    if (frame.kind == ListKind::keyed) {
+      ar_.on_name("order");
+      ar_.on_number(std::exchange(frame.order, {}).value_or(static_cast<std::uint32_t>(frame.done)));
+      ar_.end_structure(frame.structure);
+      ar_.begin_entity(frame.rank);
+    }
+    if (name_entry_) std::exchange(name_entry_, {})();
+    ar_.begin_map_value(frame.entry);
+  }
+
+  void end_list(Frame& frame) {
+    if (frame.has_key) throw_misuse("gave a key with no value");
+    if (frame.count != uncounted && frame.count != frame.done)
+      throw_misuse(cat("said that a list has ", counted(frame.count, "element"), ", and gave ", frame.done));
+    if (frame.done == 0) open_list(frame);
+    if (frame.count == uncounted) ar_.on_hashed_byte(0);
+    if (frame.kind == ListKind::keyed) ar_.end_keyed();
+    ar_.end_list(frame.list, frame.done);
+  }
+
+  // A Locator names an entry by its key, once that key has ended.
+  template <class Key>
+  void name_key([[maybe_unused]] const Key& key) {
+    if constexpr (is_locator && !std::is_floating_point_v<Key>) {
+      if (!frames_.back().order) frames_.back().rank = rank_of(key);
+      if (!ar_.spells_paths()) return;
+      using Copy = std::conditional_t<std::is_integral_v<Key>, Key, std::string>;
+      name_entry_ = [this, copy = Copy(key)] {
+        ar_.on_key(copy, frames_.back().kind == ListKind::keyed ? "#" : "");
+      };
+    }
+  }
+
+  void label(const Names& names) {
+    if (!ar_.takes_labels()) return;
+    if (names.labels != nullptr) return ar_.on_labels(names.labels());
+    ar_.on_labels(ar_.labels_of(names.list));
+  }
+
+  Archive& ar_;
+  std::vector<Frame> frames_;
+  bool is_in_object_;
+  std::function<void()> name_entry_;
+};
+
+}  // namespace
+
+template <class Archive>
+void run_visit(Archive& ar, void* object, void (*visit)(void* object, Visitor& visitor)) {
+  SavingEngine<Archive>(ar, true).run(object, visit);
+}
+
+template <class Archive>
+void run_visit_of_value(Archive& ar, void* object, void (*visit)(void* object, Visitor& visitor)) {
+  SavingEngine<Archive>(ar, false).run(object, visit);
+}
+
+#define STEPLOG_INSTANTIATE(Archive)                                   \
+  template void run_visit(Archive&, void*, void (*)(void*, Visitor&)); \
+  template void run_visit_of_value(Archive&, void*, void (*)(void*, Visitor&));
+STEPLOG_INSTANTIATE(Hasher)
+STEPLOG_INSTANTIATE(FieldHasher)
+STEPLOG_INSTANTIATE(Locator)
+STEPLOG_INSTANTIATE(Encoder)
+#undef STEPLOG_INSTANTIATE
+
+}  // namespace steplog::detail

@@ -1,0 +1,102 @@
+// A game that is built twice: as usual, and without exceptions and RTTI. The two must record the same.
+// `--bug` makes a pointer go wrong at step 40.
+
+#include <cstdio>
+#include <deque>
+#include <steplog/steplog.hpp>
+#include <unordered_map>
+#include <variant>
+
+namespace {
+
+enum class Mood : std::uint8_t { calm, wild };
+
+struct Spot {
+  float x = 0, y = 0;
+};
+
+struct Critter {
+  std::uint32_t id = 0;
+  Mood mood = Mood::calm;
+  Spot spot;
+  std::optional<std::string> nickname;
+  std::variant<std::monostate, int, Spot> plan;
+};
+
+class Weather {
+ public:
+  void turn() {
+    wind_.advance();
+    gusts_ = (gusts_ + 1) & 7U;
+  }
+
+ private:
+  friend STEPLOG_FIELDS(Weather, wind_, gusts_)
+
+      steplog::Oscillator wind_{1, 50};
+  unsigned gusts_ : 3 = 0;
+};
+
+struct Land {
+  std::array<Spot, 2> gates;
+  std::uint8_t soil[2][3] = {};  // NOLINT(modernize-avoid-c-arrays)
+  std::vector<float> rain;
+  std::vector<bool> seen;
+  std::unordered_map<std::string, std::pair<int, steplog::Key>> signs;
+  std::map<int, std::unique_ptr<std::optional<Spot>>> nests;
+  std::tuple<int, bool> record;
+  Weather weather;
+};
+
+struct Meadow {
+  steplog::Random random;
+  std::deque<Critter> critters;
+  Critter* leader = nullptr;
+  Land land;
+  int camera = 0;
+
+  void visit(steplog::Visitor& v) {
+    v.field("random", random);
+    v.field("leader", steplog::ref(leader));
+    v.field("critters", steplog::keyed(critters, &Critter::id));
+    v.field("land", land);
+    v.field("camera", steplog::unhashed(camera));
+  }
+
+  void update(std::uint32_t step, const steplog::Input& input) {
+    const Spot spot{random.unit(), input.mouse.x};
+    Critter& born =
+        critters.emplace_front(Critter{step, random.chance(1, 2) ? Mood::wild : Mood::calm, spot, {}, {}});
+    if (step % 3 == 0) born.nickname = "tiny";
+    step % 2 == 0 ? born.plan = spot : born.plan = 4;
+    if (critters.size() > 30) critters.pop_back();
+    leader = &critters[critters.size() / 2];
+    land.gates[step % 2] = spot;
+    ++land.soil[1][step % 3];
+    land.rain.push_back(spot.x);
+    land.seen.push_back(input.keys.down.empty());
+    land.signs[std::to_string(step % 9)] = {static_cast<int>(step), steplog::Key::a};
+    land.nests[static_cast<int>(step % 4)] =
+        step % 3 == 0 ? nullptr : std::make_unique<std::optional<Spot>>(spot);
+    land.weather.turn();
+    ++camera;
+  }
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const bool has_bug = argc > 1 && std::string_view(argv[1]) == "--bug";
+  steplog::Session session(steplog::Options::from_environment("meadow", {60, 60}));
+  Meadow meadow{steplog::Random(session.seed()), {}, nullptr, {}};
+  session.start(meadow, steplog::with_loading);
+  if (const std::optional<steplog::Error> error = session.error()) std::printf("kept: %s\n", error->what());
+  while (session.running() && (session.replaying() || session.clock().index() < 100)) {
+    steplog::Input input;
+    const steplog::Step step = session.begin_step(input);
+    meadow.update(static_cast<std::uint32_t>(step.index), input);
+    if (has_bug && step.index == 40) meadow.leader = nullptr;
+    session.end_step(meadow);
+  }
+  return session.finish(meadow).exit_code();
+}

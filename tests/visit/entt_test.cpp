@@ -1,0 +1,91 @@
+#include <glm/gtc/quaternion.hpp>
+#include <glm/mat3x3.hpp>
+#include <steplog/entt.hpp>
+
+#include "support/states.hpp"
+
+namespace steplog::test {
+namespace {
+
+struct Pose {
+  glm::vec3 position{};
+  glm::quat turn{1, 0, 0, 0};
+};
+struct Vigor {
+  int hp = 100;
+};
+struct Burning {};
+struct Pinned {
+  static constexpr bool in_place_delete = true;
+  std::string name;
+};
+
+auto state_of(entt::registry& registry) { return entt_registry<Pose, Vigor, Burning, Pinned>(registry); }
+
+void populate(entt::registry& registry, int count) {
+  for (int i = 0; i < count; ++i) {
+    const entt::entity entity = registry.create();
+    registry.emplace<Pose>(entity, glm::vec3(i, 0, 1));
+    if (i % 2 == 1) registry.emplace<Vigor>(entity);
+    if (i % 3 == 0) registry.emplace<Burning>(entity);
+    if (i % 4 == 0) registry.emplace<Pinned>(entity, "post");
+  }
+}
+
+}  // namespace
+
+TEST_CASE("glm's vectors, quaternions and matrices need no code") {
+  check_type(glm::ivec2(1, 2), R"({"x":1,"y":2})");
+  CHECK(hash_state(glm::quat(4, 1, 2, 3)) == hash_state(glm::vec4(1, 2, 3, 4)));
+  CHECK(hash_state(*round_trip(glm::mat3(2))) == hash_state(std::array<float, 9>{2, 0, 0, 0, 2, 0, 0, 0, 2}));
+}
+
+TEST_CASE("EnTT: a component is named by its type and its entity, and one death reads as one") {
+  entt::registry expected;
+  entt::registry actual;
+  populate(expected, 60);
+  populate(actual, 60);
+  const entt::entity five{5};
+  actual.get<Vigor>(five).hp = 99;
+  CHECK(differences(state_of(expected), state_of(actual)) == Strings{"Vigor[#5].hp expected 100, actual 99"});
+  CHECK(changed_fingerprints(StateRef::to(state_of(expected)), StateRef::to(state_of(actual))) ==
+        Strings{"Vigor[].hp"});
+  CHECK(address_of(StateRef::to(state_of(actual)), "Pose[#5].position.z") ==
+        &actual.get<Pose>(five).position.z);
+  actual.destroy(five);
+  CHECK(differences(state_of(expected), state_of(actual)) ==
+        Strings{"entities[#5] #5 was removed",
+                "Pose[#5] #5 was removed: {position: {x: 5.0, y: 0.0, z: 1.0}, turn: {x: 0.0, y: 0.0, z: "
+                "0.0, w: 1.0}}",
+                "Vigor[#5] #5 was removed: {hp: 100}"});
+}
+
+TEST_CASE("EnTT: an entity that came and went unseen is a difference") {
+  entt::registry expected;
+  entt::registry actual;
+  actual.destroy(actual.create());
+  CHECK(hash_state(state_of(expected)) != hash_state(state_of(actual)));
+  CHECK_HAS(differences(state_of(expected), state_of(actual)).at(0), "released_entities.size");
+}
+
+TEST_CASE("EnTT: a loaded registry iterates and makes entities as the saved one does") {
+  SEEDED_RANDOM(random);
+  entt::registry saved;
+  entt::registry loaded;
+  if (GENERATE(false, true)) {
+    saved.group<Pose, Vigor>();
+    loaded.group<Pose, Vigor>();
+  }
+  populate(loaded, 300);
+  for (int round = 0; round < 5; ++round) {
+    populate(saved, 40);
+    for (int i = 0; i < 25; ++i)
+      saved.destroy(saved.storage<Pose>().data()[random.below(saved.storage<Pose>().size())]);
+  }
+  auto into = state_of(loaded);
+  copy_state(StateRef::to(state_of(saved)), StateRef::loadable(into));
+  CHECK(std::ranges::equal(saved.view<Vigor>(), loaded.view<Vigor>()));
+  for (int i = 0; i < 100; ++i) REQUIRE(saved.create() == loaded.create());
+}
+
+}  // namespace steplog::test

@@ -1,0 +1,48 @@
+#include "contest.hpp"
+
+#include "session/session_impl.hpp"
+
+namespace bench {
+
+void Contest::add_session(const std::string& name, const StateRef& state, Options options) {
+  options.game = "contest";
+  options.clock = {60, 60};
+  const auto session = std::make_shared<SessionImpl>(std::move(options), inspect_build);
+  session->start(state);
+  add(name, [session, state] {
+    std::uint32_t buttons = 0;
+    LastCall unused = nullptr;
+    session->begin_step(InputRef::to(buttons), unused);
+    session->end_step(state);
+  });
+  finishes_.emplace_back([session] { return session->finish(); });
+}
+
+void Contest::add_recording(const std::string& name, const StateRef& state, Detail detail) {
+  add_session(name, state, {.record = scratch(name), .overwrite = true, .detail = detail});
+}
+
+void Contest::add_replay(const std::string& name, const StateRef& state, const std::string& recorded) {
+  add_session(name, state, {.replay = scratch(recorded)});
+}
+
+void Contest::run(benchmark::State& loop, const std::function<void()>& update) {
+  Random random;
+  for (int step = 0; step < steps; ++step) {
+    update();
+    random.shuffle(contenders_);
+    for (Contender& contender : contenders_) {
+      warm_up_();
+      const Time::time_point start = Time::now();
+      contender.run();
+      contender.ns.push_back(ns_since(start));
+    }
+  }
+  for (const auto& finish : finishes_) require_match(finish());
+  for (Contender& contender : contenders_) {
+    std::sort(contender.ns.begin(), contender.ns.end());
+    loop.counters[contender.name] = contender.ns[steps / 2];
+  }
+}
+
+}  // namespace bench

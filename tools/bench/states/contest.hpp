@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+
+#include "../baseline.hpp"
+#include "writers.hpp"
+
+namespace bench {
+
+/// Times several ways of hashing one changing state. After each update they run in a shuffled order, each
+/// with the state in the cache as an update leaves it. Each gets a counter, which is the median of its times.
+class Contest {
+ public:
+  static constexpr int steps = 200;
+
+  explicit Contest(std::function<void()> warm_up) : warm_up_(std::move(warm_up)) {}
+
+  void add(std::string name, std::function<void()> run) {
+    contenders_.push_back({std::move(name), std::move(run), {}});
+  }
+
+  /// Adds a whole step of a Session that records to a file, with the default options but for `detail`.
+  void add_recording(const std::string& name, const StateRef& state, Detail detail = Options().detail);
+  /// Adds a whole step of a Session that verifies the log that `add_recording` made under the name
+  /// `recorded`.
+  void add_replay(const std::string& name, const StateRef& state, const std::string& recorded);
+
+  void run(benchmark::State& loop, const std::function<void()>& update);
+
+ private:
+  struct Contender {
+    std::string name;
+    std::function<void()> run;
+    std::vector<double> ns;
+  };
+
+  void add_session(const std::string& name, const StateRef& state, Options options);
+
+  std::function<void()> warm_up_;
+  std::vector<Contender> contenders_;
+  std::vector<std::function<Result()>> finishes_;
+};
+
+/// Measures a State that has `update` and `write`: steplog's three steps, and three other ways to a hash.
+template <class State>
+void whole_contest(benchmark::State& loop) {
+  HandHash warmer;
+  {
+    State state;
+    Contest first([] {});
+    first.add_recording("first", StateRef::to(state), Detail::hash);
+    first.run(loop, [&] { state.update(); });
+  }
+  State state;
+  HandHash hand;
+  MessagePackHash message_pack;
+  CerealHasher cereal;
+  Contest contest([&] { benchmark::DoNotOptimize(warmer(state)); });
+  contest.add("hand", [&] { benchmark::DoNotOptimize(hand(state)); });
+  contest.add("msgpack", [&] { benchmark::DoNotOptimize(message_pack(state)); });
+  contest.add("cereal", [&] { benchmark::DoNotOptimize(cereal(state)); });
+  contest.add_recording("default", StateRef::to(state));
+  contest.add_recording("hash", StateRef::to(state), Detail::hash);
+  contest.add_replay("verify", StateRef::to(state), "first");
+  while (loop.KeepRunning()) contest.run(loop, [&] { state.update(); });
+}
+
+}  // namespace bench
