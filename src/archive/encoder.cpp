@@ -28,6 +28,7 @@ void Encoder::begin(Value& into, Fields fields, const Root& root) {
   takes_labels_ = root.locate != nullptr;
   labels_.clear();
   labelled_enums_.clear();
+  target_types_.clear();
   labels_by_names_.clear();
   memory_.begin(root, true);
   unhashed_objects_.clear();
@@ -79,13 +80,17 @@ void Encoder::on_reference(const void* pointer, TargetKey type) {
   const void* target = load_bytes<const void*>(pointer);
   const std::uint64_t identity =
       target == nullptr ? null_identity : memory_.targets.identity_of(target, type);
+  const auto number = static_cast<std::uint32_t>(std::find(target_types_.begin(), target_types_.end(), type) -
+                                                 target_types_.begin());
+  if (number == target_types_.size()) target_types_.push_back(type);
+  const Mark mark{static_cast<std::uint32_t>(Mark::reference) + number % reference_marks};
   if (identity == outside_identity) {
     remarks.add_outside_pointer();
   } else if (identity != null_identity) {
     const std::string path = memory_.targets.path_of_last();
-    if (!path.empty()) put_label(labels_, Mark::reference, identity, path);
+    if (!path.empty()) put_label(labels_, mark, identity, path);
   }
-  on_mark(Mark::reference);
+  on_mark(mark);
   on_number(identity);
   correct_address(pointer);
 }
@@ -233,13 +238,14 @@ void Encoder::close_items() {
   end_list();
 }
 
-void Encoder::begin_choice(std::string_view label) {
+Nothing Encoder::begin_choice(std::string_view label) {
   if (++depth_ > max_nesting) throw_nests_too_deeply();
   put_named_token(Tag::choice, label);
+  return {};
 }
 
-void Encoder::begin_alternative(std::uint32_t index, std::string_view label) {
-  label.empty() ? begin_choice(std::to_string(index)) : begin_choice(label);
+Nothing Encoder::begin_alternative(std::uint32_t index, std::string_view label) {
+  return label.empty() ? begin_choice(std::to_string(index)) : begin_choice(label);
 }
 
 Encoder::List Encoder::begin_list(Tag tag) {
@@ -255,7 +261,7 @@ bool Encoder::is_form(std::size_t form, ByteSpan shape) const {
 
 // Returns the number that the form has, or will have if it is new.
 std::size_t Encoder::find_form(ByteSpan shape) {
-  const OpenList& list = lists_.back();
+  const ListInProgress& list = lists_.back();
   const std::size_t end = std::min(forms_.size(), list.first_form + forms_searched);
   for (std::size_t form = list.first_form; form < end; ++form) {
     if (is_form(form, shape)) return form;
@@ -268,7 +274,7 @@ std::size_t Encoder::find_form(ByteSpan shape) {
 
 void Encoder::end_element(const List& element) {
   const auto [shape_before, data_before] = element;
-  OpenList& list = lists_.back();
+  ListInProgress& list = lists_.back();
   const ByteSpan shape = shape_.span().subspan(shape_before);
   if (list.run_length != 0 && is_form(list.run_form, shape)) {
     shape_.truncate(shape_before);
@@ -293,7 +299,7 @@ void Encoder::end_element(const List& element) {
 }
 
 void Encoder::end_run() {
-  OpenList& list = lists_.back();
+  ListInProgress& list = lists_.back();
   if (list.run_length == 0) return;
   store_bytes(data_.data() + list.run_at, list.run_length);
   store_bytes(data_.data() + list.run_at + 4, static_cast<std::uint32_t>(list.run_form - list.first_form));

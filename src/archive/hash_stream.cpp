@@ -93,7 +93,7 @@ std::uint8_t* HashStream::add_integers(std::uint8_t* at, ByteSpan bytes, Place& 
     take(bytes.data() + done, size);
     kernels().hash_more(own, bytes.data() + done, size);
   }
-  PlaceCursor{&element, position}.add(&element, static_cast<std::uint32_t>(kernels().hash_end(own)));
+  add_word(element, position, static_cast<std::uint32_t>(kernels().hash_end(own)));
   return at;
 }
 

@@ -54,7 +54,7 @@ std::uint8_t* FieldHasher::add_in_bulk(HashStream& stream, std::uint8_t* at, con
   RowPlan& plan = RowPlan::of(element, layout.signature);
   if (plan.is_new()) bulk.describe(bulk.rows, plan);
   if (!plan.is_usable()) return nullptr;
-  PlaceCursor{&list, position}.add_size(&list, bulk.count);
+  add_list_size(list, position, bulk.count);
   position = PlaceCursor::first_position(position);
   if (layout.is_bulk()) return stream.add_rows(at, bulk.memory, bulk.count, layout, &plan, position);
 

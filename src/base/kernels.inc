@@ -141,6 +141,23 @@ std::uint32_t fingerprint_column(const Column& column, std::uint32_t key) {
   return fingerprint_words<std::uint32_t>(column, key);
 }
 
+void mix_tallies(Tally* const* tallies, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) {
+    Tally& tally = *tallies[i];
+    std::uint32_t any = 0;
+#pragma GCC unroll 4
+    for (const std::uint32_t word : tally.words) any |= word;
+    if (any == 0) continue;
+    std::uint32_t sum = 0;
+#pragma GCC unroll 4
+    for (std::uint32_t& word : tally.words) {
+      sum += mix32(word);
+      word = 0;
+    }
+    tally.sum += sum;
+  }
+}
+
 std::size_t first_difference(const std::uint8_t* a, const std::uint8_t* b, std::size_t size) {
   std::size_t at = 0;
   for (constexpr std::size_t block = 64; at + block <= size; at += block) {
@@ -162,6 +179,7 @@ constexpr Kernels make_kernels(const char* name) {
           may_hold_nan,
           fingerprint_rows,
           fingerprint_column,
+          mix_tallies,
           first_difference};
 }
 

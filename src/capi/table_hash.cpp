@@ -69,7 +69,7 @@ class TableHasher {
   }
 
   std::uint8_t* add_list(std::uint8_t* at, const TableRows& rows, Place* place, std::uint32_t position) {
-    if constexpr (with_fingerprints) PlaceCursor{place, position}.add_size(place, rows.count);
+    if constexpr (with_fingerprints) add_list_size(*place, position, rows.count);
     if (rows.count == 0) return at;
     return add_rows(at, rows, element_of(place), PlaceCursor::first_position(position));
   }
@@ -86,7 +86,7 @@ class TableHasher {
     if (member.tag == Tag::structure)
       return add_list(at, {member.members, first, length, member.field.bytes}, place, position);
     if (with_fingerprints && (member.is_list() || member.tag == Tag::text))
-      PlaceCursor{place, position}.add_size(place, length);
+      add_list_size(*place, position, length);
     if (length == 0) return at;
     place = element_of(place);
     position = PlaceCursor::first_position(position);
@@ -120,7 +120,7 @@ class TableHasher {
     }
     const std::string_view text = member.text_at(value);
     if constexpr (with_fingerprints)
-      PlaceCursor{place, position}.add(place, static_cast<std::uint32_t>(xxh3(text.data(), text.size())));
+      add_word(*place, position, static_cast<std::uint32_t>(xxh3(text.data(), text.size())));
     return stream_.add_text(at, text.data(), text.size());
   }
 

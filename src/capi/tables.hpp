@@ -3,6 +3,7 @@
 #include <deque>
 #include <memory>
 #include <unordered_map>
+#include <vector>
 
 #include "capi/boundary.hpp"
 #include "steplog/detail/value/tag.hpp"

@@ -18,18 +18,34 @@ Place& PlaceTree::begin_walk() {
     plans_.clear();
     records_after_first_walk_ = records_with_slots_ = 0;
   }
-  if (records_.empty()) add(nullptr, entry_for({}));
-  for (Record& record : records_) record.sum = 0;
+  if (records_.empty()) add(nullptr, entry_for({}), nullptr);
+  if (std::exchange(is_walking_, true)) end_batches();  // The last walk did not come to its end.
+  for (Record& record : records_) record.tally.sum = 0;
   for (RowPlan& plan : plans_) plan.rewind();
   run_.element = nullptr;
   return records_.front();
 }
 
+void PlaceTree::mix_batch(Place& owner) {
+  const std::vector<Tally*>& tallies = record_of(owner).batch;
+  kernels().mix_tallies(tallies.data(), tallies.size());
+  owner.rows_taken = 0;
+}
+
+void PlaceTree::end_batches() {
+  records_.front().rows_taken = 1;
+  for (Record& record : records_) {
+    if (record.rows_taken != 0) mix_batch(record);
+  }
+}
+
 bool PlaceTree::end_walk() {
+  is_walking_ = false;
+  end_batches();
   end_run();
   if (records_after_first_walk_ == 0) records_after_first_walk_ = records_.size();
   for (const Record& record : records_) {
-    if (record.sum != 0 && !std::exchange(record.path->second.has_had_value, true)) has_news_ = true;
+    if (record.tally.sum != 0 && !std::exchange(record.path->second.has_had_value, true)) has_news_ = true;
   }
   return std::exchange(has_news_, false);
 }
@@ -41,7 +57,7 @@ void PlaceTree::add_sums(const PathTable& table, std::span<std::uint32_t> sums) 
     record.slot =
         table.slot_of(FieldPath(record.path->first), record.parent != nullptr ? record.parent->slot : 0);
   }
-  for (const Record& record : records_) sums[record.slot] += record.sum;
+  for (const Record& record : records_) sums[record.slot] += record.tally.sum;
 }
 
 PlaceTree::PathEntry& PlaceTree::entry_for(const FieldPath& path) {
@@ -53,7 +69,7 @@ PlaceTree::PathEntry& PlaceTree::entry_for(const FieldPath& path) {
   return *entry;
 }
 
-PlaceTree::Record& PlaceTree::add(Record* parent, PathEntry& path) {
+PlaceTree::Record& PlaceTree::add(Record* parent, PathEntry& path, Record* owner) {
   if (parent != nullptr && parent->depth == max_nesting) throw_nests_too_deeply();
   Record& record = records_.emplace_back();
   record.salt = path.second.salt;
@@ -61,6 +77,8 @@ PlaceTree::Record& PlaceTree::add(Record* parent, PathEntry& path) {
   record.tree = this;
   record.path = record.plain_path = &path;
   record.parent = parent;
+  record.owner = owner != nullptr ? owner : &record;
+  record.owner->batch.push_back(&record.tally);
   record.depth = parent != nullptr ? parent->depth + 1 : 0;
   return record;
 }
@@ -80,7 +98,8 @@ PlaceTree::Record& PlaceTree::add_member(Link& link, const char* name) {
   while (namesake != nullptr && namesake->plain_path != &plain_entry) namesake = namesake->previous;
   const std::uint32_t uses = namesake != nullptr ? namesake->uses + 1 : 1;
 
-  Record& record = add(parent, uses == 1 ? plain_entry : entry_for(FieldPath(cat(plain.text(), '#', uses))));
+  Record& record = add(parent, uses == 1 ? plain_entry : entry_for(FieldPath(cat(plain.text(), '#', uses))),
+                       parent->owner);
   record.previous = previous;
   record.plain_path = &plain_entry;
   record.uses = uses;
@@ -126,23 +145,24 @@ Place* PlaceTree::keyed_member(Place& structure, std::string_view name) {
                                               xxh3(name.data(), name.size())};
   Record*& record = members_[xxh3(identity.data(), sizeof identity)];
   Record& parent = record_of(structure);
-  if (record == nullptr) record = &add(&parent, entry_for(FieldPath(parent.path->first).member(name)));
+  if (record == nullptr)
+    record = &add(&parent, entry_for(FieldPath(parent.path->first).member(name)), parent.owner);
   return record;
 }
 
 Place* PlaceTree::size(Place& list) {
   Record& parent = record_of(list);
-  return list.size = &add(&parent, entry_for(FieldPath(parent.path->first).size()));
+  return list.size = &add(&parent, entry_for(FieldPath(parent.path->first).size()), parent.owner);
 }
 
 Place* PlaceTree::element(Place& list) {
   Record& parent = record_of(list);
-  return list.element = &add(&parent, entry_for(FieldPath(parent.path->first).all_elements()));
+  return list.element = &add(&parent, entry_for(FieldPath(parent.path->first).all_elements()), nullptr);
 }
 
 Place* PlaceTree::map_key(Place& element) {
   Record& map = *record_of(element).parent;
-  return element.map_key = &add(&map, entry_for(FieldPath(map.path->first).keys()));
+  return element.map_key = &add(&map, entry_for(FieldPath(map.path->first).keys()), &record_of(element));
 }
 
 Place* PlaceTree::alternative(Place& choice, std::uintptr_t key, std::string_view label) {
@@ -152,7 +172,7 @@ Place* PlaceTree::alternative(Place& choice, std::uintptr_t key, std::string_vie
   }
   Link& link = choice.alternatives[alternative_link_of(key)];
   if (Record* guess = guess_again(link, key, records_.size())) return guess;
-  Record& record = add(&record_of(choice), *record_of(choice).path);
+  Record& record = add(&record_of(choice), *record_of(choice).path, nullptr);
   const std::string text = label.empty() ? cat(key - 1) : std::string(label.substr(0, max_field_name_bytes));
   record.label = static_cast<std::uint32_t>(xxh3(text.data(), text.size()));
   add_guess(link, record, key);
@@ -188,6 +208,8 @@ Place* add_map_key(Place& element) { return PlaceTree::of(element).map_key(eleme
 Place* find_alternative(Place& choice, std::uintptr_t key, std::string_view label) {
   return PlaceTree::of(choice).alternative(choice, key, label);
 }
+
+void mix_batch(Place& owner) { PlaceTree::mix_batch(owner); }
 
 void add_to_run(Place& element, std::uint32_t position, std::uint64_t form, std::uint64_t bits,
                 std::size_t width) {

@@ -32,6 +32,7 @@ class PlaceTree {
   /// Says that the table of the next `add_sums` is not a longer version of the last one.
   void forget_table() { records_with_slots_ = 0; }
 
+  static void mix_batch(Place& owner);
   Place* member(Link& link, std::uintptr_t key);
   Place* keyed_member(Place& structure, std::string_view name);
   Place* size(Place& list);
@@ -57,6 +58,9 @@ class PlaceTree {
     PlaceTree* tree = nullptr;
     PathEntry* path = nullptr;
     Record* parent = nullptr;
+    /// The nearest element or alternative at or above it, or else the root. Only those have a `batch`.
+    Record* owner = nullptr;
+    std::vector<Tally*> batch;
     /// The member before it, if it is one.
     Record* previous = nullptr;
     /// The next guess for the link that leads here.
@@ -80,11 +84,13 @@ class PlaceTree {
 
   static Record& record_of(Place& place) { return static_cast<Record&>(place); }
   PathEntry& entry_for(const FieldPath& path);
-  Record& add(Record* parent, PathEntry& path);
+  /// With no `owner`, it has a batch of its own.
+  Record& add(Record* parent, PathEntry& path, Record* owner);
   Record& add_member(Link& link, const char* name);
   Record* guess_again(const Link& link, std::uintptr_t key, std::size_t max_guesses);
   void add_guess(Link& link, Record& record, std::uintptr_t key);
   void end_run();
+  void end_batches();
 
   /// What a link leads to before it has a guess. Its key matches nothing.
   Record nowhere_{};
@@ -96,6 +102,7 @@ class PlaceTree {
   std::deque<std::array<Link, std::size_t{1} << alternative_link_bits>> alternatives_;
   std::deque<RowPlan> plans_;
   Run run_;
+  bool is_walking_ = false;
   bool has_news_ = false;
   std::size_t records_after_first_walk_ = 0;
   std::size_t records_with_slots_ = 0;

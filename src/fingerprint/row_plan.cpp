@@ -48,11 +48,12 @@ std::uint32_t sum_of_array(Tag tag, const std::uint8_t* numbers, std::size_t cou
 
 void add_number_array(Place& element, std::uint32_t position, Tag tag, const void* numbers,
                       std::size_t count) {
-  element.sum += sum_of_array(tag, static_cast<const std::uint8_t*>(numbers), count, element.salt + position);
+  element.tally.sum +=
+      sum_of_array(tag, static_cast<const std::uint8_t*>(numbers), count, element.salt + position);
 }
 
 void add_number(Place& place, std::uint32_t position, Tag tag, const void* number) {
-  place.sum += sum_of_number(tag, static_cast<const std::uint8_t*>(number), place.salt + position);
+  place.tally.sum += sum_of_number(tag, static_cast<const std::uint8_t*>(number), place.salt + position);
 }
 
 bool RowPlan::has_too_many(const Place& element) {
@@ -211,7 +212,7 @@ void RowPlan::add(const std::uint8_t* rows, std::size_t count, std::uint32_t pos
   }
   if (count < min_kernel_rows) {
     for (; count != 0; --count, rows += stride_, position += key_stride) {
-      for (const Cell& cell : cells_) cell.place->sum += sum_of(cell, rows, position);
+      for (const Cell& cell : cells_) cell.place->tally.sum += sum_of(cell, rows, position);
     }
     return;
   }
@@ -222,7 +223,7 @@ void RowPlan::add(const std::uint8_t* rows, std::size_t count, std::uint32_t pos
   } else {
     sum_columns(rows, count, position, sums_.data());
   }
-  for (std::size_t i = 0; i < cells_.size(); ++i) cells_[i].place->sum += sums[i];
+  for (std::size_t i = 0; i < cells_.size(); ++i) cells_[i].place->tally.sum += sums[i];
 }
 
 }  // namespace steplog::detail

@@ -7,7 +7,7 @@ namespace {
 
 void collect_labels(const Field& field, Labels& into) {
   if (const std::optional<std::string_view> label = field.label())
-    into[{field.node().mark, field.bits()}] = *label;
+    into[{Mark{field.node().minimal_version}, field.bits()}] = *label;
   if (!field.node().holds_labelled) return;
   for (const Field& child : field.children()) collect_labels(child, into);
 }
@@ -16,7 +16,7 @@ void collect_labels(const Field& field, Labels& into) {
 
 std::optional<std::string_view> Field::label() const {
   if (node_->mark < Mark::reference || node_->labels == nullptr) return std::nullopt;
-  const auto found = node_->labels->find({node_->mark, bits()});
+  const auto found = node_->labels->find({Mark{node_->minimal_version}, bits()});
   return found != node_->labels->end() ? std::optional(found->second) : std::nullopt;
 }
 
@@ -29,7 +29,7 @@ Value Field::to_value() const {
     value.shape.put(Tag::name);
     value.shape.put(std::uint16_t{0});
   }
-  if (node_->mark != Mark::none) put_mark(value.shape, node_->mark);
+  if (node_->mark != Mark::none) put_mark(value.shape, Mark{node_->minimal_version});
   value.shape.append(node_->tokens);
   return value;
 }

@@ -7,6 +7,7 @@ namespace steplog::detail {
 namespace {
 
 constexpr auto first_labelled_mark = static_cast<std::uint32_t>(Mark::reference);
+constexpr auto first_enum_mark = static_cast<std::uint32_t>(Mark::first_enum);
 
 }  // namespace
 
@@ -38,8 +39,7 @@ EnumLabels make_enum_labels(const std::map<std::uint64_t, std::string_view>& nam
   if (names.empty()) return labels;
   Buffer unmarked;
   for (const auto& [bits, name] : names) put_label(unmarked, Mark::reference, bits, name);
-  labels.mark =
-      Mark{first_labelled_mark + 1 + static_cast<std::uint32_t>(unmarked.digest() % ~first_labelled_mark)};
+  labels.mark = Mark{first_enum_mark + static_cast<std::uint32_t>(unmarked.digest() % ~first_enum_mark)};
   for (const auto& [bits, name] : names) put_label(labels.tokens, labels.mark, bits, name);
   return labels;
 }

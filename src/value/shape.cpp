@@ -24,15 +24,18 @@ void give_unique_names(std::vector<Node>& members) {
   }
 }
 
-bool takes_mark(const Node& node, Mark mark) {
-  if (mark == Mark::reference) return node.tag == Tag::u64;
-  if (mark != Mark::keyed)
-    return mark > Mark::reference ? is_scalar(node.tag) : mark == Mark::dynamic || mark == Mark::follows_ids;
-  return node.tag == Tag::map &&
-         std::all_of(node.children.begin(), node.children.end(), [](const Node& entry) {
-           const Node& key = entry.children[0];
-           return key.tag == Tag::structure && key.children.size() == 2 && key.children[1].tag == Tag::u32;
-         });
+bool is_keyed_entry(const Node& entry) {
+  const Node& key = entry.children[0];
+  return key.tag == Tag::structure && key.children.size() == 2 && key.children[1].tag == Tag::u32;
+}
+
+Mark mark_of(const Node& node) {
+  const Mark mark{node.minimal_version};
+  if (mark >= Mark::first_enum) return is_scalar(node.tag) ? Mark::first_enum : Mark::none;
+  if (mark >= Mark::reference) return node.tag == Tag::u64 ? Mark::reference : Mark::none;
+  const bool is_keyed = mark == Mark::keyed && node.tag == Tag::map &&
+                        std::all_of(node.children.begin(), node.children.end(), is_keyed_entry);
+  return is_keyed || mark == Mark::dynamic || mark == Mark::follows_ids ? mark : Mark::none;
 }
 
 class Parser {
@@ -105,7 +108,7 @@ class Parser {
         made.fixed_size = width_of(made.tag);
     }
     made.tokens = first.first(first.size() - in_.rest().size());
-    if (takes_mark(made, Mark{made.minimal_version})) made.mark = Mark{made.minimal_version};
+    made.mark = mark_of(made);
     made.holds_labelled =
         made.mark >= Mark::reference || std::any_of(made.children.begin(), made.children.end(),
                                                     [](const Node& child) { return child.holds_labelled; });

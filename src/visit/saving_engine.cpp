@@ -111,8 +111,9 @@ class SavingEngine final : public GuardedEngine {
       if (index >= count) throw_misuse(cat("gave case ", index, " of a choice that has ", count));
       begin_value(name);
       const char* label = names.list.empty() ? nullptr : names.list[index];
-      ar_.begin_alternative(static_cast<std::uint32_t>(index), label != nullptr ? label : "");
-      push(Open::choice);
+      const auto choice =
+          ar_.begin_alternative(static_cast<std::uint32_t>(index), label != nullptr ? label : "");
+      push(Open::choice).choice = choice;
       if (opens_object) push(Open::object).structure = ar_.begin_structure();
     });
     return index;
@@ -188,6 +189,7 @@ class SavingEngine final : public GuardedEngine {
     decltype(std::declval<Archive&>().begin_structure()) structure{};
     decltype(std::declval<Archive&>().begin_list(Tag::list)) list{};
     decltype(std::declval<Archive&>().begin_map_key()) entry{};
+    decltype(std::declval<Archive&>().begin_derived("")) choice{};
 
     [[nodiscard]] bool is_map() const { return kind == ListKind::map || kind == ListKind::keyed; }
   };
@@ -228,7 +230,7 @@ class SavingEngine final : public GuardedEngine {
       if (frame.open == Open::list) return end_element(frame);
       if (frame.open == Open::unhashed) return ar_.end_unhashed();
       if (frame.open == Open::root_value) return void(++frame.done);
-      if (frame.open == Open::choice) ar_.end_choice();
+      if (frame.open == Open::choice) ar_.end_choice(frame.choice);
       pop();
     }
   }

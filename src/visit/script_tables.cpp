@@ -239,9 +239,9 @@ class ScriptSaver {
       case ScriptKind::real: return ar.on_number(std::bit_cast<double>(value.bits));
       case ScriptKind::text: return ar.on_text(value.text);
       default:
-        ar.begin_alternative(0, script_labels[label_index(value.kind)]);
+        const auto choice = ar.begin_alternative(0, script_labels[label_index(value.kind)]);
         ar.on_text(value.text);
-        ar.end_choice();
+        ar.end_choice(choice);
     }
   }
 

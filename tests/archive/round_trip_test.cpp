@@ -59,7 +59,7 @@ void check_through_a_log(Random& random) {
     replayer.begin_step(input);
     replayer.end_step(input);
     REQUIRE((encode(input) == encode(values[i]) && entries.at(i).input == encode(input) &&
-             *entries[i].state() == encode(input)));
+             *entries[i].state() == saved_state(StateRef::to(input))));
     REQUIRE(entries[i].hash == plain_hash(input));
     round_trip(input);
   }

@@ -47,15 +47,18 @@ TEST_CASE(
     "a C game with linked thinkers: a wrong pointer is named, watched and plotted, and the ring is loaded") {
   const Shell shell;
   shell.must("STEPLOG_RECORD=a.steplog example_thinkers");
-  CHECK(paths_of(shell.verdict("verify --game 'example_thinkers --bug' a.steplog", "diverged")).at(0) ==
+  CHECK(paths_of(shell.verdict("verify --game 'example_thinkers --bug' a.steplog", "diverged")).back() ==
         "thinkers[].target");
   const Json bug = shell.verdict(
       "verify --game 'example_thinkers --bug' --reference example_thinkers a.steplog", "diverged");
-  const Json& field = bug.at("fields").at(0);
-  CHECK_HAS(field.at("summary").get<std::string>(), "expected thinkers[");
+  const Json& field = bug.at("fields").back();
+  CHECK(field.at("path") == "thinkers[13].target");
+  CHECK(field.at("expected").get<std::string>().starts_with("thinkers["));
   CHECK(field.at("actual").is_null());
-  CHECK_HAS(under_gdb(shell, "--game 'example_thinkers --bug' --reference example_thinkers a.steplog"),
-            "New value = (void *) 0x0");
+  CHECK_HAS(
+      under_gdb(shell, cat("--game 'example_thinkers --bug' a.steplog --field 'thinkers[13].target' --step ",
+                           bug.at("step").get<int>())),
+      "New value = (void *) 0x0");
 
   shell.must("steplog trim a.steplog --from 400 --game example_thinkers -o late.steplog");
   CHECK(shell.verdict("verify --game example_thinkers late.steplog", "match").at("steps_checked") == 200);
@@ -63,7 +66,7 @@ TEST_CASE(
             "thinkers[0].kind = player");
   CHECK_HAS(shell.must("steplog plot --game example_thinkers a.steplog --field 'thinkers[1].target' --field "
                        "'thinkers[1].kind' --csv"),
-            "\n0,0,1\n");
+            "\n28,0,2\n29,0,1\n");
   shell.verdict("check --game example_thinkers a.steplog", "match");
 }
 

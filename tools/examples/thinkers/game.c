@@ -1,6 +1,7 @@
 #include "game.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 Thinker thinkers = {&thinkers, &thinkers, NULL};
 Room rooms[ROOM_COUNT];
@@ -84,6 +85,10 @@ void door_think(Thinker* self) {
 }
 
 void start_level(uint32_t seed) {
+  remove_all_thinkers();
+  memset(rooms, 0, sizeof rooms);
+  level_time = kills = 0;
+  next_id = 0;
   dice = seed;
   player = spawn(PLAYER, ROOM_COUNT * ROOM_WIDTH / 2, NULL);
 }

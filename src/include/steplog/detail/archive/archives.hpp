@@ -14,8 +14,7 @@ template <class Archive, class T>
 struct SaverBinding {
   SaverBinding() {
     DerivedSaver<Archive>::registry().try_emplace(
-        typeid(T),
-        DerivedSaver<Archive>{&Archive::template run_apart<&Archive::template walk_derived<T>, true>});
+        typeid(T), DerivedSaver<Archive>{Archive::template derived_walker<T>()});
   }
 };
 

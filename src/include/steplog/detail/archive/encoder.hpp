@@ -174,16 +174,16 @@ class Encoder : public Saver<Encoder> {
     on_token(Tag::same_as);
     data_.put(number);
   }
-  void begin_derived(const char* name) { begin_choice(name); }
-  void begin_alternative(std::uint32_t index, std::string_view label);
-  void end_choice() { --depth_; }
+  Nothing begin_derived(const char* name) { return begin_choice(name); }
+  Nothing begin_alternative(std::uint32_t index, std::string_view label);
+  void end_choice(const Nothing& /*choice*/) { --depth_; }
 
   std::optional<std::uint32_t> meet_shared(std::shared_ptr<const void> object, const std::type_info& type);
 
   TypeRemarks remarks;
 
  private:
-  struct OpenList {
+  struct ListInProgress {
     std::size_t size_at;
     std::size_t first_form;
     std::size_t run_at = 0;
@@ -209,7 +209,7 @@ class Encoder : public Saver<Encoder> {
   void end_run();
   void close_items();
   void note_address(const void* number);
-  void begin_choice(std::string_view label);
+  Nothing begin_choice(std::string_view label);
 
   void descend(Tag tag) {
     if (++depth_ > max_nesting) throw_nests_too_deeply();
@@ -242,7 +242,7 @@ class Encoder : public Saver<Encoder> {
   Fields fields_ = Fields::all;
   bool items_open_ = false;
   std::size_t depth_ = 0;
-  std::vector<OpenList> lists_;
+  std::vector<ListInProgress> lists_;
   std::vector<FormBytes> forms_;
   /// The forms of lists that have too many to search, by a hash of their tokens.
   std::unordered_map<std::uint64_t, std::size_t> later_forms_;
@@ -252,6 +252,8 @@ class Encoder : public Saver<Encoder> {
   /// The labels that go before the value, and the enums that are among them.
   Buffer labels_;
   std::vector<Mark> labelled_enums_;
+  /// Objects of two types may have one identity, so the pointers to each type have labels of their own.
+  std::vector<TargetKey> target_types_;
   std::map<std::pair<const void*, std::size_t>, EnumLabels> labels_by_names_;
   WalkMemory memory_;
   Deferments unhashed_deferments_;

@@ -8,27 +8,31 @@ namespace steplog::detail {
 /// Fingerprinter would take from the encoded value.
 class FieldHasher : public HashingSaver<FieldHasher> {
  public:
-  FieldHasher(HashStream& stream, std::uint8_t* at, const PlaceCursor& cursor)
-      : HashingSaver(stream, at), cursor_(cursor) {}
+  STEPLOG_INLINE FieldHasher(HashStream& stream, std::uint8_t* at, const PlaceCursor& cursor,
+                             Place* items = nullptr)
+      : HashingSaver(stream, at), cursor_(cursor), items_(items) {}
+
+  [[nodiscard]] STEPLOG_INLINE FieldHasher copy() const { return {stream(), at(), cursor_, items_}; }
+  STEPLOG_INLINE void take_back(const FieldHasher& copy) {
+    resume(copy.at());
+    cursor_ = copy.cursor_;
+    items_ = copy.items_;
+  }
 
   /// Walks the members that are still put off, and returns the hash. `root` is where the walk began. It gives
   /// up if there are such members and the root is no structure, because all its paths are then other ones.
   std::optional<std::uint64_t> finish(Place& root);
 
   using Apart = std::uint8_t* (*)(HashStream& stream, std::uint8_t* at, const void* object, Place* place,
-                                  std::uint32_t position, std::uint64_t form);
-  template <auto job, bool may_recurse>
-  STEPLOG_NOINLINE STEPLOG_FLATTEN static std::uint8_t* run_apart(HashStream& stream, std::uint8_t* at,
-                                                                  const void* object, Place* place,
-                                                                  std::uint32_t position,
-                                                                  std::uint64_t form) {
-    if constexpr (may_recurse) stream.check_stack(STEPLOG_FRAME_ADDRESS());
-    FieldHasher ar(stream, at, {place, position, form});
-    job(ar, object);
-    return ar.at();
-  }
+                                  std::uint64_t position_and_row, std::uint64_t form);
+  STEPLOG_INLINE FieldHasher(HashStream& stream, std::uint8_t* at, Place* place,
+                             std::uint64_t position_and_row, std::uint64_t form)
+      : FieldHasher(stream, at,
+                    {place, static_cast<std::uint32_t>(position_and_row),
+                     static_cast<std::uint32_t>(position_and_row >> 32U), form}) {}
   STEPLOG_INLINE void call_apart(Apart function, const void* object) {
-    resume(function(stream(), at(), object, cursor_.place, cursor_.position, cursor_.form));
+    resume(function(stream(), at(), object, cursor_.place,
+                    cursor_.position | std::uint64_t{cursor_.row} << 32U, cursor_.form));
   }
 
   PlaceCursor& cursor() { return cursor_; }
@@ -39,9 +43,9 @@ class FieldHasher : public HashingSaver<FieldHasher> {
   }
   template <class Walk>
   STEPLOG_INLINE void on_unnamed(const Walk& walk) {
-    if (items_.list.place != nullptr) {
-      ++items_.count;
-      cursor_.to_element(items_.list);
+    if (items_ != nullptr) {
+      ++items_->item_count;
+      cursor_.to_element(items_->items);
     } else {
       cursor_.to_member(unnamed_key);
     }
@@ -60,21 +64,18 @@ class FieldHasher : public HashingSaver<FieldHasher> {
     on_name("size");
     on_number(size);
     on_name("items");
-    items_ = {cursor_.enter_list(), 0};
+    items_ = cursor_.place;
+    items_->items = cursor_.enter_list();
+    items_->item_count = 0;
   }
 
-  /// The list that follows a size tag. Its place is null if there is none.
-  struct Items {
-    PlaceCursor::List list;
-    std::size_t count;
-  };
   struct Structure {
     Link* outer_link;
-    Items outer_items;
+    Place* outer_items;
   };
   STEPLOG_INLINE Structure begin_structure() {
     const Structure structure{cursor_.enter_structure(), items_};
-    items_.list.place = nullptr;
+    items_ = nullptr;
     return structure;
   }
   STEPLOG_INLINE void end_structure(const Structure& structure) {
@@ -102,7 +103,7 @@ class FieldHasher : public HashingSaver<FieldHasher> {
       cursor_.to_element(list);
       on_number(numbers[i]);
     }
-    cursor_.position = list.position;
+    cursor_.leave_array(list);
   }
   STEPLOG_INLINE void on_number_array(Tag tag, const void* numbers, std::size_t count) {
     resume(stream().add_numbers(at(), tag, numbers, count, PlaceCursor::element_of(cursor_.place),
@@ -154,16 +155,18 @@ class FieldHasher : public HashingSaver<FieldHasher> {
     put(number);
     cursor_.add(cursor_.place, number);
   }
-  STEPLOG_INLINE void begin_derived(const char* name) {
+  STEPLOG_INLINE std::uint32_t begin_derived(const char* name) {
     put_derived(name);
-    cursor_.to_alternative(reinterpret_cast<std::uintptr_t>(name), name);
+    return cursor_.to_alternative(reinterpret_cast<std::uintptr_t>(name), name);
   }
-  STEPLOG_INLINE void begin_alternative(std::uint32_t index, std::string_view label) {
+  STEPLOG_INLINE std::uint32_t begin_alternative(std::uint32_t index, std::string_view label) {
     put(index);
-    cursor_.to_alternative(static_cast<std::uintptr_t>(label.empty() ? std::uint64_t{index} + 1
-                                                                     : xxh3(label.data(), label.size())),
-                           label);
+    return cursor_.to_alternative(
+        static_cast<std::uintptr_t>(label.empty() ? std::uint64_t{index} + 1
+                                                  : xxh3(label.data(), label.size())),
+        label);
   }
+  STEPLOG_INLINE void end_choice(std::uint32_t outer_row) { cursor_.row = outer_row; }
   void serializeDeferments();
 
  private:
@@ -171,9 +174,9 @@ class FieldHasher : public HashingSaver<FieldHasher> {
   static constexpr std::size_t min_rows = 24;
 
   STEPLOG_INLINE void close_items() {
-    if (items_.list.place == nullptr) return;
-    cursor_.leave_list(items_.list, items_.count);
-    items_.list.place = nullptr;
+    if (items_ == nullptr) return;
+    cursor_.leave_list(items_->items, items_->item_count);
+    items_ = nullptr;
   }
   void walk_deferments();
 
@@ -235,7 +238,8 @@ class FieldHasher : public HashingSaver<FieldHasher> {
                                    std::uint32_t position);
 
   PlaceCursor cursor_;
-  Items items_{};
+  /// The place of the list that follows a size tag, while that is open.
+  Place* items_;
 };
 
 }  // namespace steplog::detail

@@ -24,6 +24,47 @@ class HashingSaver : public Saver<Derived> {
     room_ = 0;
   }
 
+  /// Calls `job(archive, object)` with a new archive, which is made from the other arguments.
+  template <auto job, bool may_recurse, class... Cursor>
+  STEPLOG_NOINLINE STEPLOG_FLATTEN static std::uint8_t* run_apart(HashStream& stream, std::uint8_t* at,
+                                                                  const void* object, Cursor... cursor) {
+    if constexpr (may_recurse) stream.check_stack(STEPLOG_FRAME_ADDRESS());
+    Derived ar(stream, at, cursor...);
+    job(ar, object);
+    return ar.at();
+  }
+
+  // To name a polymorphic base, a `serialize` runs Cereal's code that registers it. That code is large, and
+  // takes seconds to compile wherever it is flattened. So such a function is called and not flattened, and
+  // what is flattened instead is its `ar(...)`.
+  template <auto job, class... Cursor>
+  static std::uint8_t* run_apart_unflattened(HashStream& stream, std::uint8_t* at, const void* object,
+                                             Cursor... cursor) {
+    stream.check_stack(STEPLOG_FRAME_ADDRESS());
+    Derived ar(stream, at, cursor...);
+    job(ar, object);
+    return ar.at();
+  }
+  template <auto job>
+  STEPLOG_INLINE void without_flattening(const void* object) {
+    Derived copy = this->self().copy();
+    run_as_it_is<job>(copy, object);
+    this->self().take_back(copy);
+  }
+  template <class... Members>
+  STEPLOG_INLINE Derived& operator()(Members&&... members) {
+    (this->member(members), ...);
+    return this->self();
+  }
+  template <class... Members>
+  requires(IsPolymorphicBase<std::remove_cvref_t<Members>> || ...) STEPLOG_FLATTEN Derived& operator()(
+      Members&&... members) {
+    Derived copy = this->self().copy();
+    (copy.member(members), ...);
+    this->self().take_back(copy);
+    return this->self();
+  }
+
   WalkMemory& memory() { return stream_->memory; }
   [[nodiscard]] bool walks_unordered() const { return stream_->walks_unordered(); }
 
@@ -80,6 +121,12 @@ class HashingSaver : public Saver<Derived> {
   }
 
  private:
+  template <auto job>
+  STEPLOG_NOINLINE static void run_as_it_is(Derived& ar, const void* object) {
+    ar.stream().check_stack(STEPLOG_FRAME_ADDRESS());
+    job(ar, object);
+  }
+
   HashStream* stream_;
   std::uint8_t* at_;
   /// How many bytes are known to fit.
@@ -103,15 +150,10 @@ class Hasher : public HashingSaver<Hasher> {
   }
   std::uint64_t finish();
 
+  [[nodiscard]] STEPLOG_INLINE Hasher copy() const { return {stream(), at()}; }
+  STEPLOG_INLINE void take_back(const Hasher& copy) { resume(copy.at()); }
+
   using Apart = std::uint8_t* (*)(HashStream& stream, std::uint8_t* at, const void* object);
-  template <auto job, bool may_recurse>
-  STEPLOG_NOINLINE STEPLOG_FLATTEN static std::uint8_t* run_apart(HashStream& stream, std::uint8_t* at,
-                                                                  const void* object) {
-    if constexpr (may_recurse) stream.check_stack(STEPLOG_FRAME_ADDRESS());
-    Hasher ar(stream, at);
-    job(ar, object);
-    return ar.at();
-  }
   STEPLOG_INLINE void call_apart(Apart function, const void* object) {
     resume(function(stream(), at(), object));
   }
@@ -152,8 +194,14 @@ class Hasher : public HashingSaver<Hasher> {
     put(std::uint8_t{2});
     put(number);
   }
-  STEPLOG_INLINE void begin_derived(const char* name) { put_derived(name); }
-  STEPLOG_INLINE void begin_alternative(std::uint32_t index, std::string_view /*label*/) { put(index); }
+  STEPLOG_INLINE Nothing begin_derived(const char* name) {
+    put_derived(name);
+    return {};
+  }
+  STEPLOG_INLINE Nothing begin_alternative(std::uint32_t index, std::string_view /*label*/) {
+    put(index);
+    return {};
+  }
   void serializeDeferments();
 
   /// Walks `*object`, which is a span of T. If they are flat and not packed, it only writes to the chunk.

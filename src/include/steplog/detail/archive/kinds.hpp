@@ -260,6 +260,24 @@ concept Nullable =
 template <class T>
 concept BaseClass = is_one_of<T, cereal::base_class, cereal::virtual_base_class>;
 
+template <class T>
+concept IsPolymorphicBase =
+    BaseClass<T> && std::is_polymorphic_v<std::remove_pointer_t<decltype(T::base_ptr)>>;
+
+/// Whether the function of T may name a polymorphic base. This matters only to GCC, which alone can tell.
+#if defined(__GNUC__) && !defined(__clang__)
+template <class T>
+struct Bases {
+  using Types = std::tuple<__direct_bases(T)...>;
+};
+template <class T>
+concept MayNamePolymorphicBase = std::is_polymorphic_v<T> && std::tuple_size_v<typename Bases<T>::Types>
+!= 0;
+#else
+template <class T>
+concept MayNamePolymorphicBase = false;
+#endif
+
 /// It says how something is to be saved, and is no value of its own.
 template <class T>
 concept IsWrapper =

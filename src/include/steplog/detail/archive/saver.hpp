@@ -112,12 +112,16 @@ class Saver : public SaverEvents<Derived> {
     }
   }
 
-  /// Walks `*object`, which is a T behind a pointer to one of its bases.
+  /// Returns the function that walks a T behind a pointer to one of its bases.
   template <class T>
-  static void walk_derived(Derived& ar, const void* object) {
-    ar.begin_derived(cereal::detail::binding_name<T>::name());
-    ar.value(*static_cast<const T*>(object));
-    ar.end_choice();
+  static auto derived_walker() {
+    if constexpr (MayNamePolymorphicBase<T> && saves_members<T, Derived>() && !HasHooks<T> &&
+                  !overrides_standard_walk<T>()) {
+      return
+          typename Derived::Apart(&Derived::template run_apart_unflattened<&Saver::walk_derived_in_parts<T>>);
+    } else {
+      return typename Derived::Apart(&Derived::template run_apart<&Saver::walk_derived<T>, true>);
+    }
   }
 
   /// Walks a span or a SortedEntries as a list or a map. The hash has its size already.
@@ -268,9 +272,9 @@ class Saver : public SaverEvents<Derived> {
     if constexpr (kind == Kind::optional) {
       item ? present(*item) : self().on_null();
     } else if constexpr (kind == Kind::variant) {
-      self().begin_alternative(static_cast<std::uint32_t>(item.index()), {});
+      const auto choice = self().begin_alternative(static_cast<std::uint32_t>(item.index()), {});
       std::visit([this](const auto& held) { this->value(held); }, item);
-      self().end_choice();
+      self().end_choice(choice);
     } else if constexpr (kind == Kind::unique) {
       item ? pointee(*item) : self().on_null();
     } else if constexpr (kind == Kind::shared) {
@@ -327,6 +331,20 @@ class Saver : public SaverEvents<Derived> {
 
   template <class T>
   STEPLOG_INLINE void members_of(const T& item) {
+    if constexpr (MayNamePolymorphicBase<T>) {
+      self().template without_flattening<&Saver::walk_members<T>>(std::addressof(item));
+    } else {
+      call_function(item);
+    }
+  }
+
+  template <class T>
+  static void walk_members(Derived& ar, const void* object) {
+    ar.call_function(*static_cast<const T*>(object));
+  }
+
+  template <class T>
+  STEPLOG_INLINE void call_function(const T& item) {
     constexpr CerealFunction found = save_function<T, Derived>();
     Derived& ar = self();
     if constexpr (!found.member && !found.versioned) {
@@ -497,6 +515,35 @@ class Saver : public SaverEvents<Derived> {
     } else {
       value(item);
     }
+  }
+
+  template <class T>
+  static void walk_derived(Derived& ar, const void* object) {
+    const auto choice = ar.begin_derived(cereal::detail::binding_name<T>::name());
+    ar.value(*static_cast<const T*>(object));
+    ar.end_choice(choice);
+  }
+
+  // This does the same in parts that are flattened one by one. Each is called only from here, so GCC puts
+  // them together again, and leaves out only what the game's function calls.
+  template <class T>
+  static void walk_derived_in_parts(Derived& ar, const void* object) {
+    const T& item = *static_cast<const T*>(object);
+    const auto open = ar.open_derived(item);
+    ar.call_function(item);
+    ar.template close_derived<T>(open);
+  }
+  template <class T>
+  STEPLOG_FLATTEN auto open_derived(const T& item) {
+    const auto choice = self().begin_derived(cereal::detail::binding_name<T>::name());
+    self().on_object(item);
+    return std::tuple(choice, self().begin_structure(), self().memory().virtual_bases.mark());
+  }
+  template <class T, class Open>
+  STEPLOG_FLATTEN void close_derived(const Open& open) {
+    self().memory().virtual_bases.forget_since(std::get<2>(open));
+    self().end_structure(std::get<1>(open));
+    self().end_choice(std::get<0>(open));
   }
 
   template <class T>

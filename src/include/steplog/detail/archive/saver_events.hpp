@@ -110,9 +110,9 @@ class SaverEvents : public ArchiveCalls<Derived, true> {
   void end_keyed() {}
 
   // A derived type or an alternative of a variant, whose label is its index unless one is given.
-  void begin_derived(const char* /*name*/) {}
-  void begin_alternative(std::uint32_t /*index*/, std::string_view /*label*/) {}
-  void end_choice() {}
+  Nothing begin_derived(const char* /*name*/) { return {}; }
+  Nothing begin_alternative(std::uint32_t /*index*/, std::string_view /*label*/) { return {}; }
+  void end_choice(const Nothing& /*choice*/) {}
 
   /// Returns the object's number if it was met before.
   std::optional<std::uint32_t> meet_shared(std::shared_ptr<const void> object, const std::type_info& type) {
@@ -129,6 +129,14 @@ class SaverEvents : public ArchiveCalls<Derived, true> {
   template <auto job, bool may_recurse>
   static void run_apart(Derived& ar, const void* object) {
     job(ar, object);
+  }
+  template <auto job>
+  static void run_apart_unflattened(Derived& ar, const void* object) {
+    job(ar, object);
+  }
+  template <auto job>
+  void without_flattening(const void* object) {
+    job(self(), object);
   }
   void call_apart(Apart function, const void* object) { function(self(), object); }
 

@@ -54,6 +54,15 @@ inline constexpr std::uint32_t upper_half_key = 0x85ebca6bU;
   return x ^ (x >> 16U);
 }
 
+inline constexpr std::uint32_t batch_rows = 32;
+
+/// A fingerprint that is being taken: its sum so far, and words that are still to be mixed and added. A word
+/// of 0 adds nothing.
+struct Tally {
+  std::uint32_t sum;
+  std::uint32_t words[batch_rows];  // NOLINT(modernize-avoid-c-arrays)
+};
+
 struct Kernels {
   const char* name;
   std::uint64_t (*hash)(const void* data, std::size_t size);
@@ -65,6 +74,8 @@ struct Kernels {
   /// Adds the fingerprint of word i of all rows to `sums[i]`. `keys[i]` is its key in the first row.
   void (*fingerprint_rows)(const WordRows& rows, const std::uint32_t* keys, std::uint32_t* sums);
   std::uint32_t (*fingerprint_column)(const Column& column, std::uint32_t key);
+  /// Mixes the words of each tally into its sum, and sets them to 0.
+  void (*mix_tallies)(Tally* const* tallies, std::size_t count);
   /// Returns the offset of the first byte that differs, or `size`.
   std::size_t (*first_difference)(const std::uint8_t* a, const std::uint8_t* b, std::size_t size);
 };

@@ -11,6 +11,10 @@
 // A place is one member of one structure, however many elements have that structure. Each place links to the
 // member that came next the last time, so a walk only has to check that the address of the next name is still
 // the same. The places belong to a PlaceTree, which makes them as they are first met.
+//
+// A walk does not mix its words either. Each element that it enters takes the next row of a batch, and each
+// value within that element only stores its word in that row of its own place. Vector code mixes a full
+// batch.
 namespace steplog::detail {
 
 struct Place;
@@ -22,14 +26,24 @@ struct Link {
   Place* from;
 };
 
+/// A list that is being walked.
+struct OpenList {
+  Place* place;
+  std::uint32_t position;
+  std::uint32_t row;
+  std::uint32_t next_position;
+};
+
 struct Place {
   /// The address of its name. It is 0 if that name may change, so that the guess always fails.
   std::uintptr_t key;
   /// The part of a fingerprint's key that comes from the path.
   std::uint32_t salt;
-  std::uint32_t sum;
+  /// For an element or an alternative, how many rows of its batch are taken.
+  std::uint32_t rows_taken;
   Link next_member;
   Link first_member;
+  Tally tally;
   // These are null until they are needed.
   Place* size;
   Place* element;
@@ -39,6 +53,9 @@ struct Place {
   RowPlan* rows;
   /// For an alternative, the word of its label.
   std::uint32_t label;
+  /// For the items that follow a size tag, how far the walk has come.
+  OpenList items;
+  std::size_t item_count;
 };
 
 inline constexpr std::uint32_t null_word = 0x6c6c756eU;
@@ -61,6 +78,17 @@ Place* add_map_key(Place& element);
 /// An empty `label` stands for `key` less 1, in decimal.
 Place* find_alternative(Place& choice, std::uintptr_t key, std::string_view label);
 
+/// Mixes the words of all places whose rows are those of `owner`, and frees those rows.
+void mix_batch(Place& owner);
+
+/// These two mix a word at once, for code that has no row.
+inline void add_word(Place& place, std::uint32_t position, std::uint32_t word) {
+  place.tally.sum += mix32(word ^ (place.salt + position));
+}
+inline void add_list_size(Place& list, std::uint32_t position, std::size_t count) {
+  add_word(list.size != nullptr ? *list.size : *add_size(list), position, static_cast<std::uint32_t>(count));
+}
+
 /// Adds an integer that is an element of a list. Neighbors of one `form` make a single word together.
 void add_to_run(Place& element, std::uint32_t position, std::uint64_t form, std::uint64_t bits,
                 std::size_t width);
@@ -71,23 +99,19 @@ void add_to_run(Place& element, std::uint32_t position, std::uint64_t form, std:
 struct PlaceCursor {
   Place* place;
   std::uint32_t position = 0;
+  std::uint32_t row = 0;
   /// Not 0 if the value that comes next is directly an element of a list. It then sums up that value's
   /// tokens.
   std::uint64_t form = 0;
   /// Where the next member is looked for.
   Link* link = nullptr;
 
-  /// A list that is being walked.
-  struct List {
-    Place* place;
-    std::uint32_t position;
-    std::uint32_t next_position;
-  };
+  using List = OpenList;
 
   static constexpr std::uint32_t first_position(std::uint32_t of_list) { return mix32(of_list + 1); }
 
   STEPLOG_INLINE void add(Place* to, std::uint32_t word) const {
-    to->sum += mix32(word ^ (to->salt + position));
+    to->tally.words[row] = word ^ (to->salt + position);
   }
 
   /// `bits` is as the hash takes the number in.
@@ -95,11 +119,14 @@ struct PlaceCursor {
   STEPLOG_INLINE void add_number(Tag tag, Bits bits) const {
     if (!is_float(tag) && form != 0)
       return add_to_run(*place, position, form * 31 + static_cast<std::uint8_t>(tag), bits, sizeof bits);
-    const std::uint32_t key = place->salt + position;
-    std::uint32_t sum = mix32(static_cast<std::uint32_t>(bits) ^ key);
+    add(place, static_cast<std::uint32_t>(bits));
     if constexpr (sizeof bits == 8)
-      sum += mix32(static_cast<std::uint32_t>(bits >> 32U) ^ (key + upper_half_key));
-    place->sum += sum;
+      add_word(*place, position + upper_half_key, static_cast<std::uint32_t>(bits >> 32U));
+  }
+  STEPLOG_INLINE void take_row() {
+    if (place->rows_taken == batch_rows) [[unlikely]]
+      mix_batch(*place);
+    row = place->rows_taken++;
   }
   STEPLOG_INLINE void add_token(std::uint64_t token) {
     if (form != 0) form = (form * 0x9e3779b97f4a7c15U + token) | 1U;
@@ -131,15 +158,22 @@ struct PlaceCursor {
       return add_element(*list);
     return list->element;
   }
-  [[nodiscard]] STEPLOG_INLINE List enter_list() const { return {place, position, first_position(position)}; }
+  [[nodiscard]] STEPLOG_INLINE List enter_list() const {
+    return {place, position, row, first_position(position)};
+  }
   STEPLOG_INLINE void to_element(List& list) {
     place = element_of(list.place);
+    take_row();
     position = list.next_position;
     list.next_position += key_stride;
     form = 1;
   }
-  STEPLOG_INLINE void leave_list(const List& list, std::size_t count) {
+  STEPLOG_INLINE void leave_array(const List& list) {
     position = list.position;
+    row = list.row;
+  }
+  STEPLOG_INLINE void leave_list(const List& list, std::size_t count) {
+    leave_array(list);
     add_size(list.place, count);
   }
 
@@ -157,14 +191,18 @@ struct PlaceCursor {
     form = 0;
   }
 
-  STEPLOG_INLINE void to_alternative(std::uintptr_t key, std::string_view label) {
+  /// Returns the row to go on with after the alternative.
+  STEPLOG_INLINE std::uint32_t to_alternative(std::uintptr_t key, std::string_view label) {
     const Link* links = place->alternatives;
     Place* guess = links != nullptr ? links[alternative_link_of(key)].to : nullptr;
     if (guess == nullptr || guess->key != key) [[unlikely]]
       guess = find_alternative(*place, key, label);
+    add(place, guess->label);
+    const std::uint32_t outer_row = row;
     place = guess;
-    add(place, place->label);
+    take_row();
     form = 0;
+    return outer_row;
   }
 };
 

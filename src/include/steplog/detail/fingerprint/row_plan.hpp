@@ -22,7 +22,8 @@ class RowPlan {
   /// Whether it has so many that the signatures of its rows are not worth keeping.
   static bool has_too_many(const Place& element);
 
-  RowPlan(Place& element, std::uint64_t signature) : signature_(signature), cursor_{&element, 0, 1} {}
+  RowPlan(Place& element, std::uint64_t signature)
+      : signature_(signature), cursor_{.place = &element, .form = 1} {}
 
   [[nodiscard]] bool is_new() const { return stride_ == 0; }
   /// False if the rows must be walked one by one after all.

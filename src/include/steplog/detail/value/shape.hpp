@@ -18,7 +18,8 @@ struct Node {
   bool enumeration = false;
   /// Whether it, or a node within it, is a number that may have a label.
   bool holds_labelled = false;
-  /// It is `none` unless the node is one that the mark is meant for.
+  /// It is `none` unless the node is one that the mark is meant for, and is the first of its kind for a
+  /// pointer or an enum. `minimal_version` has the mark as it was written.
   Mark mark = Mark::none;
   /// The labels that hold here, if there are any.
   const Labels* labels = nullptr;

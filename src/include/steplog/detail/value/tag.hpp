@@ -50,10 +50,13 @@ enum class Mark : std::uint32_t {
   dynamic,
   /// A field that changes whenever the keyed collections beside it gain or lose an id.
   follows_ids,
-  /// The identity of the object that a pointer points to. The marks above it are those of enums. The values
-  /// of both may have labels.
+  /// The identity of the object that a pointer points to. The marks up to the next mean the same, each for
+  /// pointers to one type.
   reference = 0xff000000,
+  /// This and all above it are the marks of enums. The values of pointers and of enums may have labels.
+  first_enum = 0xff000100,
 };
+inline constexpr std::uint32_t reference_marks = 0x100;
 
 /// The identities that stand for no object.
 inline constexpr std::uint64_t null_identity = 0;
