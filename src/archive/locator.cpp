@@ -104,9 +104,18 @@ void Locator::begin_entity(std::uint64_t rank) {
   Collection& collection = collections_.back();
   const bool is_first = scopes_.size() == collection.outer_scopes;
   if (!is_first) leave_scope();
-  collection.repeats = !is_first && rank == collection.last_rank ? collection.repeats + 1 : 0;
-  collection.last_rank = rank;
-  enter_scope(mix64(mix64(collection.identity + collection.repeats) + rank));
+  enter_scope(mix64(mix64(collection.identity + collection.count_repeats(rank)) + rank));
+}
+
+// Ranks that never fall are the usual case, and need no table.
+std::uint64_t Locator::Collection::count_repeats(std::uint64_t rank) {
+  if (counts.empty() && (rising.empty() || rising.back() <= rank)) {
+    repeats = !rising.empty() && rising.back() == rank ? repeats + 1 : 0;
+    rising.push_back(rank);
+    return repeats;
+  }
+  for (const std::uint64_t earlier : std::exchange(rising, {})) ++counts[earlier];
+  return counts[rank]++;
 }
 
 void Locator::end_keyed() {

@@ -65,23 +65,24 @@ Targets::~Targets() = default;
 
 void Targets::locate() {
   if (root_.locate == nullptr)
-    throw Error(Errc::misuse, "a pointer can be part of a state, but not of an input, a capture or a key");
+    throw Error(Errc::misuse,
+                "a steplog::ref can be part of a state, but not of an input, a capture, a key of a hash map, "
+                "or a value whose key comes twice there");
   if (table_ == nullptr) table_ = std::make_unique<Table>();
-  table_->clear();
-  table_->announcements = announced_targets;
-  Locator locator(*table_, with_paths_);
-  root_.locate(root_.object, locator);
-  locator.finish();
+  // The walk may meet the first pointer to a type only after some objects of that type.
+  do {
+    table_->clear();
+    table_->announcements = announced_targets;
+    Locator locator(*table_, with_paths_);
+    root_.locate(root_.object, locator);
+    locator.finish();
+  } while (table_->announcements != announced_targets);
   is_located_ = true;
 }
 
 std::uint64_t Targets::identity_of(const void* pointer, TargetKey type) {
   if (!is_located_) locate();
   const Table::Object* object = table_->find(pointer, type);
-  if (object == nullptr && table_->announcements != announced_targets) {
-    locate();
-    object = table_->find(pointer, type);
-  }
   if (object == nullptr) return outside_identity;
   table_->last_found = static_cast<std::size_t>(object - table_->objects.data());
   return object->identity;

@@ -51,6 +51,11 @@ void describe_table(RowPlan& plan, const Table& table, std::size_t offset) {
   plan.end_structure();
 }
 
+STEPLOG_NOINLINE void describe_rows(RowPlan& plan, const TableRows& rows) {
+  describe_table(plan, *rows.table, 0);
+  plan.finish(std::max<std::size_t>(rows.stride, 1), rows.table->run_bytes != rows.stride);
+}
+
 // `place` is null throughout if no fingerprints are taken.
 template <bool with_fingerprints>
 class TableHasher {
@@ -74,8 +79,8 @@ class TableHasher {
     return add_rows(at, rows, element_of(place), PlaceCursor::first_position(position));
   }
 
-  STEPLOG_INLINE std::uint8_t* add_member(std::uint8_t* at, const TableMember& member, std::uint8_t* base,
-                                          Place* place, std::uint32_t position) {
+  STEPLOG_NOINLINE std::uint8_t* add_member(std::uint8_t* at, const TableMember& member, std::uint8_t* base,
+                                            Place* place, std::uint32_t position) {
     if (member.is_single()) return add_single(at, member, member.first(base), place, position);
     const std::size_t length = member.length(base);
     std::uint8_t* first = length != 0 ? member.first(base) : nullptr;
@@ -103,10 +108,7 @@ class TableHasher {
 
   static RowPlan& plan_for(const TableRows& rows, Place& place) {
     RowPlan& plan = RowPlan::of(place, rows.table->signature + rows.stride);
-    if (plan.is_new()) {
-      describe_table(plan, *rows.table, 0);
-      plan.finish(std::max<std::size_t>(rows.stride, 1), rows.table->run_bytes != rows.stride);
-    }
+    if (plan.is_new()) describe_rows(plan, rows);
     return plan;
   }
 
@@ -114,14 +116,9 @@ class TableHasher {
                            std::uint32_t position) {
     if (member.tag == Tag::structure)
       return add_rows(at, {member.members, value, 1, member.field.bytes}, place, position);
-    if (member.tag != Tag::text) {
-      if constexpr (with_fingerprints) add_number(*place, position, member.tag, value);
-      return stream_.add_numbers(at, member.tag, value, 1);
-    }
-    const std::string_view text = member.text_at(value);
-    if constexpr (with_fingerprints)
-      add_word(*place, position, static_cast<std::uint32_t>(xxh3(text.data(), text.size())));
-    return stream_.add_text(at, text.data(), text.size());
+    if (member.tag == Tag::text) return add_text(at, member, value, place, position);
+    if constexpr (with_fingerprints) add_number(*place, position, member.tag, value);
+    return stream_.add_numbers(at, member.tag, value, 1);
   }
 
   STEPLOG_NOINLINE std::uint8_t* add_many_rows(std::uint8_t* at, const TableRows& rows, RowPlan* plan,
@@ -167,24 +164,71 @@ class TableHasher {
     return written + rows.count * row_bytes;
   }
 
-  std::uint8_t* add_row_by_row(std::uint8_t* at, const TableRows& rows, RowPlan* plan, std::uint32_t position,
-                               bool may_hold_nan) {
+  // Most members that are no numbers are a text, or a short list of flat structs. Those take no call.
+  STEPLOG_NOINLINE STEPLOG_FLATTEN std::uint8_t* add_row_by_row(std::uint8_t* at, const TableRows& rows,
+                                                                RowPlan* plan, std::uint32_t position,
+                                                                bool may_hold_nan) {
     const std::span<const Table::Step> steps = rows.table->steps;
     const std::size_t stride = rows.stride;
     std::uint8_t* row = rows.first;
     for (std::size_t left = rows.count; left != 0; --left, row += stride, position += key_stride) {
-      Place* const* place = with_fingerprints ? plan->kept_places() : nullptr;
+      Place* const* places = with_fingerprints ? plan->kept_places() : nullptr;
       for (const Table::Step& step : steps) {
-        if (step.member != nullptr) {
-          at = add_member(at, *step.member, row + step.offset, with_fingerprints ? *place++ : nullptr,
-                          position);
+        std::uint8_t* base = row + step.offset;
+        if (step.member == nullptr) {
+          at = add_run(stream_.make_room(at), step, base, may_hold_nan);
           continue;
         }
-        at = stream_.make_room(at);
-        const std::size_t size = step.size;
-        with_copier(size, [&](const auto& copy) { copy(at, row + step.offset, size); });
-        if (may_hold_nan) fold_nans_of_run(at, row + step.offset, step);
-        at += size;
+        const TableMember& member = *step.member;
+        Place* place = with_fingerprints ? *places++ : nullptr;
+        if (step.sort == Table::Sort::text) {
+          at = add_text(at, member, base + member.field.offset, place, position);
+        } else if (step.sort == Table::Sort::list_of_words &&
+                   member.length(base) * member.field.bytes <= Table::max_run_bytes) {
+          at = add_words(at, member, base, place, position);
+        } else {
+          at = add_member(at, member, base, place, position);
+        }
+      }
+    }
+    return at;
+  }
+
+  static std::uint8_t* add_run(std::uint8_t* at, const Table::Step& run, const std::uint8_t* from,
+                               bool may_hold_nan) {
+    const std::size_t size = run.size;
+    with_copier(size, [&](const auto& copy) { copy(at, from, size); });
+    if (may_hold_nan) fold_nans_of_run(at, from, run);
+    return at + size;
+  }
+
+  std::uint8_t* add_text(std::uint8_t* at, const TableMember& member, const std::uint8_t* letters,
+                         Place* place, std::uint32_t position) {
+    const std::string_view text = member.text_at(letters);
+    if constexpr (with_fingerprints)
+      add_word(*place, position, static_cast<std::uint32_t>(xxh3(text.data(), text.size())));
+    return stream_.add_text(at, text.data(), text.size());
+  }
+
+  std::uint8_t* add_words(std::uint8_t* at, const TableMember& member, std::uint8_t* base, Place* place,
+                          std::uint32_t position) {
+    const std::size_t count = member.length(base);
+    at = stream_.make_room(at);
+    store_bytes(std::exchange(at, at + sizeof(std::uint64_t)), std::uint64_t{count});
+    if constexpr (with_fingerprints) add_list_size(*place, position, count);
+    if (count == 0) return at;
+    const TableRows rows{member.members, member.first(base), count, member.field.bytes};
+    const RowPlan* plan = with_fingerprints ? &plan_for(rows, *element_of(place)) : nullptr;
+    const std::size_t words = rows.stride / 4;
+    const std::uint64_t floats = rows.table->floats;
+    position = PlaceCursor::first_position(position);
+    for (const std::uint8_t *from = rows.first, *end = from + count * rows.stride; from != end;
+         position += key_stride) {
+      for (std::size_t i = 0; i < words; ++i, from += 4, at += 4) {
+        const auto bits = load_bytes<std::uint32_t>(from);
+        const std::uint32_t word = (floats >> i & 1U) != 0 ? fold_nan(bits) : bits;
+        store_bytes(at, word);
+        if constexpr (with_fingerprints) add_word(plan->place_of_number(i), position, word);
       }
     }
     return at;

@@ -64,6 +64,22 @@ void add_steps(Table& into, const Table& table, std::size_t offset, std::size_t 
   }
 }
 
+// The table must be flat, so that it does not lead back to itself.
+bool has_only_words(const Table& table) {
+  return std::all_of(table.members.begin(), table.members.end(), [](const TableMember& member) {
+    return member.is_hashed() && member.is_single() &&
+           (member.tag == Tag::structure ? has_only_words(*member.members) : member.field.bytes == 4);
+  });
+}
+
+Table::Sort sort_of(const TableMember& member) {
+  if (member.tag == Tag::text && member.is_single() && !member.is_pointer()) return Table::Sort::text;
+  const Table* rows = member.members;
+  const bool is_one_run = rows != nullptr && member.is_list() && rows->is_flat && rows->steps.size() == 1 &&
+                          rows->run_bytes == member.field.bytes;
+  return is_one_run && has_only_words(*rows) ? Table::Sort::list_of_words : Table::Sort::other;
+}
+
 }  // namespace
 
 void TableMember::refuse(std::string_view problem) const {
@@ -80,6 +96,10 @@ TableSet::TableSet(const steplog_field* root) {
     Buffer described;
     add_steps(source.table, source.table, 0, 0, described);
     source.table.signature = described.digest();
+  }
+  for (Source& source : sources_) {
+    for (Table::Step& step : source.table.steps)
+      step.sort = step.member != nullptr ? sort_of(*step.member) : Table::Sort::other;
   }
 }
 

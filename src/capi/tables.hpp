@@ -59,6 +59,9 @@ struct Table {
     std::size_t offset;
     bool is_double;
   };
+  /// The members that have a shortcut. `list_of_words` is a list of structs that are only single 32-bit
+  /// numbers, in order and with no gap.
+  enum class Sort { other, text, list_of_words };
   /// A part of the hash of one struct: a run of numbers, or else a member that is none.
   struct Step {
     /// Of the run, or of the struct that the member is in.
@@ -67,6 +70,7 @@ struct Table {
     const TableMember* member;
     /// Their offsets are within the run.
     std::vector<Float> floats;
+    Sort sort = Sort::other;
   };
 
   /// Whether `member` is part of a run, or is a struct whose members are steps of this table.

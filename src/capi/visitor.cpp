@@ -24,7 +24,7 @@ const Table* table_of(steplog_visitor* visitor, const steplog_field* fields) {
   const Table* table = nullptr;
   const steplog_status status =
       guarded([&] { table = &visitor->tables.get(given(fields, "the table"))->root(); });
-  require(visitor, status == STEPLOG_OK, steplog_message());
+  if (status != STEPLOG_OK) engine(visitor).fail(steplog_message());
   return table;
 }
 
@@ -76,7 +76,7 @@ void steplog_visit_number(steplog_visitor* visitor, const char* name, uint32_t t
 
 void steplog_visit_enum(steplog_visitor* visitor, const char* name, uint32_t type, void* number,
                         const char* const* names, size_t count) {
-  engine(visitor).enumeration(name, tag_of_type(type), number, {{names, count}});
+  engine(visitor).enumeration(name, tag_of_type(type), number, {{names, names != nullptr ? count : 0}});
 }
 
 void steplog_visit_array(steplog_visitor* visitor, const char* name, uint32_t type, void* first,
@@ -108,7 +108,8 @@ void steplog_visit_target(steplog_visitor* visitor, const void* object, const ch
 }
 
 void steplog_visit_fields(steplog_visitor* visitor, void* object, const steplog_field* fields) {
-  const Table* table = table_of(visitor, fields);
+  // A table holds no pointers and no targets.
+  const Table* table = engine(visitor).reads_values ? table_of(visitor, fields) : nullptr;
   if (table == nullptr) return;
   for (const TableMember& member : table->members) {
     MemberWalker walker{member, static_cast<std::uint8_t*>(object)};
@@ -165,7 +166,7 @@ size_t steplog_begin_keyed(steplog_visitor* visitor, const char* name, size_t co
 
 size_t steplog_begin_choice(steplog_visitor* visitor, const char* name, size_t index,
                             const char* const* names, size_t count) {
-  return visitor->visitor.begin_choice(name, index, {names, count});
+  return engine(visitor).begin_choice(name, index, count, {{names, names != nullptr ? count : 0}}, true);
 }
 
 int steplog_visit_optional(steplog_visitor* visitor, const char* name, int is_present) {

@@ -18,9 +18,10 @@ class PathTable::Grower {
   }
 
   void grow(std::size_t budget) {
-    // Room is held back for the fields that an empty list or a null will turn out to have.
+    // At first, room is held back for the fields that an empty list or a null will turn out to have.
     constexpr std::size_t held_for_each = 8;
-    const std::size_t limit = budget - std::min(budget / 4, held_for_each * unopened_);
+    const std::size_t held = table_.considered_.empty() ? std::min(budget / 4, held_for_each * unopened_) : 0;
+    const std::size_t limit = budget - held;
     open(limit, false);
     open(limit, true);
     for (const Branch& branch : branches_) {

@@ -104,13 +104,13 @@ class GuardedEngine : public VisitEngine {
   [[nodiscard]] bool is_running() const { return !error_; }
   SkippingEngine& skipper() { return skipper_; }
 
-  [[noreturn]] static void throw_misuse(std::string_view problem) {
+  [[noreturn]] STEPLOG_NOINLINE static void throw_misuse(std::string_view problem) {
     throw Error(Errc::misuse, std::string("a visit ").append(problem));
   }
   [[noreturn]] static void throw_unbalanced() { throw_misuse("must end just what it has begun"); }
 
  private:
-  void keep_error() {
+  STEPLOG_NOINLINE void keep_error() {
     error_ = std::current_exception();
     if (!error_) throw;  // It is no C++ exception, but the thread being cancelled.
     skipper_.skip_all();
@@ -120,6 +120,10 @@ class GuardedEngine : public VisitEngine {
   SkippingEngine skipper_{visitor_};
   std::exception_ptr error_;
 };
+
+[[noreturn]] STEPLOG_NOINLINE inline void throw_no_number() {
+  throw Error(Errc::invalid_argument, "a number has no known type");
+}
 
 /// Calls `use` with a pointer to the C++ type of a number. The number may not be aligned.
 template <class Use>
@@ -137,7 +141,7 @@ void as_number(Tag tag, void* at, const Use& use) {
     case Tag::i64: return use(static_cast<std::int64_t*>(at));
     case Tag::f32: return use(static_cast<float*>(at));
     case Tag::f64: return use(static_cast<double*>(at));
-    default: throw Error(Errc::invalid_argument, "a number has no known type");
+    default: throw_no_number();
   }
 }
 

@@ -129,8 +129,8 @@ class LoadingEngine final : public GuardedEngine {
   std::uint32_t entity_order(std::uint32_t /*order*/, std::uint64_t /*rank*/) override {
     return static_cast<std::uint32_t>((**frames_.back().elements).first().second().bits());
   }
-  void skip() override {
-    with_field(nullptr, Wanted::anything, [](const Field& /*field*/) {});
+  void skip(const char* name) override {
+    with_field(name, Wanted::anything, [](const Field& /*field*/) {});
   }
   void restart() override { frames_.back().elements = frames_.back().list.children(); }
 

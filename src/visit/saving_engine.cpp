@@ -11,28 +11,47 @@ class SavingEngine final : public GuardedEngine {
   SavingEngine(Archive& ar, bool is_in_object) : ar_(ar), is_in_object_(is_in_object) {
     reads_values = !is_locator;
     if constexpr (is_encoder) notes_addresses = ar.notes_addresses();
-    frames_.reserve(8);
-    frames_.push_back({is_in_object ? Open::root_object : Open::root_value});
+    top_->open = is_in_object ? Open::root_object : Open::root_value;
+    top_->done = 0;
   }
 
   void run(void* object, void (*visit)(void* object, Visitor& visitor)) {
     GuardedEngine::run(object, visit);
-    if (frames_.size() != 1 || (frames_[0].open == Open::root_value && frames_[0].done != 1))
-      throw_unbalanced();
+    if (top_ != frames_ || (top_->open == Open::root_value && top_->done != 1)) throw_unbalanced();
   }
 
+  // A visit is mostly made of the next three calls. So each begins with its usual case, which calls nothing.
   STEPLOG_FLATTEN void number(const char* name, Tag tag, void* number) override {
-    if (is_in_object_ && name != nullptr) {
-      guarded([&] {
-        ar_.on_name(name);
-        if constexpr (!is_locator) save_number(ar_, tag, number);
-      });
-    } else {
-      enumeration(name, tag, number, {});
-    }
+    if (!is_in_object_ || name == nullptr || !try_named_number(name, tag, number))
+      enumeration(name, tag, number, no_names);
   }
 
-  STEPLOG_NOINLINE void enumeration(const char* name, Tag tag, void* number, const Names& names) override {
+  STEPLOG_FLATTEN bool begin_object(const char* name) override {
+    if constexpr (is_hasher) {
+      if (is_in_object_ && name != nullptr && top_ + 1 != end_of_frames_ && ar_.try_name(name)) {
+        (++top_)->open = Open::object;
+        top_->structure = ar_.begin_structure();
+        return true;
+      }
+    }
+    return begin_any_object(name);
+  }
+
+  STEPLOG_FLATTEN void end() override {
+    if constexpr (is_hasher) {
+      if (top_->open == Open::object && !ar_.has_open_items() &&
+          (top_[-1].open <= Open::object || top_[-1].is_plain_list())) {
+        ar_.end_structure(top_->structure);
+        is_in_object_ = (--top_)->open <= Open::object;
+        if (!is_in_object_) ++top_->done;
+        return;
+      }
+    }
+    end_anything();
+  }
+
+  STEPLOG_NOINLINE STEPLOG_FLATTEN void enumeration(const char* name, Tag tag, void* number,
+                                                    const Names& names) override {
     guarded([&] {
       begin_value(name);
       if constexpr (is_locator) {
@@ -46,7 +65,8 @@ class SavingEngine final : public GuardedEngine {
     });
   }
 
-  std::string_view text(const char* name, std::string_view text, std::size_t /*max_size*/) override {
+  STEPLOG_FLATTEN std::string_view text(const char* name, std::string_view text,
+                                        std::size_t /*max_size*/) override {
     guarded([&] {
       begin_value(name);
       if (is_locator && is_key()) name_key(text);
@@ -73,7 +93,7 @@ class SavingEngine final : public GuardedEngine {
   }
 
   bool whole_list(const ErasedValue& list, std::size_t count) override {
-    Frame& frame = frames_.back();
+    Frame& frame = *top_;
     if (frame.open != Open::list || frame.kind > ListKind::follows_ids || frame.done != 0 ||
         frame.count != count)
       return false;
@@ -82,7 +102,7 @@ class SavingEngine final : public GuardedEngine {
     return true;
   }
 
-  bool begin_object(const char* name) override {
+  STEPLOG_NOINLINE STEPLOG_FLATTEN bool begin_any_object(const char* name) {
     return guarded([&] {
       begin_value(name);
       push(Open::object).structure = ar_.begin_structure();
@@ -94,13 +114,15 @@ class SavingEngine final : public GuardedEngine {
   }
 
   // The archive hears of a list only with its first element, since `whole_list` may come instead.
-  std::size_t begin_list(const char* name, ListKind kind, std::size_t count) override {
+  STEPLOG_FLATTEN std::size_t begin_list(const char* name, ListKind kind, std::size_t count) override {
     guarded([&] {
       begin_value(name);
       if (kind == ListKind::follows_ids) ar_.on_mark(Mark::follows_ids);
       Frame& frame = push(Open::list);
       frame.kind = kind;
       frame.count = count;
+      frame.done = 0;
+      frame.has_key = frame.has_order = false;
     });
     return SkippingEngine::unchanged(count);
   }
@@ -119,7 +141,7 @@ class SavingEngine final : public GuardedEngine {
     return index;
   }
 
-  bool optional(const char* name, bool is_present) override {
+  STEPLOG_FLATTEN bool optional(const char* name, bool is_present) override {
     guarded([&] {
       begin_value(name);
       if (is_present) {
@@ -137,16 +159,16 @@ class SavingEngine final : public GuardedEngine {
     bool is_wanted = is_locator;
     if constexpr (is_encoder) is_wanted = ar_.takes_unhashed();
     return guarded([&] {
-             if (!is_in_object_ && frames_.back().open != Open::unhashed)
+             if (!is_in_object_ && top_->open != Open::unhashed)
                throw_misuse("may leave only members of an object out of the hash");
              is_wanted ? void(push(Open::unhashed)) : skipper().skip_until_end(*this);
            }) &&
            is_wanted;
   }
 
-  void end() override {
+  STEPLOG_NOINLINE STEPLOG_FLATTEN void end_anything() {
     guarded([&] {
-      Frame& frame = frames_.back();
+      Frame& frame = *top_;
       const Open open = frame.open;
       if (open == Open::object) {
         ar_.end_structure(frame.structure);
@@ -161,8 +183,9 @@ class SavingEngine final : public GuardedEngine {
   }
 
   std::uint32_t entity_order(std::uint32_t order, std::uint64_t rank) override {
-    frames_.back().order = order;
-    frames_.back().rank = rank;
+    top_->has_order = true;
+    top_->order = order;
+    top_->rank = rank;
     return order;
   }
 
@@ -172,38 +195,68 @@ class SavingEngine final : public GuardedEngine {
 
  private:
   static constexpr bool is_encoder = std::is_same_v<Archive, Encoder>;
+  static constexpr bool is_hasher = std::is_base_of_v<HashingSaver<Archive>, Archive>;
+  static constexpr Names no_names{};
   static constexpr bool is_locator = std::is_same_v<Archive, Locator>;
 
   // `choice` and `present` close by themselves after one value.
   enum class Open { root_object, object, root_value, unhashed, list, whole_list, choice, present };
 
+  // Only the members that its sort of frame uses are set.
   struct Frame {
     Open open;
-    ListKind kind = ListKind::list;
+    ListKind kind;
     // In a map, whether the key has been given and the value has not.
-    bool has_key = false;
-    std::size_t count = 0;
-    std::size_t done = 0;
-    std::optional<std::uint32_t> order{};
-    std::uint64_t rank = 0;
-    decltype(std::declval<Archive&>().begin_structure()) structure{};
-    decltype(std::declval<Archive&>().begin_list(Tag::list)) list{};
-    decltype(std::declval<Archive&>().begin_map_key()) entry{};
-    decltype(std::declval<Archive&>().begin_derived("")) choice{};
+    bool has_key;
+    // Whether `entity_order` has given the next two.
+    bool has_order;
+    std::uint32_t order;
+    std::uint64_t rank;
+    std::size_t count;
+    std::size_t done;
+    decltype(std::declval<Archive&>().begin_structure()) structure;
+    decltype(std::declval<Archive&>().begin_list(Tag::list)) list;
+    decltype(std::declval<Archive&>().begin_map_key()) entry;
+    decltype(std::declval<Archive&>().begin_derived("")) choice;
 
     [[nodiscard]] bool is_map() const { return kind == ListKind::map || kind == ListKind::keyed; }
+    [[nodiscard]] bool is_plain_list() const { return open == Open::list && !is_map(); }
   };
 
+  bool try_named_number([[maybe_unused]] const char* name, [[maybe_unused]] Tag tag,
+                        [[maybe_unused]] const void* number) {
+    if constexpr (is_hasher) {
+      if (tag == Tag::f32) return ar_.try_named_number(name, fold_nan(load_bytes<std::uint32_t>(number)));
+      if (tag == Tag::i32 || tag == Tag::u32)
+        return ar_.try_named_number(name, load_bytes<std::uint32_t>(number));
+      if (tag >= Tag::boolean && tag <= Tag::i8)
+        return ar_.try_named_number(name, load_bytes<std::uint8_t>(number));
+      if (tag == Tag::i16 || tag == Tag::u16)
+        return ar_.try_named_number(name, load_bytes<std::uint16_t>(number));
+      if (tag == Tag::i64 || tag == Tag::u64)
+        return ar_.try_named_number(name, load_bytes<std::uint64_t>(number));
+      if (tag == Tag::f64) return ar_.try_named_number(name, fold_nan(load_bytes<std::uint64_t>(number)));
+    }
+    // A Locator reads no numbers, and counts only the members that have no name.
+    return is_locator;
+  }
+
   Frame& push(Open open) {
-    if (frames_.size() > 2 * max_nesting) throw_nests_too_deeply();
+    if (top_ + 1 == end_of_frames_) add_frames();
     is_in_object_ = open == Open::object;
-    return frames_.emplace_back(Frame{open});
+    (++top_)->open = open;
+    return *top_;
   }
-  void pop() {
-    frames_.pop_back();
-    is_in_object_ = frames_.back().open <= Open::object;
+  STEPLOG_NOINLINE void add_frames() {
+    if (!more_frames_.empty()) throw_nests_too_deeply();
+    more_frames_.resize(2 * max_nesting);
+    std::memcpy(static_cast<void*>(more_frames_.data()), first_frames_.data(), sizeof first_frames_);
+    frames_ = more_frames_.data();
+    top_ = frames_ + first_frames_.size() - 1;
+    end_of_frames_ = frames_ + more_frames_.size();
   }
-  [[nodiscard]] bool is_key() const { return frames_.back().is_map() && !frames_.back().has_key; }
+  void pop() { is_in_object_ = (--top_)->open <= Open::object; }
+  [[nodiscard]] bool is_key() const { return top_->open == Open::list && top_->is_map() && !top_->has_key; }
 
   void begin_member(const char* name) {
     name != nullptr ? ar_.on_name(name) : ar_.on_unnamed([] {});
@@ -211,7 +264,7 @@ class SavingEngine final : public GuardedEngine {
 
   void begin_value(const char* name) {
     if (is_in_object_) return begin_member(name);
-    Frame& frame = frames_.back();
+    Frame& frame = *top_;
     if (frame.open == Open::list) {
       begin_element(frame);
     } else if (frame.open == Open::unhashed) {
@@ -226,7 +279,7 @@ class SavingEngine final : public GuardedEngine {
 
   void end_value() {
     while (!is_in_object_) {
-      Frame& frame = frames_.back();
+      Frame& frame = *top_;
       if (frame.open == Open::list) return end_element(frame);
       if (frame.open == Open::unhashed) return ar_.end_unhashed();
       if (frame.open == Open::root_value) return void(++frame.done);
@@ -249,7 +302,7 @@ class SavingEngine final : public GuardedEngine {
     ar_.begin_element(frame.list);
     if (frame.is_map()) frame.entry = ar_.begin_map_key();
     if (frame.kind != ListKind::keyed) return;
-    if (!frame.order) frame.rank = frame.done;
+    if (!frame.has_order) frame.rank = frame.done;
     frame.structure = ar_.begin_structure();
     ar_.on_name("id");
   }
@@ -261,10 +314,11 @@ class SavingEngine final : public GuardedEngine {
     ++frame.done;
   }
 
-  void end_key(Frame& frame) {
+  STEPLOG_NOINLINE void end_key(Frame& frame) {
     if (frame.kind == ListKind::keyed) {
       ar_.on_name("order");
-      ar_.on_number(std::exchange(frame.order, {}).value_or(static_cast<std::uint32_t>(frame.done)));
+      ar_.on_number(std::exchange(frame.has_order, false) ? frame.order
+                                                          : static_cast<std::uint32_t>(frame.done));
       ar_.end_structure(frame.structure);
       ar_.begin_entity(frame.rank);
     }
@@ -274,35 +328,40 @@ class SavingEngine final : public GuardedEngine {
 
   void end_list(Frame& frame) {
     if (frame.has_key) throw_misuse("gave a key with no value");
-    if (frame.count != uncounted && frame.count != frame.done)
-      throw_misuse(cat("said that a list has ", counted(frame.count, "element"), ", and gave ", frame.done));
+    if (frame.count != uncounted && frame.count != frame.done) throw_wrong_count(frame);
     if (frame.done == 0) open_list(frame);
     if (frame.count == uncounted) ar_.on_hashed_byte(0);
     if (frame.kind == ListKind::keyed) ar_.end_keyed();
     ar_.end_list(frame.list, frame.done);
   }
 
+  [[noreturn]] STEPLOG_NOINLINE static void throw_wrong_count(const Frame& frame) {
+    throw_misuse(cat("said that a list has ", counted(frame.count, "element"), ", and gave ", frame.done));
+  }
+
   // A Locator names an entry by its key, once that key has ended.
   template <class Key>
-  void name_key([[maybe_unused]] const Key& key) {
+  STEPLOG_NOINLINE void name_key([[maybe_unused]] const Key& key) {
     if constexpr (is_locator && !std::is_floating_point_v<Key>) {
-      if (!frames_.back().order) frames_.back().rank = rank_of(key);
+      if (!top_->has_order) top_->rank = rank_of(key);
       if (!ar_.spells_paths()) return;
       using Copy = std::conditional_t<std::is_integral_v<Key>, Key, std::string>;
-      name_entry_ = [this, copy = Copy(key)] {
-        ar_.on_key(copy, frames_.back().kind == ListKind::keyed ? "#" : "");
-      };
+      name_entry_ = [this, copy = Copy(key)] { ar_.on_key(copy, top_->kind == ListKind::keyed ? "#" : ""); };
     }
   }
 
-  void label(const Names& names) {
+  STEPLOG_NOINLINE void label(const Names& names) {
     if (!ar_.takes_labels()) return;
     if (names.labels != nullptr) return ar_.on_labels(names.labels());
     ar_.on_labels(ar_.labels_of(names.list));
   }
 
   Archive& ar_;
-  std::vector<Frame> frames_;
+  std::array<Frame, 12> first_frames_;
+  std::vector<Frame> more_frames_;
+  Frame* frames_ = first_frames_.data();
+  Frame* top_ = frames_;
+  Frame* end_of_frames_ = frames_ + first_frames_.size();
   bool is_in_object_;
   std::function<void()> name_entry_;
 };

@@ -27,6 +27,8 @@ struct CPlant {
   std::uint8_t pixels[300];
   char tags[2][4];
   std::int32_t shade;
+  std::uint8_t root_count;
+  CCell* roots;
 };
 struct CGarden {
   std::size_t plant_count, seed_count, cell_count;
@@ -51,6 +53,7 @@ const steplog_field plant_fields[] = {
     STEPLOG_ARRAY(CPlant, pixels, STEPLOG_U8, nullptr, 0),
     STEPLOG_ARRAY(CPlant, tags, STEPLOG_TEXT, nullptr, 0),
     STEPLOG_MEMBER(CPlant, shade, STEPLOG_I32, nullptr, STEPLOG_UNHASHED),
+    STEPLOG_LIST(CPlant, roots, STEPLOG_STRUCT, cell_fields, STEPLOG_POINTER, root_count, 99),
     STEPLOG_END};
 const steplog_field garden_fields[] = {
     STEPLOG_LIST(CGarden, plants, STEPLOG_STRUCT, plant_fields, STEPLOG_POINTER, plant_count, 9999),
@@ -67,6 +70,7 @@ struct TwinPlant {
   float height;
   std::array<std::uint8_t, 300> pixels;
   std::array<std::string, 2> tags;
+  std::span<CCell> roots;
 };
 struct TwinGarden {
   std::vector<TwinPlant> plants;
@@ -126,7 +130,9 @@ TEST_CASE("C: tables and visits give the hash and the fingerprints of their C++ 
   SEEDED_RANDOM(random);
   const std::size_t count = GENERATE(0U, 3U, 40U, 2500U);
   const bool with_nans = GENERATE(false, true);
-  const auto real = [&] { return with_nans && random.chance(1, 200) ? -NAN : random.unit(); };
+  const auto real = [&] {
+    return with_nans && random.chance(1, count < 100 ? 10 : 900) ? -NAN : random.unit();
+  };
   TwinGarden twin;
   for (std::size_t i = 0; i < count; ++i) {
     twin.seeds.push_back(
@@ -136,10 +142,26 @@ TEST_CASE("C: tables and visits give the hash and the fingerprints of their C++ 
   std::vector<CPlant> plants;
   for (std::uint32_t i = 0; i < std::min<std::size_t>(count, 60); ++i) {
     const auto seeds = static_cast<std::uint16_t>(random.below(std::min<std::size_t>(count, 30)));
-    plants.push_back(
-        {i, twin.cells[i], "fern", seeds, twin.seeds.data(), &twin.cells[i].x, {7}, {"a", "bc"}, 1});
-    twin.plants.push_back(
-        {i, twin.cells[i], "fern", {twin.seeds.data(), seeds}, twin.cells[i].x, {7}, {"a", "bc"}});
+    const auto roots = static_cast<std::uint8_t>(random.below(std::min<std::size_t>(count, 40)));
+    plants.push_back({i,
+                      twin.cells[i],
+                      "fern",
+                      seeds,
+                      twin.seeds.data(),
+                      &twin.cells[i].x,
+                      {7},
+                      {"a", "bc"},
+                      1,
+                      roots,
+                      twin.cells.data()});
+    twin.plants.push_back({i,
+                           twin.cells[i],
+                           "fern",
+                           {twin.seeds.data(), seeds},
+                           twin.cells[i].x,
+                           {7},
+                           {"a", "bc"},
+                           {twin.cells.data(), roots}});
   }
   CGarden garden{plants.size(), count, count, plants.data(), twin.seeds.data(), twin.cells.data()};
   for (const steplog_value& value :

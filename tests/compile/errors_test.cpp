@@ -29,7 +29,7 @@ TEST_CASE("a type that cannot be hashed safely gets a readable compile error") {
   CHECK_HAS(ran.err, "long double and 128-bit integers differ in width");
   CHECK_HAS(ran.err, "a raw pointer cannot be hashed");
   CHECK_HAS(ran.err, "list the members of this class: STEPLOG_FIELDS(Type, a, b)");
-  CHECK_HAS(ran.err, "has bit-fields or is packed, so list its members: STEPLOG_FIELDS");
+  CHECK_HAS(ran.err, "this struct has bit-fields");
   CHECK_HAS(ran.err, "has a base class, so list its members: STEPLOG_FIELDS");
   CHECK_HAS(ran.err, "which member of a union is in use");
   CHECK_HAS(ran.err, "or a reference among them");

@@ -86,6 +86,21 @@ TEST_CASE("a small budget names the nearest path above, even against a larger ta
   CHECK(changed(before, before, 6, 128).empty());
 }
 
+TEST_CASE("the room that is held back goes to fields that appear later, though other lists are still empty") {
+  struct Wide {
+    std::tuple<int, int, int, int, int, int, int, int, int, int, int, int, int, int, int, int, int, int, int,
+               int>
+        numbers;
+    std::vector<Packed> late, never;
+  };
+  Fingerprinter fingerprinter(24);
+  Wide wide{};
+  fingerprinter.take(encode(wide));
+  wide.late.emplace_back();
+  fingerprinter.take(encode(wide));
+  CHECK(std::count(fingerprinter.paths().begin(), fingerprinter.paths().end(), "late[].hp") == 1);
+}
+
 TEST_CASE("the table grows when a list gets its first element, and keeps its order") {
   SEEDED_RANDOM(random);
   Fingerprinter fingerprinter(32);

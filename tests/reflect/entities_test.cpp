@@ -139,6 +139,33 @@ TEST_CASE("a pointer hashes as the identity of its target, and is set again by l
         Strings{"target", "best_gun", "units[].target"});
 }
 
+TEST_CASE("keyed entities may be optional or behind pointers, and get their ids back") {
+  std::vector<std::optional<Trooper>> slots(2, Trooper{{}, 5});
+  std::vector<std::optional<Trooper>> others(2, Trooper{{}, 6});
+  slots[0].reset();
+  others[0].reset();
+  auto into = keyed(others, &Trooper::id);
+  copy_state(StateRef::to(keyed(slots, [](const Trooper& unit) { return unit.id; })),
+             StateRef::loadable(into));
+  CHECK(others[1]->id == 5);
+}
+
+TEST_CASE("the first hash of a process finds the targets of every type") {
+  struct Ant {
+    Ant* next = nullptr;
+    void visit(Visitor& v) const { v.field("next", steplog::ref(next)); }
+  };
+  struct Bee {
+    Bee* next = nullptr;
+    void visit(Visitor& v) const { v.field("next", steplog::ref(next)); }
+  };
+  std::pair<std::array<Ant, 2>, std::array<Bee, 2>> swarm;
+  swarm.first[0].next = &swarm.first[1];
+  swarm.second[0].next = &swarm.second[1];
+  const std::uint64_t first = hash_state(swarm);
+  CHECK(hash_state(swarm) == first);
+}
+
 TEST_CASE("a pointer to an entity stays the same when another entity goes") {
   Squad expected{1, 2, 3};
   Squad actual{3, 2};

@@ -67,6 +67,11 @@ struct Flags : Spot {
 STEPLOG_FIELDS(Flags, y, is_open, tilt, weapon);
 #pragma GCC diagnostic pop
 
+struct Heir : WithFunction {
+  int own = 0;
+};
+STEPLOG_FIELDS(Heir, listed, own)
+
 class Vault {
  public:
   explicit Vault(int code = 0) : code_(code) {}
@@ -125,6 +130,7 @@ TEST_CASE("STEPLOG_FIELDS lists inherited members, bit-fields and private ones, 
   CHECK(address_of(StateRef::to(flags), "y") == &flags.y);
   check_type(Vault(5), R"({"code_":5})");
   check_type(WithFunction{1, 2}, R"({"listed":1})");
+  check_type(Heir{{1, 2}, 3}, R"({"listed":1,"own":3})");
 }
 
 TEST_CASE("an enum is reported by name, and stays a number in paths and in JSON") {

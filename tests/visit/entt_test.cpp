@@ -72,9 +72,10 @@ TEST_CASE("EnTT: a loaded registry iterates and makes entities as the saved one 
   SEEDED_RANDOM(random);
   entt::registry saved;
   entt::registry loaded;
-  if (GENERATE(false, true)) {
-    saved.group<Pose, Vigor>();
-    loaded.group<Pose, Vigor>();
+  const int group = GENERATE(0, 1, 2);
+  for (entt::registry* registry : {&saved, &loaded}) {
+    if (group == 1) registry->group<Pose, Vigor>();
+    if (group == 2) registry->group<Pose>(entt::get<Vigor>);
   }
   populate(loaded, 300);
   for (int round = 0; round < 5; ++round) {

@@ -79,14 +79,36 @@ TEST_CASE(
     G.leader = G.pack[1]
     G.seen = {[G.leader] = {G.waves}, [hunt] = 1}
     G.callback = function() return 1 end)"));
-  Script loaded("G = {quests = {old = 1}, stale = 2, callback = function() return 2 end} held = G.quests");
+  Script loaded(
+      "G = {quests = {old = 1}, stale = 2, callback = function() return 2 end} local held = G.quests "
+      "function held_quests() return held end");
   copy_state(saved.state(), loaded.state());
-  loaded.run(R"(assert(held == G.quests and held.slayer.need == 9 and held.old == nil and G.stale == nil)
+  loaded.run(R"(local held = held_quests()
+    assert(held == G.quests and held.slayer.need == 9 and held.old == nil and G.stale == nil)
     assert(G.leader == G.pack[1] and G.leader.world == G and G.leader:howl() == 3 and G.leader.plan == flee)
     assert(G.seen[G.leader][1] == G.waves and G.seen[hunt] == 1 and G.callback() == 2 and G.mixed[0.5] == "half"))");
   Script lacking("G = {}");
   CHECK_HAS(error_of([&] { restore_state(saved_state(saved.state()), lacking.state(), mebibyte); }).what(),
             "G.callback was a function or an object that the game does not have now");
+}
+
+TEST_CASE("Lua: loading leaves the tables outside the state as they are") {
+  const std::string set_up = R"(Arms = {pistol = {damage = 1}, rocket = {damage = 9}} current = hunt
+    local Sheep, Goat = {bleat = function() end}, {bleat = function() end}
+    G = {arm = Arms.pistol, spare = {}, plan = hunt}
+    function herd(is_goat) G.beast = setmetatable({}, is_goat and Goat or Sheep) end)";
+  Script saved(set_up);
+  Script loaded(set_up);
+  REQUIRE(hash_of(saved.state()) == hash_of(loaded.state()));
+  loaded.run("current = flee");
+  CHECK(hash_of(saved.state()) == hash_of(loaded.state()));
+  loaded.run("G.arm, G.spare, G.plan = Arms.rocket, Arms.rocket, flee");
+  copy_state(saved.state(), loaded.state());
+  loaded.run("assert(G.arm == Arms.pistol and Arms.rocket.damage == 9 and G.plan == hunt)");
+  saved.run("herd(true)");
+  loaded.run("herd(false)");
+  CHECK_HAS(error_of([&] { restore_state(saved_state(saved.state()), loaded.state(), mebibyte); }).what(),
+            "G.beast.(metatable).bleat was a function");
 }
 
 TEST_CASE("Lua: a chain of a million tables does not overflow the stack") {

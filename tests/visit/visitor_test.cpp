@@ -156,6 +156,30 @@ TEST_CASE("a visit hashes as the like C++ types do, however it gives a list") {
   check_one_walk(StateRef::to(scripted));
 }
 
+TEST_CASE("a visit may give a constant, and ids that come twice") {
+  static const int limit = 5;
+  std::array<ChainNode, 3> nodes;
+  ChainNode* chosen = nodes.data();
+  Scripted scripted{[&](Visitor& v) {
+    v.field("limit", limit);
+    v.field("chosen", steplog::ref(chosen));
+    v.begin_keyed("nodes", nodes.size());
+    for (ChainNode& node : nodes) {
+      v.element(&node == &nodes[1] ? 5 : 0);
+      v.begin_object(nullptr);
+      v.target(node);
+      v.end();
+    }
+    v.end();
+  }};
+  const Value saved = saved_state(StateRef::to(scripted));
+  const std::uint64_t hash = hash_state(scripted);
+  chosen = &nodes[2];
+  CHECK(hash_state(scripted) != hash);
+  restore_state(saved, StateRef::loadable(scripted), mebibyte);
+  CHECK(chosen == nodes.data());
+}
+
 TEST_CASE("lists of unknown length cannot be mistaken for one another") {
   const auto hash_of_split = [](int in_first) {
     return hash_state(Scripted{[in_first](Visitor& v) {

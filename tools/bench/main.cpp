@@ -83,7 +83,7 @@ void print_state_rows(Figures& is) {
   for (const std::string kind : {"flat", "nested"}) {
     const std::string name = "states/c/" + kind;
     within("a " + kind + " C table, against its C++ twin", is[name + "/table"], is[name + "/twin"], 1.5);
-    within("  at hash detail", is[name + "/table/hash"], is[name + "/twin/hash"], 1.5);
+    within("  at hash detail", is[name + "/table-hash"], is[name + "/twin-hash"], 1.5);
   }
   within("rts through the C visitor, against the hand hash", is["states/c/visitor/visitor"],
          is["states/c/visitor/hand"], 6);

@@ -65,6 +65,7 @@ class EnttPool {
   const char* rebuild(std::span<const Id> ids, std::vector<Element*>& elements) const {
     auto& pool = registry_->template storage<Component>();
     pool.clear();
+    loaded_.assign(ids.begin(), ids.end());
     for (const Id id : ids) {
       if (!registry_->valid(Entity{id}) || pool.contains(Entity{id}))
         return "a component belongs to no entity, or comes twice";
@@ -78,6 +79,15 @@ class EnttPool {
       }
     }
     return nullptr;
+  }
+
+  /// A group moves the components that it owns as other pools are filled, so this comes after all of them.
+  void restore_order() const {
+    auto& pool = registry_->template storage<Component>();
+    for (std::size_t i = 0; !has_holes && i < loaded_.size() && pool.size() == loaded_.size(); ++i) {
+      if (pool.data()[i] != Entity{loaded_[i]} && pool.contains(Entity{loaded_[i]}))
+        pool.swap_elements(pool.data()[i], Entity{loaded_[i]});
+    }
   }
 
  private:
@@ -95,6 +105,7 @@ class EnttPool {
   const typename Registry::template storage_for_type<Component>* pool_;
   std::span<const Entity> entities_;
   std::vector<Entity> without_holes_;
+  mutable std::vector<Id> loaded_;
 };
 
 /// The entities that are alive, as a KeyedSource. Loading only collects them.
@@ -134,12 +145,17 @@ class EnttRegistry {
 
   void visit(Visitor& visitor) const {
     visit_entities(visitor);
-    (visitor.field(component_name<Components>.data(), EnttPool<Registry, Components>(*registry_)), ...);
+    visit_pools(visitor, EnttPool<Registry, Components>(*registry_)...);
   }
 
  private:
   using Entity = typename Registry::entity_type;
   using Id = typename entt::entt_traits<Entity>::entity_type;
+
+  static void visit_pools(Visitor& visitor, const EnttPool<Registry, Components>&... pools) {
+    (visitor.field(component_name<Components>.data(), pools), ...);
+    if (visitor.loading()) (pools.restore_order(), ...);
+  }
 
   // The ids that were released decide which ids the next entities get.
   void visit_entities(Visitor& visitor) const {
@@ -151,9 +167,12 @@ class EnttRegistry {
     const std::size_t alive = loaded.size();
     const std::size_t count =
         engine_of(visitor).begin_list("released_entities", ListKind::follows_ids, released.size());
-    if (visitor.loading()) loaded.resize(alive + count);
-    visitor.elements(visitor.loading() ? loaded.data() + alive : reinterpret_cast<const Id*>(released.data()),
-                     count);
+    if (visitor.loading()) {
+      loaded.resize(alive + count);
+      visitor.elements(loaded.data() + alive, count);
+    } else {
+      visitor.elements(reinterpret_cast<const Id*>(released.data()), count);
+    }
     visitor.end();
     if (visitor.loading() && !remake_entities(loaded, alive))
       visitor.fail("an entity comes twice, or its id is not valid");

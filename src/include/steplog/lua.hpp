@@ -29,6 +29,8 @@ class LuaTable {
     ScriptTables script{name_};
     std::optional<lua::Reader> reader;
     if (!visitor.loading()) reader.emplace(lua_, script, engine_of(visitor).notes_addresses);
+    if (reader && reader->has_met_cdata())
+      return visitor.fail(std::string(name_) + " holds FFI data, which cannot be hashed");
     engine_of(visitor).value(name_, {&script, &script_tables_functions});
     if (!visitor.loading() || script.tables.empty()) return;
     if (const std::string problem = lua::Writer(lua_, script).write(); !problem.empty())
@@ -54,9 +56,9 @@ class LuaTable {
 /// is given for it.
 ///
 /// Keys and types are data, and their order does not matter. Tables may be shared and may form cycles. A
-/// function, a userdata or a metatable is hashed by its name, if it is a global or a module or a field of
-/// one. Loading finds it by that name; one without a name must already be in its place. Local variables and
-/// upvalues are not part of the state.
+/// function, a userdata or a metatable is hashed by its name, if it is a global or a module or a field of one
+/// when the state is first walked. Loading finds it by that name; one without a name must already be in its
+/// place. Local variables and upvalues are not part of the state.
 ///
 /// It runs no Lua code. `name` must last as long as the result, which may also be a whole state.
 inline detail::LuaTable lua_table(lua_State* lua, const char* name) { return {lua, name}; }

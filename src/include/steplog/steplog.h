@@ -240,7 +240,8 @@ size_t steplog_begin_map(steplog_visitor* visitor, const char* name, size_t coun
 size_t steplog_begin_keyed(steplog_visitor* visitor, const char* name, size_t count);
 
 /* Opens an object that is case number `index` of the `count` in `names`, as for a union or a function
- * pointer. It returns the saved case when loading, which is always below `count`, and otherwise `index`. */
+ * pointer. It returns the saved case when loading, which is always below `count`, and otherwise `index`. If
+ * `names` is NULL, a case is called by its number. */
 size_t steplog_begin_choice(steplog_visitor* visitor, const char* name, size_t index,
                             const char* const* names, size_t count);
 /* Visits a value that may be absent. It returns whether the saved one was there when loading, and otherwise

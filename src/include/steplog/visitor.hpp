@@ -22,6 +22,11 @@ namespace detail {
 template <class T>
 void visit_value(Visitor& visitor, const char* name, T& value);
 struct VisitorAccess;
+
+/// It is const, and does not stand for something else that is not.
+template <class T>
+concept IsConstant =
+    std::is_const_v<T> && !KeyedSource<T> && !Spreads<T> && !is_reference<std::remove_const_t<T>>;
 }  // namespace detail
 
 /// Walks a state that no list of members can describe, such as one with linked lists, unions or globals. Give
@@ -42,9 +47,11 @@ class Visitor {
   /// Returns whether the saved values are being written into the game.
   [[nodiscard]] bool loading() const { return engine_->is_loading; }
 
-  /// Visits a value of any type that a state may hold, or the result of `keyed`, `ref` or `unhashed`.
+  /// Visits a value of any type that a state may hold, or the result of `keyed`, `ref` or `unhashed`. A
+  /// constant keeps its value when loading.
   template <class T>
   void field(const char* name, T&& value) {
+    if (detail::IsConstant<std::remove_reference_t<T>> && loading()) return engine_->skip(name);
     detail::visit_value(*this, name, const_cast<std::remove_cvref_t<T>&>(value));
   }
   /// Visits the next element of the open list. In a map these are a key and its value in turn.

@@ -87,8 +87,8 @@ void table_contest(benchmark::State& loop, const steplog_field* fields, std::vec
       throw std::runtime_error("they are no twins");
   });
   for (const Detail detail : {Detail::fields, Detail::hash}) {
-    contest.add_recording(detail == Detail::hash ? "table/hash" : "table", described.state(), detail);
-    contest.add_recording(detail == Detail::hash ? "twin/hash" : "twin", StateRef::to(twins), detail);
+    contest.add_recording(detail == Detail::hash ? "table-hash" : "table", described.state(), detail);
+    contest.add_recording(detail == Detail::hash ? "twin-hash" : "twin", StateRef::to(twins), detail);
   }
   while (loop.KeepRunning()) {
     contest.run(loop, [&] {

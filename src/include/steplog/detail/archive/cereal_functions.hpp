@@ -48,10 +48,23 @@ struct CerealFunction {
     if (traits::has_##place##_versioned_##name<T, Archive>::value) return {function, is_member, true}; \
   }
 
+template <class T>
+concept InheritsFunction = requires {
+  requires IsOfSmallerBase<T, decltype(&T::template CEREAL_SERIALIZE_FUNCTION_NAME<Encoder>)>;
+}
+|| requires { requires IsOfSmallerBase<T, decltype(&T::template CEREAL_SAVE_FUNCTION_NAME<Encoder>)>; };
+
+/// The game has described T itself, and the Cereal function that T inherits would leave its own members out.
+template <class T>
+concept OutgrowsInheritedFunction = std::is_class_v<T> &&
+    (HasListedFields<T> || HasVisit<T>)&&InheritsFunction<T>;
+
 template <class T, class Archive>
 constexpr CerealFunction save_function() {
   namespace traits = cereal::traits;
-  if constexpr (traits::is_output_serializable<T, Archive>::value) {
+  if constexpr (OutgrowsInheritedFunction<T>) {
+    return {FunctionKind::told, true, false};
+  } else if constexpr (traits::is_output_serializable<T, Archive>::value) {
     STEPLOG_TRY_FUNCTION(member, serialize, FunctionKind::serialize, true)
     STEPLOG_TRY_FUNCTION(non_member, serialize, FunctionKind::serialize, false)
     STEPLOG_TRY_FUNCTION(member, save, FunctionKind::split, true)
@@ -67,7 +80,7 @@ constexpr CerealFunction save_function() {
 template <class T, class Archive>
 constexpr CerealFunction load_function() {
   namespace traits = cereal::traits;
-  if constexpr (traits::is_input_serializable<T, Archive>::value) {
+  if constexpr (traits::is_input_serializable<T, Archive>::value && !OutgrowsInheritedFunction<T>) {
     STEPLOG_TRY_FUNCTION(member, serialize, FunctionKind::serialize, true)
     STEPLOG_TRY_FUNCTION(non_member, serialize, FunctionKind::serialize, false)
     STEPLOG_TRY_FUNCTION(member, load, FunctionKind::split, true)

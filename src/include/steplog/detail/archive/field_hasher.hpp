@@ -90,6 +90,22 @@ class FieldHasher : public HashingSaver<FieldHasher> {
     put(bits);
     cursor_.add_number(tag_of<T>(), bits);
   }
+  template <class Bits>
+  STEPLOG_INLINE bool try_named_number(const char* name, Bits bits) {
+    Place* place = cursor_.link->to;
+    if (place->key != reinterpret_cast<std::uintptr_t>(name) || items_ != nullptr ||
+        !HashingSaver::try_named_number(name, bits))
+      return false;
+    cursor_.link = &place->next_member;
+    cursor_.add_bits(place, bits);
+    return true;
+  }
+  STEPLOG_INLINE bool try_name(const char* name) {
+    if (cursor_.link->to->key != reinterpret_cast<std::uintptr_t>(name) || items_ != nullptr) return false;
+    on_name(name);
+    return true;
+  }
+  [[nodiscard]] bool has_open_items() const { return items_ != nullptr; }
   STEPLOG_INLINE void on_text(std::string_view text) {
     put_text(text);
     cursor_.add(cursor_.place, static_cast<std::uint32_t>(xxh3(text.data(), text.size())));
@@ -131,8 +147,12 @@ class FieldHasher : public HashingSaver<FieldHasher> {
   STEPLOG_INLINE void on_rows(const T* rows, std::size_t count) {
     if constexpr (PlainNumber<T>) {
       on_number_list(tag_of_plain<T>(), rows, count);
-    } else if (count == 0) {
-      cursor_.add_size(cursor_.place, 0);
+    } else if (is_short_list<T>(count)) {
+      if constexpr (IsSmallRow<T>) {
+        each_row(std::span(rows, count));
+      } else {
+        cursor_.add_size(cursor_.place, 0);
+      }
     } else {
       const std::span<const T> all(rows, count);
       apart<&FieldHasher::walk_rows<T>, !MayBeRow<T>>(&all);

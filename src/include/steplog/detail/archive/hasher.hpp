@@ -4,6 +4,16 @@
 
 namespace steplog::detail {
 
+/// The code that walks such a row is short.
+template <class T>
+concept IsSmallRow = MayBeRow<T> && sizeof(T) <= 16;
+
+/// Whether a list is walked where it is met, since a call would cost as much.
+template <class T>
+constexpr bool is_short_list(std::size_t count) {
+  return count < (IsSmallRow<T> ? 16 : 1);
+}
+
 /// What the two archives that hash have in common: they write a value's canonical bytes to a HashStream.
 /// docs/format.md defines those bytes. Names, versions and nesting are not among them, so that a refactoring
 /// keeps its recordings.
@@ -89,6 +99,18 @@ class HashingSaver : public Saver<Derived> {
     const void* target = load_bytes<const void*>(pointer);
     this->self().on_number(target == nullptr ? null_identity : memory().targets.identity_of(target, type));
   }
+
+  /// Writes a named number and returns true, unless that would need a call. A visitor does this most of all.
+  template <class Bits>
+  STEPLOG_INLINE bool try_named_number(const char* /*name*/, Bits bits) {
+    if (room_ < sizeof bits) return false;
+    put(bits);
+    return true;
+  }
+
+  /// Does the same for the name alone.
+  static bool try_name(const char* /*name*/) { return true; }
+  static bool has_open_items() { return false; }
 
   /// Writes to the hash alone.
   template <class Bits>
@@ -183,7 +205,9 @@ class Hasher : public HashingSaver<Hasher> {
   STEPLOG_INLINE void on_rows(const T* rows, std::size_t count) {
     if constexpr (PlainNumber<T>) {
       on_number_list(tag_of_plain<T>(), rows, count);
-    } else if (count != 0) {
+    } else if (is_short_list<T>(count)) {
+      if constexpr (IsSmallRow<T>) each_row(std::span(rows, count));
+    } else {
       const std::span<const T> all(rows, count);
       apart<&Hasher::walk_rows<T>, !MayBeRow<T>>(&all);
     }

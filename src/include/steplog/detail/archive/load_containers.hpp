@@ -121,6 +121,7 @@ void Loader::keyed(const Field& field, T& source) {
     if (const char* problem = source.rebuild(ids, elements)) source_.fail(field, problem);
     for (const std::uint32_t* place = order.data(); const Field& entry : field.children())
       value(entry.second(), *elements[*place++]);
+    if constexpr (requires { source.set_ids(ids); }) source.set_ids(ids);
   } else {
     source_.fail_not_loadable(field, typeid(typename T::Element));
   }

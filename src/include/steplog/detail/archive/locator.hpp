@@ -110,8 +110,12 @@ class Locator : public Saver<Locator> {
   struct Collection {
     std::uint64_t identity;
     std::size_t outer_scopes;
-    std::uint64_t last_rank = 0;
+    std::vector<std::uint64_t> rising{};
     std::uint64_t repeats = 0;
+    std::unordered_map<std::uint64_t, std::uint64_t> counts{};
+
+    /// Returns how many entities have had this rank before.
+    std::uint64_t count_repeats(std::uint64_t rank);
   };
 
   std::uint64_t next_identity(TargetKey counted, std::uint64_t salt);

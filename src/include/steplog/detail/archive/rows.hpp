@@ -214,7 +214,11 @@ class RowWriter : public RowArchive<RowWriter<fold_nans>> {
 template <class T>
 STEPLOG_FLATTEN RowLayout inspect_rows(const T* rows, std::size_t count) {
   const RowLayout layout = RowInspector::inspect(rows[0]);
-  for (std::size_t i = 1; i < count && layout.flat; ++i) {
+  if (!layout.flat) return layout;
+    // GCC may find that this loop is empty only after its last chance to remove it. Unrolled, that costs
+    // little.
+#pragma GCC unroll 16
+  for (std::size_t i = 1; i < count; ++i) {
     const RowLayout other = RowInspector::inspect(rows[i]);
     if (!layout.is_like(other) || other.packed != layout.packed) return {.flat = false};
   }

@@ -119,9 +119,13 @@ struct PlaceCursor {
   STEPLOG_INLINE void add_number(Tag tag, Bits bits) const {
     if (!is_float(tag) && form != 0)
       return add_to_run(*place, position, form * 31 + static_cast<std::uint8_t>(tag), bits, sizeof bits);
-    add(place, static_cast<std::uint32_t>(bits));
+    add_bits(place, bits);
+  }
+  template <class Bits>
+  STEPLOG_INLINE void add_bits(Place* to, Bits bits) const {
+    add(to, static_cast<std::uint32_t>(bits));
     if constexpr (sizeof bits == 8)
-      add_word(*place, position + upper_half_key, static_cast<std::uint32_t>(bits >> 32U));
+      add_word(*to, position + upper_half_key, static_cast<std::uint32_t>(bits >> 32U));
   }
   STEPLOG_INLINE void take_row() {
     if (place->rows_taken == batch_rows) [[unlikely]]

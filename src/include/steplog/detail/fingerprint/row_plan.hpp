@@ -45,6 +45,8 @@ class RowPlan {
   [[nodiscard]] bool has_constant_name() const { return cursor_.place->key != 0; }
   /// Remembers the place of the last member, which the caller will add itself.
   void keep_place() { kept_places_.push_back(cursor_.place); }
+  /// The place of the number that was described after `index` others.
+  [[nodiscard]] Place& place_of_number(std::size_t index) const { return *cells_[index].place; }
   [[nodiscard]] Place* const* kept_places() const { return kept_places_.data(); }
 
   /// Adds `count` rows, of which the first is at `position`.

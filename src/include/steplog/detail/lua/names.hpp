@@ -2,7 +2,7 @@
 
 #include <string>
 #include <string_view>
-#include <unordered_map>
+#include <utility>
 
 // A game that compiles Lua as C++ includes lua.h itself, before this.
 #ifndef LUA_VERSION_NUM
@@ -31,72 +31,82 @@ void for_each_entry(lua_State* lua, const Use& use) {
   for (lua_pushnil(lua); lua_next(lua, -2) != 0; lua_pop(lua, 1)) use();
 }
 
-/// Calls `use(outer, inner)` with each function, table or other object on top of the stack that has a name:
-/// those that are a global or a module, or a field of one. `inner` is then empty, or is the name of that
-/// field.
+/// Pushes the registry's table of this key. Returns true if it had to be made.
+inline bool push_kept_table(lua_State* lua, const char* key) {
+  lua_getfield(lua, LUA_REGISTRYINDEX, key);
+  if (!lua_isnil(lua, -1)) return false;
+  lua_pop(lua, 1);
+  lua_newtable(lua);
+  lua_pushvalue(lua, -1);
+  lua_setfield(lua, LUA_REGISTRYINDEX, key);
+  return true;
+}
+
+/// The names of the functions, tables and other objects that are a global or a module, or a field of one.
 ///
-/// It does not look into the table at `state`, whose fields change as the game runs.
-template <class Use>
-void for_each_named(lua_State* lua, const void* state, const Use& use) {
-  const auto has_name = [lua] { return lua_type(lua, -2) == LUA_TSTRING && lua_type(lua, -1) >= LUA_TTABLE; };
-  push_globals(lua);
-  const void* globals = lua_topointer(lua, -1);
-  lua_getfield(lua, LUA_REGISTRYINDEX, "_LOADED");
-  for (int scope = 0; scope < 2; ++scope, lua_pop(lua, 1)) {
-    if (!lua_istable(lua, -1)) continue;
-    for_each_entry(lua, [&] {
-      if (!has_name()) return;
-      const std::string_view outer = text_at(lua, -2);
-      use(outer, std::string_view());
-      if (!lua_istable(lua, -1) || lua_topointer(lua, -1) == state || lua_topointer(lua, -1) == globals)
-        return;
-      for_each_entry(lua, [&] {
-        if (has_name()) use(outer, text_at(lua, -2));
-      });
-    });
-  }
-}
-
-inline std::string full_name(std::string_view outer, std::string_view inner) {
-  return inner.empty() ? std::string(outer) : std::string(outer).append(".").append(inner);
-}
-
-/// Finds the names of the things that are no data. It looks for them only when the first is asked for.
+/// They are taken when the state is first walked, and are then kept. So a global variable that later holds
+/// one function and then another is a name for neither.
 class Names {
  public:
-  Names(lua_State* lua, const void* state) : lua_(lua), state_(state) {}
+  /// The table on top of the stack is the state, whose own fields are no names. This pushes a table of its
+  /// own, which leads from each name to its object, and back.
+  Names(lua_State* lua, std::string_view state_name) : lua_(lua), table_(lua_gettop(lua) + 1) {
+    const void* state = lua_topointer(lua_, -1);
+    if (!push_kept_table(lua_, std::string("steplog.names.").append(state_name).c_str())) return;
+    push_globals(lua_);
+    const void* globals = lua_topointer(lua_, -1);
+    lua_getfield(lua_, LUA_REGISTRYINDEX, "_LOADED");
+    for (int scope = 0; scope < 2; ++scope, lua_pop(lua_, 1)) {
+      if (lua_istable(lua_, -1)) add_entries("", state, globals);
+    }
+  }
 
-  /// The result is empty if there is no name, and lasts as long as this object.
-  std::string_view of(const void* object) {
-    if (!has_looked_) look();
-    const auto found = names_.find(object);
-    if (found == names_.end()) return {};
-    Name& name = found->second;
-    if (name.full.empty()) name.full = full_name(name.outer, name.inner);
-    return name.full;
+  /// Returns the name of the value at `index`, or nothing. The text lasts as long as the Lua state.
+  [[nodiscard]] std::string_view of(int index) const {
+    lua_pushvalue(lua_, index);
+    lua_rawget(lua_, table_);
+    const std::string_view name = lua_isnil(lua_, -1) ? std::string_view() : text_at(lua_, -1);
+    lua_pop(lua_, 1);
+    return name;
+  }
+  /// Pushes the object of this name, or nil.
+  void push(std::string_view name) const {
+    lua_pushlstring(lua_, name.data(), name.size());
+    lua_rawget(lua_, table_);
   }
 
  private:
-  struct Name {
-    std::string_view outer;
-    std::string_view inner;
-    std::string full{};
-  };
-
-  // Of several names, the same one must win in every run.
-  void look() {
-    has_looked_ = true;
-    for_each_named(lua_, state_, [this](std::string_view outer, std::string_view inner) {
-      Name& name = names_.try_emplace(lua_topointer(lua_, -1), Name{outer, inner}).first->second;
-      if (std::tuple(!inner.empty(), outer, inner) < std::tuple(!name.inner.empty(), name.outer, name.inner))
-        name = {outer, inner};
+  void add_entries(const std::string& prefix, const void* state, const void* globals) {
+    for_each_entry(lua_, [&] {
+      const void* object = lua_topointer(lua_, -1);
+      if (lua_type(lua_, -2) != LUA_TSTRING || lua_type(lua_, -1) < LUA_TTABLE || object == state) return;
+      const std::string name = prefix + std::string(text_at(lua_, -2));
+      add(name);
+      if (prefix.empty() && lua_istable(lua_, -1) && object != globals)
+        add_entries(name + '.', state, globals);
     });
   }
 
+  // Of several names, the same one must win in every run.
+  void add(std::string_view name) {
+    const auto rank = [](std::string_view text) {
+      return std::pair(text.find('.') != std::string_view::npos, text);
+    };
+    push(name);
+    const bool is_taken = !lua_isnil(lua_, -1);  // By a module of the same name.
+    lua_pop(lua_, 1);
+    if (is_taken) return;
+    lua_pushlstring(lua_, name.data(), name.size());
+    lua_pushvalue(lua_, -2);
+    lua_rawset(lua_, table_);
+    if (!of(-1).empty() && rank(of(-1)) < rank(name)) return;
+    lua_pushvalue(lua_, -1);
+    lua_pushlstring(lua_, name.data(), name.size());
+    lua_rawset(lua_, table_);
+  }
+
   lua_State* lua_;
-  const void* state_;
-  bool has_looked_ = false;
-  std::unordered_map<const void*, Name> names_;
+  int table_;
 };
 
 }  // namespace steplog::detail::lua

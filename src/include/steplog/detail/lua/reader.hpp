@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 #include <map>
+#include <unordered_map>
 
 #include "steplog/detail/lua/names.hpp"
 #include "steplog/detail/visit/script_tables.hpp"
@@ -10,6 +11,9 @@
 namespace steplog::detail::lua {
 
 inline constexpr std::string_view metatable_key = "(metatable)";
+/// A table that has a name outside the state holds that name under this key, so that it is loaded into the
+/// same table.
+inline constexpr std::string_view name_key = "(name)";
 
 /// Finds where the table on top of the stack keeps its values, for a debugger. Lua's API does not tell, so
 /// this knows how Lua 5.4 lays a table out, and finds nothing in any other version.
@@ -69,9 +73,11 @@ class Addresses {
 class Reader {
  public:
   Reader(lua_State* lua, ScriptTables& into, bool with_addresses)
-      : lua_(lua), script_(into), names_(lua, lua_topointer(lua, -1)) {
-    push_queue();
-    number_table(-2);
+      : lua_(lua), script_(into), names_(lua, into.name) {
+    // The queue is kept, so that a step leaves nothing for the garbage collector.
+    push_kept_table(lua_, "steplog.queue");
+    queue_ = lua_gettop(lua_);
+    number_table(-3);
     for (std::size_t table = 0; table < script_.tables.size(); ++table) {
       const int slot = static_cast<int>(table) + 1;
       lua_rawgeti(lua_, queue_, slot);
@@ -82,21 +88,11 @@ class Reader {
     }
   }
 
+  /// Whether it met a value of LuaJIT's FFI, which cannot be read.
+  [[nodiscard]] bool has_met_cdata() const { return has_met_cdata_; }
+
  private:
   using Kind = ScriptValue::Kind;
-
-  // The queue is kept in the registry, so that a step leaves nothing for the garbage collector.
-  void push_queue() {
-    constexpr const char* key = "steplog.queue";
-    lua_getfield(lua_, LUA_REGISTRYINDEX, key);
-    if (lua_isnil(lua_, -1)) {
-      lua_pop(lua_, 1);
-      lua_newtable(lua_);
-      lua_pushvalue(lua_, -1);
-      lua_setfield(lua_, LUA_REGISTRYINDEX, key);
-    }
-    queue_ = lua_gettop(lua_);
-  }
 
   std::size_t number_table(int index) {
     const auto [known, is_new] = numbers_.try_emplace(lua_topointer(lua_, index), script_.tables.size());
@@ -116,12 +112,14 @@ class Reader {
       script_.entries.push_back(entry);
     });
     if (lua_getmetatable(lua_, -1) != 0) {
-      const std::string_view name = names_.of(lua_topointer(lua_, -1));
+      const std::string_view name = names_.of(-1);
       const ScriptValue value =
           name.empty() ? read_value(-1, false) : ScriptValue{Kind::named_table, 0, name};
       script_.entries.push_back({{Kind::special, 0, metatable_key}, value});
       lua_pop(lua_, 1);
     }
+    if (const std::string_view name = names_.of(-1); !name.empty())
+      script_.entries.push_back({{Kind::special, 0, name_key}, {Kind::text, 0, name}});
     script_.tables[table] = {first, script_.entries.size() - first};
   }
 
@@ -131,8 +129,10 @@ class Reader {
       case LUA_TNUMBER: return read_number(index, is_key);
       case LUA_TSTRING: return {Kind::text, 0, text_at(lua_, index)};
       case LUA_TTABLE: return {Kind::table, number_table(index)};
-      case LUA_TFUNCTION: return {Kind::function, 0, names_.of(lua_topointer(lua_, index))};
-      default: return {Kind::object, 0, names_.of(lua_topointer(lua_, index))};
+      case LUA_TFUNCTION: return {Kind::function, 0, names_.of(index)};
+      default:
+        has_met_cdata_ = has_met_cdata_ || lua_type(lua_, index) > LUA_TTHREAD;
+        return {Kind::object, 0, names_.of(index)};
     }
   }
 
@@ -151,6 +151,7 @@ class Reader {
   ScriptTables& script_;
   Names names_;
   int queue_ = 0;
+  bool has_met_cdata_ = false;
   std::unordered_map<const void*, std::size_t> numbers_;
 };
 

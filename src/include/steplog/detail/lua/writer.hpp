@@ -9,22 +9,15 @@ namespace steplog::detail::lua {
 /// Makes the table on top of the stack, and all that it leads to, hold what was saved.
 ///
 /// A table that is already in the place of a saved one is filled anew and not replaced, since scripts may
-/// hold it in their local variables.
+/// hold it in their local variables. But one that has a name outside the state is filled only with what was
+/// saved under that name.
 class Writer {
  public:
   Writer(lua_State* lua, const ScriptTables& script)
-      : lua_(lua), script_(script), homes_(script.tables.size()) {
-    const int root = lua_gettop(lua_);
-    lua_newtable(lua_);
-    named_ = lua_gettop(lua_);
-    for_each_named(lua_, lua_topointer(lua_, root), [this](std::string_view outer, std::string_view inner) {
-      push_text(full_name(outer, inner));
-      lua_pushvalue(lua_, -2);
-      lua_rawset(lua_, named_);
-    });
+      : lua_(lua), script_(script), names_(lua, script.name), homes_(script.tables.size()) {
     lua_newtable(lua_);
     tables_ = lua_gettop(lua_);
-    lua_pushvalue(lua_, root);
+    lua_pushvalue(lua_, -3);
     claim(0);
   }
 
@@ -52,6 +45,12 @@ class Writer {
     return table == 0 ? std::string(script_.name)
                       : path_of(homes_[table].first) + spell_script_key(*homes_[table].second);
   }
+  [[nodiscard]] std::string_view name_of(std::size_t table) const {
+    for (const ScriptEntry& entry : entries_of(table)) {
+      if (entry.key.kind == Kind::special && entry.key.text == name_key) return entry.value.text;
+    }
+    return {};
+  }
   void push_text(std::string_view text) { lua_pushlstring(lua_, text.data(), text.size()); }
   void push_table(std::uint64_t table) { lua_rawgeti(lua_, tables_, static_cast<int>(table) + 1); }
 
@@ -74,13 +73,12 @@ class Writer {
       case Kind::text: return push_text(value.text);
       case Kind::special: return lua_pushnil(lua_);
       case Kind::table: return push_table(value.bits);
-      default: push_text(value.text); lua_rawget(lua_, named_);
+      default: names_.push(value.text);
     }
   }
 
   // Pushes what the table at `index` has under `key` now.
   void push_present(int index, const ScriptValue& key) {
-    if (key.kind == Kind::special && key.text == metatable_key && lua_getmetatable(lua_, index) != 0) return;
     push(key);
     lua_rawget(lua_, index);
   }
@@ -90,7 +88,15 @@ class Writer {
     for (const ScriptEntry& entry : entries_of(table)) {
       if (entry.value.kind != Kind::table || !entry.value.text.empty()) continue;
       homes_[static_cast<std::size_t>(entry.value.bits)] = {table, &entry.key};
-      push_present(lua_gettop(lua_), entry.key);
+      if (const std::string_view name = name_of(static_cast<std::size_t>(entry.value.bits)); !name.empty()) {
+        names_.push(name);
+      } else {
+        push_present(lua_gettop(lua_), entry.key);
+        if (!names_.of(-1).empty()) {
+          lua_pop(lua_, 1);
+          lua_pushnil(lua_);
+        }
+      }
       claim(static_cast<std::size_t>(entry.value.bits));
     }
     lua_pop(lua_, 1);
@@ -138,11 +144,11 @@ class Writer {
 
   lua_State* lua_;
   const ScriptTables& script_;
+  Names names_;
   /// For each table, the table and the key that it was saved under.
   std::vector<std::pair<std::size_t, const ScriptValue*>> homes_;
   std::unordered_set<const void*> claimed_;
-  // Places on the stack: the things that have names, and the tables by their numbers.
-  int named_ = 0;
+  /// Where on the stack the tables are listed by their numbers.
   int tables_ = 0;
 };
 

@@ -203,9 +203,9 @@ STEPLOG_INLINE void for_each_member([[maybe_unused]] T& item, [[maybe_unused]] E
                   "steplog: this struct has over 64 members, or a reference among them, so list the ones to "
                   "hash: STEPLOG_FIELDS(Type, a, b)");
   } else if constexpr (!HasAddresses<T>) {
-    static_assert(
-        sizeof(T) == 0,
-        "steplog: this struct has bit-fields or is packed, so list its members: STEPLOG_FIELDS(Type, a, b)");
+    static_assert(sizeof(T) == 0,
+                  "steplog: this struct has bit-fields, or is packed, or has both an array and a member with "
+                  "an explicit constructor, so list its members: STEPLOG_FIELDS(Type, a, b)");
   } else {
     with_members(item, Count<count>(), GiveMembers<T, Each, std::make_index_sequence<count>>{each});
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstring>
+
 #include "steplog/detail/reflect/aggregate.hpp"
 
 /// The first parameter of the function that `STEPLOG_FIELDS` defines. It is in the global namespace so that
@@ -24,15 +26,22 @@ concept HasListedFields = requires(T& item, IgnoreMember& each) {
   steplog_fields(SteplogFieldsOf<T>(), item, each);
 };
 
+template <class Result, class Owner>
+Owner* owner_of(Result Owner::*member);
+
+/// The function that `member` points to was declared in a base of T that has fewer members.
+template <class T, class Member>
+concept IsOfSmallerBase = sizeof(*owner_of(std::declval<Member>())) < sizeof(T);
+
 /// The braces keep a template that is also called `visit` from matching.
 template <class T>
 concept HasVisit = requires(T& item, Visitor& visitor) {
   item.visit({visitor});
-};
+}
+&&!requires { requires IsOfSmallerBase<T, decltype(&T::visit)>; };
 
 template <class T>
-concept IsGlmType = requires {
-  typename T::length_type;
+concept IsGlmType = std::is_same_v<typename T::type, T> && requires {
   typename T::value_type;
   typename std::integral_constant<typename T::length_type, T::length()>;
 };
@@ -87,17 +96,26 @@ STEPLOG_INLINE void for_each_field(T& item, Each&& each) {
   }
 }
 
+template <class T>
+bool differ(const T& a, const T& b) {
+  return std::memcmp(&a, &b, sizeof a) != 0;  // NOLINT(bugprone-suspicious-memory-comparison)
+}
+
 }  // namespace steplog::detail
 
-// One member of STEPLOG_FIELDS. A bit-field goes through a copy, which is written back only if it was
-// changed.
-#define STEPLOG_DETAIL_FIELD(name)                                           \
-  if constexpr (requires { sizeof steplog_item.name; }) {                    \
-    steplog_each(#name, steplog_item.name);                                  \
-  } else {                                                                   \
-    decltype(steplog_item.name) steplog_copy = steplog_item.name;            \
-    steplog_each(#name, steplog_copy);                                       \
-    if (steplog_copy != steplog_item.name) steplog_item.name = steplog_copy; \
+// One member of STEPLOG_FIELDS. A bit-field or a packed member goes through a copy, which is written back
+// only if it was changed.
+#define STEPLOG_DETAIL_FIELD(name)                                                                 \
+  if constexpr (requires {                                                                         \
+                  sizeof steplog_item.name;                                                        \
+                  ::steplog::detail::IgnoreMember()("", steplog_item.name);                        \
+                }) {                                                                               \
+    steplog_each(#name, steplog_item.name);                                                        \
+  } else {                                                                                         \
+    const auto steplog_before = steplog_item.name;                                                 \
+    auto steplog_copy = steplog_before;                                                            \
+    steplog_each(#name, steplog_copy);                                                             \
+    if (::steplog::detail::differ(steplog_before, steplog_copy)) steplog_item.name = steplog_copy; \
   }
 
 #if defined(__GNUC__)

@@ -71,15 +71,36 @@ concept KeyedSource = requires {
   T::can_rebuild;
 };
 
+/// A smart pointer or an optional.
+template <class T>
+concept MayHoldNothing = requires(T& holder) {
+  holder.reset();
+  *holder;
+  static_cast<bool>(holder);
+};
+
+/// Returns what `id_of` is to be given: the entity, if it takes that, and otherwise the element that holds
+/// it.
+template <class Projection, class Element>
+auto& entity_for(Element& element) {
+  if constexpr (requires {
+                  requires MayHoldNothing<std::remove_const_t<Element>> &&
+                      std::is_invocable_v<const Projection&, decltype(*element)>;
+                }) {
+    return *element;
+  } else {
+    return element;
+  }
+}
+
 template <class Items, class Projection>
 class KeyedItems {
  public:
   using Element = std::remove_cvref_t<decltype(*std::begin(std::declval<Items&>()))>;
-  using Id = std::remove_cvref_t<std::invoke_result_t<const Projection&, const Element&>>;
-  using IdView =
-      std::conditional_t<std::is_class_v<Id> && std::is_lvalue_reference_v<
-                                                    std::invoke_result_t<const Projection&, const Element&>>,
-                         const Id&, Id>;
+  using Given = std::invoke_result_t<const Projection&,
+                                     decltype(entity_for<Projection>(std::declval<const Element&>()))>;
+  using Id = std::remove_cvref_t<Given>;
+  using IdView = std::conditional_t<std::is_class_v<Id> && std::is_lvalue_reference_v<Given>, const Id&, Id>;
 
   static constexpr bool can_rebuild =
       std::is_default_constructible_v<Element> &&
@@ -97,13 +118,13 @@ class KeyedItems {
     for (const Element& element : *items_) use(id_at(0, element), element);
   }
 
-  /// An empty pointer has the default id.
+  /// An element that holds nothing has the default id.
   [[nodiscard]] IdView id_at(std::size_t /*order*/, const Element& element) const {
-    if constexpr (requires { element.get() == nullptr, *element; }) {
+    if constexpr (MayHoldNothing<Element>) {
       static const Id none{};
-      if (element.get() == nullptr) return none;
+      if (!element) return none;
     }
-    return std::invoke(id_of_, element);
+    return std::invoke(id_of_, entity_for<Projection>(element));
   }
 
   const char* rebuild(std::span<const Id> ids, std::vector<Element*>& elements) const {
@@ -114,12 +135,23 @@ class KeyedItems {
       if (size() != ids.size()) return "the game has another number of elements, which is fixed";
       for (Element& element : *items_) element = Element();
     }
-    for (Element& element : *items_) {
-      // The id is saved with the element's place, so the element itself need not list it.
-      if constexpr (requires { element.*id_of_ = ids[0]; }) element.*id_of_ = ids[elements.size()];
-      elements.push_back(std::addressof(element));
-    }
+    for (Element& element : *items_) elements.push_back(std::addressof(element));
     return nullptr;
+  }
+
+  /// The id is saved with the element's place, so the element itself need not list it. This comes after
+  /// loading.
+  void set_ids([[maybe_unused]] std::span<const Id> ids) const {
+    if constexpr (requires(Element & element) { entity_for<Projection>(element).*id_of_ = ids[0]; }) {
+      for (const Id* id = ids.data(); Element & element : *items_) {
+        if constexpr (MayHoldNothing<Element>) {
+          if (element) entity_for<Projection>(element).*id_of_ = *id;
+        } else {
+          element.*id_of_ = *id;
+        }
+        ++id;
+      }
+    }
   }
 
  private:

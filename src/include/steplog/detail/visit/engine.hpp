@@ -51,12 +51,12 @@ class VisitEngine {
   virtual bool optional(const char* name, bool is_present) = 0;
   virtual bool begin_unhashed() = 0;
   virtual void end() = 0;
+  /// Passes over one saved value.
+  virtual void skip(const char* /*name*/) {}
 
   // These are for a keyed collection that is visited by rising id.
   /// Comes before an entity's id. Returns its saved place in the order when loading.
   virtual std::uint32_t entity_order(std::uint32_t order = 0, std::uint64_t rank = 0) = 0;
-  /// Passes over one saved value.
-  virtual void skip() {}
   /// Goes back to the first saved entity.
   virtual void restart() {}
 

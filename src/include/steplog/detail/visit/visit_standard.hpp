@@ -2,8 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
+#include <list>
+#include <map>
 #include <optional>
+#include <set>
 #include <tuple>
+#include <unordered_map>
+#include <unordered_set>
 #include <variant>
 
 #include "steplog/detail/base/kernels.hpp"
@@ -29,12 +35,13 @@ inline constexpr bool is_made_from<Template<Args...>, Template> = true;
 template <class T>
 concept MayBeEmpty = is_made_from<T, std::optional> || is_made_from<T, std::unique_ptr>;
 
+template <class T, template <class...> class... Templates>
+concept IsMadeFromOneOf = (is_made_from<T, Templates> || ...);
+
 template <class T>
-concept IsStandardContainer = requires(T& items) {
-  typename T::allocator_type;
-  items.size();
-  items.begin();
-};
+concept IsStandardContainer =
+    IsMadeFromOneOf<T, std::vector, std::basic_string, std::deque, std::list, std::set, std::multiset,
+                    std::map, std::multimap, std::unordered_set, std::unordered_map>;
 
 template <class Key>
 std::uint64_t rank_of_key(const Key& key) {
@@ -64,12 +71,10 @@ void visit_array(Visitor& visitor, const char* name, Items& items) {
 template <class Items>
 void visit_sequence(Visitor& visitor, const char* name, Items& items) {
   const std::size_t count = visitor.begin_list(name, items.size());
-  if (visitor.loading()) {
-    if constexpr (requires { items.resize(count); }) {
+  if constexpr (requires { items.resize(count); }) {
+    if (visitor.loading()) {
       items.clear();
       items.resize(count);
-    } else if constexpr (std::is_const_v<std::remove_reference_t<decltype(*items.begin())>>) {
-      visitor.fail("it cannot be loaded, since it is const");
     }
   }
   if constexpr (requires { items.data(); }) {
@@ -116,9 +121,6 @@ void visit_associative(Visitor& visitor, const char* name, Items& items) {
       if (items.size() == i) visitor.fail("a key comes twice");
     }
   } else if constexpr (requires { typename Items::hasher; }) {
-    static_assert(
-        requires { items.insert(*items.begin()).second; } || requires { items.at(items.begin()->first); },
-        "steplog: without exceptions or RTTI, a hash map cannot have a key twice");
     Ranking ranking;
     Ranking::Entry* entry = ranking.begin(items.size());
     for (const auto& item : items) *entry++ = {rank_of_key(key_of(item)), std::addressof(item)};
@@ -137,7 +139,7 @@ void load_entities(Visitor& visitor, Source& source, std::size_t count) {
   std::vector<typename Source::Id> ids(count);
   for (std::size_t i = 0; i < count; ++i) {
     visitor.element(ids[engine_of(visitor).entity_order()]);
-    engine_of(visitor).skip();
+    engine_of(visitor).skip(nullptr);
   }
   if (!visitor.loading()) return;
   std::vector<typename Source::Element*> elements;
@@ -145,9 +147,10 @@ void load_entities(Visitor& visitor, Source& source, std::size_t count) {
   engine_of(visitor).restart();
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint32_t order = engine_of(visitor).entity_order();
-    engine_of(visitor).skip();
+    engine_of(visitor).skip(nullptr);
     visitor.element(*elements[order]);
   }
+  if constexpr (requires { source.set_ids(ids); }) source.set_ids(ids);
 }
 
 template <class Source>
@@ -224,15 +227,7 @@ void visit_members(Visitor& visitor, T& value) {
   } else if constexpr (IsVisited<T>) {
     value.visit(visitor);
   } else {
-    for_each_field(value, [&]<class Member>(const char* name, Member& member) {
-      if constexpr (std::is_const_v<Member>) {
-        std::remove_const_t<Member> copy =
-            member;  // A constant keeps its value. The hash shows if that is wrong.
-        visitor.field(name, visitor.loading() ? copy : member);
-      } else {
-        visitor.field(name, member);
-      }
-    });
+    for_each_field(value, [&](const char* name, auto& member) { visitor.field(name, member); });
   }
 }
 
@@ -250,7 +245,7 @@ void visit_other(Visitor& visitor, const char* name, T& value) {
     visit_variant(visitor, name, value, std::make_index_sequence<std::variant_size_v<T>>());
   } else if constexpr (std::is_same_v<T, std::string_view>) {
     engine_of(visitor).text(name, value, uncounted);
-  } else if constexpr ((is_borrowed<T> || IsStandardContainer<T>)&&!HasListedFields<T> && !HasVisit<T>) {
+  } else if constexpr (is_borrowed<T> || IsStandardContainer<T>) {
     if constexpr (requires { typename T::key_type; }) {
       visit_associative(visitor, name, value);
     } else {

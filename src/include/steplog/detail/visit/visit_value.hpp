@@ -80,7 +80,8 @@ void visit_value(Visitor& visitor, const char* name, T& value) {
 
 template <class T>
 void steplog::Visitor::elements(T* first, std::size_t count) {
-  auto* writable = const_cast<std::remove_const_t<T>*>(first);
-  if (detail::visit_whole_list(*this, writable, count)) return;
-  for (std::size_t i = 0; i < count; ++i) element(writable[i]);
+  const bool keeps_values = std::is_const_v<T> && loading();
+  if (!keeps_values && detail::visit_whole_list(*this, const_cast<std::remove_const_t<T>*>(first), count))
+    return;
+  for (std::size_t i = 0; i < count; ++i) element(first[i]);
 }
