@@ -68,7 +68,7 @@ target_compile_definitions(steplog_tests PRIVATE
   STEPLOG_COMPILER="${CMAKE_CXX_COMPILER}" STEPLOG_CMAKE="${CMAKE_COMMAND}" STEPLOG_CXX_FLAGS="${CMAKE_CXX_FLAGS}"
   STEPLOG_DEPENDENCY_INCLUDES="$<JOIN:${includes},:>")
 
-add_library(fuzz_targets STATIC fuzz/targets.cpp fuzz/log_target.cpp)
+add_library(fuzz_targets STATIC fuzz/targets.cpp fuzz/log_target.cpp fuzz/entities_target.cpp)
 steplog_own_target(fuzz_targets)
 target_include_directories(fuzz_targets PUBLIC .)
 target_compile_definitions(fuzz_targets PUBLIC STEPLOG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -126,11 +126,13 @@ std::uint8_t* HashStream::add_rows(std::uint8_t* at, const void* rows, std::size
       at = make_room_for(at, size);
       std::memcpy(at, some, size);
       fold_nans(at, length, layout);
+      some = at;
       at += size;
     } else {
       at = add_bytes(at, some, size);
     }
-    if (plan != nullptr) plan->add(some, length, position + static_cast<std::uint32_t>(first) * key_stride);
+    if (plan != nullptr)
+      plan->add(some, length, position + static_cast<std::uint32_t>(first) * key_stride, false);
   }
   return at;
 }

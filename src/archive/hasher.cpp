@@ -63,7 +63,7 @@ std::uint8_t* FieldHasher::add_in_bulk(HashStream& stream, std::uint8_t* at, con
     const std::size_t count = std::min(chunk_rows, bulk.count - first);
     std::uint8_t* written = stream.make_room_for(at, count * layout.bytes);
     at = bulk.write(stream, written, bulk.rows, first, count);
-    plan.add(written, count, position + static_cast<std::uint32_t>(first) * key_stride);
+    plan.add(written, count, position + static_cast<std::uint32_t>(first) * key_stride, false);
   }
   return at;
 }

@@ -3,6 +3,10 @@
 
 #include <cstring>
 
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -49,7 +53,7 @@ std::uint32_t with_nan_folded(std::uint32_t word, std::int32_t mask) {
 }
 
 std::size_t tile_rows_of(const WordRows& rows) {
-  const std::size_t wanted = rows.words >= 16 ? 8 : rows.words >= 4 ? 16 : 64;
+  const std::size_t wanted = rows.words > 32 ? 8 : rows.words > 16 ? 16 : rows.words > 8 ? 32 : 64;
   return rows.count < wanted ? rows.count : wanted;
 }
 
@@ -69,17 +73,18 @@ bool may_hold_nan(const WordRows& rows) {
   const std::size_t tile = tile_rows_of(rows) * rows.words;
   std::int32_t masks[max_tile_words];
   fill_masks(rows, tile, masks);
-  std::int32_t signs = 0;
+  std::int32_t largest = 0;
   const std::size_t total = rows.count * rows.words;
   for (std::size_t first = 0; first < total; first += tile) {
     const std::uint8_t* data = rows.data + 4 * first;
     const std::size_t length = total - first < tile ? total - first : tile;
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < length; ++i) {
-      signs |= float_infinity - (static_cast<std::int32_t>(word_at<std::uint32_t>(data + 4 * i)) & masks[i]);
+      const std::int32_t masked = static_cast<std::int32_t>(word_at<std::uint32_t>(data + 4 * i)) & masks[i];
+      largest = masked > largest ? masked : largest;
     }
   }
-  return signs < 0;
+  return largest > float_infinity;
 }
 
 void fingerprint_rows(const WordRows& rows, const std::uint32_t* keys, std::uint32_t* sums) {
@@ -100,7 +105,8 @@ void fingerprint_rows(const WordRows& rows, const std::uint32_t* keys, std::uint
     const std::size_t length = total - first < tile ? total - first : tile;
     for (std::size_t i = 0; i < length; ++i) {
       const std::uint32_t word = word_at<std::uint32_t>(data + 4 * i);
-      tile_sums[i] += mix32(with_nan_folded(word, masks[i]) ^ (tile_keys[i] + advance));
+      tile_sums[i] +=
+          mix32((rows.floats != 0 ? with_nan_folded(word, masks[i]) : word) ^ (tile_keys[i] + advance));
     }
     advance += static_cast<std::uint32_t>(tile_rows) * key_stride;
   }
@@ -160,9 +166,18 @@ void mix_tallies(Tally* const* tallies, std::size_t count) {
 
 std::size_t first_difference(const std::uint8_t* a, const std::uint8_t* b, std::size_t size) {
   std::size_t at = 0;
-  for (constexpr std::size_t block = 64; at + block <= size; at += block) {
-    if (std::memcmp(a + at, b + at, block) != 0) break;
+#ifdef __AVX2__
+  const auto equal_bytes = [&](std::size_t offset) {
+    return _mm256_cmpeq_epi8(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(a + offset)),
+                             _mm256_loadu_si256(reinterpret_cast<const __m256i*>(b + offset)));
+  };
+  for (; at + 64 <= size; at += 64) {
+    const std::uint64_t equal =
+        static_cast<std::uint32_t>(_mm256_movemask_epi8(equal_bytes(at))) |
+        std::uint64_t{static_cast<std::uint32_t>(_mm256_movemask_epi8(equal_bytes(at + 32)))} << 32U;
+    if (~equal != 0) return at + static_cast<std::size_t>(__builtin_ctzll(~equal));
   }
+#endif
   for (constexpr std::size_t word = 8; at + word <= size; at += word) {
     if (std::memcmp(a + at, b + at, word) != 0) break;
   }

@@ -143,7 +143,7 @@ class TableHasher {
       const bool may_hold_nan =
           has_floats && (!can_scan || kernels().may_hold_nan({some.first, some.count, some.stride / 4,
                                                               table.floats, table.double_halves}));
-      if constexpr (with_fingerprints) plan->add(some.first, some.count, here);
+      if constexpr (with_fingerprints) plan->add(some.first, some.count, here, may_hold_nan);
       at = table.is_flat && !may_hold_nan && some.count > 1
                ? add_run_by_run(at, some)
                : add_row_by_row(at, some, plan, here, may_hold_nan);

@@ -139,6 +139,7 @@ bool RowPlan::sum_words(const std::uint8_t* rows, std::size_t count, std::uint32
     const std::size_t word = cell.offset / 4;
     keys[word] = cell.place->salt + position;
     if (width_of(cell.tag) == 8) keys[word + 1] = keys[word] + upper_half_key;
+    if (!may_hold_nan_) continue;
     if (cell.tag == Tag::f32) words.floats |= std::uint64_t{1} << word;
     if (cell.tag == Tag::f64) words.double_halves |= std::uint64_t{2} << word;
   }
@@ -205,7 +206,8 @@ const std::uint32_t* RowPlan::sum_with_memory(const std::uint8_t* rows, std::siz
   return last.sums.data();
 }
 
-void RowPlan::add(const std::uint8_t* rows, std::size_t count, std::uint32_t position) {
+void RowPlan::add(const std::uint8_t* rows, std::size_t count, std::uint32_t position, bool may_hold_nan) {
+  may_hold_nan_ = may_hold_nan;
   if (is_integer_) {
     Place& element = *cells_[0].place;
     return PlaceTree::of(element).add_to_run(element, position, signature_, {rows, count * stride_}, count);

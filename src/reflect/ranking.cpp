@@ -6,7 +6,7 @@
 
 namespace steplog::detail {
 
-Ranking::Entry* Ranking::begin(std::size_t count) {
+Ranking::Entry* Ranking::make_room(std::size_t count) {
   count_ = count;
   if (entries_.size() < count) {
     entries_.resize(count);
@@ -15,7 +15,7 @@ Ranking::Entry* Ranking::begin(std::size_t count) {
   return entries_.data();
 }
 
-void Ranking::sort(FindTieKey tie_key, void* context) {
+void Ranking::sort_range(std::uint64_t low, std::uint64_t high, FindTieKey tie_key, void* context) {
   const Entry* entries = entries_.data();
   std::size_t rising = count_ == 0 ? 0 : 1;
   while (rising < count_ && entries[rising - 1].rank < entries[rising].rank) ++rising;
@@ -24,13 +24,7 @@ void Ranking::sort(FindTieKey tie_key, void* context) {
     return;
   }
 
-  std::uint64_t low = entries[0].rank;
-  std::uint64_t high = low;
-  for (std::size_t i = 1; i < count_; ++i) {
-    low = std::min(low, entries[i].rank);
-    high = std::max(high, entries[i].rank);
-  }
-  if (constexpr std::uint64_t max_sparseness = 4;
+  if (constexpr std::uint64_t max_sparseness = 16;
       high - low < max_sparseness * count_ && sort_dense(low, high))
     return;
 
@@ -49,15 +43,21 @@ void Ranking::sort(FindTieKey tie_key, void* context) {
 
 // Puts each entry in the slot of its rank. Returns false if two have the same.
 bool Ranking::sort_dense(std::uint64_t low, std::uint64_t high) {
-  slots_.assign(static_cast<std::size_t>(high - low) + 1, 0);
+  const auto range = static_cast<std::size_t>(high - low) + 1;
+  is_there_.assign(range / 64 + 1, 0);
+  if (slots_.size() < range) slots_.resize(range);
   const Entry* entries = entries_.data();
+  std::uint64_t* is_there = is_there_.data();
   std::uint32_t* slots = slots_.data();
-  for (std::size_t i = 0, count = count_; i < count; ++i)
-    slots[entries[i].rank - low] = static_cast<std::uint32_t>(i + 1);
+  for (std::size_t i = 0, count = count_; i < count; ++i) {
+    const std::uint64_t slot = entries[i].rank - low;
+    slots[slot] = static_cast<std::uint32_t>(i);
+    is_there[slot / 64] |= std::uint64_t{1} << (slot % 64);
+  }
   std::uint64_t* to = order_.data();
-  for (const std::uint32_t slot : slots_) {
-    *to = slot - 1;
-    to += slot != 0 ? 1 : 0;
+  for (std::size_t word = 0, words = is_there_.size(); word < words; ++word) {
+    for (std::uint64_t bits = is_there[word]; bits != 0; bits &= bits - 1)
+      *to++ = slots[64 * word + static_cast<unsigned>(std::countr_zero(bits))];
   }
   return to == order_.data() + count_;
 }

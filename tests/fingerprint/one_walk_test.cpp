@@ -138,10 +138,12 @@ TEST_CASE("a ranking sorts dense, sparse, clustered and equal ranks, and keeps t
     for (std::uint32_t i = 0; i < expected.size(); ++i)
       expected[i] = {trial % 4 == 1 ? 3 * i : (random.next() >> spread) + (random.chance(1, 2) ? far : 0), 0};
     random.shuffle(expected);
-    Ranking::Entry* entries = ranking.begin(expected.size());
-    for (std::uint32_t i = 0; i < expected.size(); ++i)
-      entries[expected[i].second = i] = {expected[i].first, nullptr};
-    ranking.sort();
+    Ranking::Filler filler = ranking.begin(expected.size());
+    for (std::uint32_t i = 0; i < expected.size(); ++i) {
+      expected[i].second = i;
+      filler.add(expected[i].first, nullptr);
+    }
+    ranking.sort(filler);
     std::sort(expected.begin(), expected.end());
     std::vector<std::pair<std::uint64_t, std::uint32_t>> sorted;
     for (std::size_t i = 0; i < ranking.size(); ++i) sorted.emplace_back(ranking[i].rank, ranking.origin(i));

@@ -21,21 +21,6 @@ namespace {
 using namespace detail;
 using namespace cli;
 
-// The length of the shape in 16 bits, the shape, and the data.
-Value split_value(ByteSpan bytes) {
-  ByteReader in(bytes);
-  const ByteSpan shape = in.take(in.get<std::uint16_t>());
-  return {Buffer(shape), Buffer(in.rest())};
-}
-
-Buffer joined(const Value& value) {
-  Buffer bytes;
-  bytes.put(static_cast<std::uint16_t>(value.shape.size()));
-  bytes.append(value.shape);
-  bytes.append(value.data);
-  return bytes;
-}
-
 Value some_zoo(std::uint64_t seed) {
   Random random(seed);
   return encode(Zoo::make(random, 2));
@@ -121,9 +106,24 @@ std::vector<Buffer> result_seeds() {
 
 }  // namespace
 
+Value split_value(ByteSpan bytes) {
+  ByteReader in(bytes);
+  const ByteSpan shape = in.take(in.get<std::uint16_t>());
+  return {Buffer(shape), Buffer(in.rest())};
+}
+
+Buffer joined(const Value& value) {
+  Buffer bytes;
+  bytes.put(static_cast<std::uint16_t>(value.shape.size()));
+  bytes.append(value.shape);
+  bytes.append(value.data);
+  return bytes;
+}
+
 std::span<const FuzzTarget> fuzz_targets() {
-  static constexpr std::array<FuzzTarget, 5> all{{{"log", run_log, log_seeds},
+  static constexpr std::array<FuzzTarget, 6> all{{{"log", run_log, log_seeds},
                                                   {"snapshot", run_snapshot, snapshot_seeds},
+                                                  {"entities", run_entities, entities_seeds},
                                                   {"script", run_script, script_seeds},
                                                   {"manifest", run_manifest, manifest_seeds},
                                                   {"result", run_result, result_seeds}}};

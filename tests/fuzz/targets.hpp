@@ -23,4 +23,12 @@ std::span<const FuzzTarget> fuzz_targets();
 bool run_log(detail::ByteSpan bytes);
 std::vector<detail::Buffer> log_seeds();
 
+/// In entities_target.cpp.
+bool run_entities(detail::ByteSpan bytes);
+std::vector<detail::Buffer> entities_seeds();
+
+/// A value as bytes to mutate: the length of the shape in 16 bits, the shape, and the data.
+detail::Buffer joined(const detail::Value& value);
+detail::Value split_value(detail::ByteSpan bytes);
+
 }  // namespace steplog::test

@@ -51,7 +51,8 @@ struct Squad {
   std::list<Trooper> units;
   std::vector<Trooper> reserve;
 
-  explicit Squad(std::initializer_list<std::uint32_t> ids = {}) {
+  Squad() = default;
+  Squad(std::initializer_list<std::uint32_t> ids) {
     for (const std::uint32_t id : ids) units.push_back({{}, id});
   }
   Trooper& operator[](std::uint32_t id) {

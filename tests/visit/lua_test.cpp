@@ -111,6 +111,14 @@ TEST_CASE("Lua: loading leaves the tables outside the state as they are") {
             "G.beast.(metatable).bleat was a function");
 }
 
+TEST_CASE("Lua: a recording cannot name a function of the standard library") {
+  Script saved("G = {plan = hunt}");
+  Value value = saved_state(saved.state());
+  const std::size_t name_at = text_of(value.data).find("hunt");
+  std::memcpy(value.data.data() + name_at, "load", 4);
+  CHECK_HAS(error_of([&] { restore_state(value, saved.state(), mebibyte); }).what(), "G.plan was a function");
+}
+
 TEST_CASE("Lua: a chain of a million tables does not overflow the stack") {
   Script saved("G = {} for i = 1, 1000000 do G.head = {next = G.head} end");
   Script loaded("G = {}");

@@ -39,10 +39,8 @@ void Contest::run(benchmark::State& loop, const std::function<void()>& update) {
     }
   }
   for (const auto& finish : finishes_) require_match(finish());
-  for (Contender& contender : contenders_) {
-    std::sort(contender.ns.begin(), contender.ns.end());
-    loop.counters[contender.name] = contender.ns[steps / 2];
-  }
+  for (const Contender& contender : contenders_)
+    loop.counters[contender.name] = *std::min_element(contender.ns.begin(), contender.ns.end());
 }
 
 }  // namespace bench

@@ -8,7 +8,7 @@
 namespace bench {
 
 /// Times several ways of hashing one changing state. After each update they run in a shuffled order, each
-/// with the state in the cache as an update leaves it. Each gets a counter, which is the median of its times.
+/// with the state in the cache as an update leaves it. Each gets a counter, which is the least of its times.
 class Contest {
  public:
   static constexpr int steps = 200;

@@ -83,15 +83,15 @@ template <class T>
 constexpr Kind kind_by_members() {
   if constexpr (requires { T::state_size + T::tempering_u; }) {
     return Kind::mersenne;
-  } else if constexpr (requires(T t) { T::period::num + t.count(); }) {
+  } else if constexpr (requires(T & t) { T::period::num + t.count(); }) {
     return Kind::duration;
-  } else if constexpr (requires(T t) { T::period::num + t.time_since_epoch().count(); }) {
+  } else if constexpr (requires(T & t) { T::period::num + t.time_since_epoch().count(); }) {
     return Kind::time_point;
   } else if constexpr (requires { T::is_always_lock_free; }) {
     return Kind::atomic;
-  } else if constexpr (requires(T t) { t.cshift(1).sum(); }) {
+  } else if constexpr (requires(T & t) { t.cshift(1).sum(); }) {
     return Kind::contiguous;  // std::valarray
-  } else if constexpr (requires(T t) {
+  } else if constexpr (requires(T & t) {
                          typename T::container_type;
                          t.pop();
                          t.swap(t);
@@ -156,7 +156,7 @@ Container<Args...> base_that_is(const Container<Args...>& derived);
 
 /// Whether T derives from this container, and adds no member to it.
 template <class T, template <class...> class Container>
-concept OnlyRenames = requires(T t) {
+concept OnlyRenames = requires(T& t) {
   requires sizeof(base_that_is<Container>(t)) == sizeof(T);
 };
 

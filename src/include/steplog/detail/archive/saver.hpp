@@ -454,14 +454,14 @@ class Saver : public SaverEvents<Derived> {
     ar.on_count(items.size());
     if (!ar.walks_unordered()) return;
     Ranking& ranking = ar.memory().rankings.take();
-    Ranking::Entry* entry = ranking.begin(items.size());
-    for (const auto& item : items) *entry++ = {rank_of(key_of<kind, Items>(item)), std::addressof(item)};
+    Ranking::Filler filler = ranking.begin(items.size());
+    for (const auto& item : items) filler.add(rank_of(key_of<kind, Items>(item)), std::addressof(item));
     if constexpr (is_one_of<Items, std::unordered_map, std::unordered_set> &&
                   PlainNumber<typename Items::key_type> &&
                   !std::is_floating_point_v<typename Items::key_type>) {
-      ranking.sort();
+      ranking.sort(filler);
     } else {
-      ranking.sort(&tie_key<kind, Items>, &ar.memory().shared_objects);
+      ranking.sort(filler, &tie_key<kind, Items>, &ar.memory().shared_objects);
     }
     if constexpr (kind == Kind::unordered_map) {
       ar.on_entries(SortedEntries(ranking, MakeMapEntry<Items>()));
@@ -490,11 +490,10 @@ class Saver : public SaverEvents<Derived> {
   static void keyed(Derived& ar, const void* object) {
     const Source& source = *static_cast<const Source*>(object);
     Ranking& ranking = ar.memory().rankings.take();
-    Ranking::Entry* entry = ranking.begin(source.size());
-    source.for_each([&entry](const auto& id, const auto& item) {
-      *entry++ = {rank_of(id), std::addressof(item)};
-    });
-    ranking.sort();
+    Ranking::Filler filler = ranking.begin(source.size());
+    source.for_each(
+        [&filler](const auto& id, const auto& item) { filler.add(rank_of(id), std::addressof(item)); });
+    ranking.sort(filler);
     ar.on_count(ranking.size());
     ar.on_mark(Mark::keyed);
     ar.on_entities(SortedEntries(ranking, MakeKeyedEntry<Source>{&source}), ranking);

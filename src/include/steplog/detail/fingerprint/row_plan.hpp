@@ -49,8 +49,9 @@ class RowPlan {
   [[nodiscard]] Place& place_of_number(std::size_t index) const { return *cells_[index].place; }
   [[nodiscard]] Place* const* kept_places() const { return kept_places_.data(); }
 
-  /// Adds `count` rows, of which the first is at `position`.
-  void add(const std::uint8_t* rows, std::size_t count, std::uint32_t position);
+  /// Adds `count` rows, of which the first is at `position`. It is faster if they are known to hold no NaN to
+  /// fold.
+  void add(const std::uint8_t* rows, std::size_t count, std::uint32_t position, bool may_hold_nan = true);
   /// Says that a walk has ended.
   void rewind();
 
@@ -92,6 +93,8 @@ class RowPlan {
   /// Enough of the row is whole 32-bit words for the fastest kernel.
   bool takes_words_ = false;
   bool remembers_ = false;
+  /// Of the rows that are being added.
+  bool may_hold_nan_ = true;
   std::size_t stride_ = 0;
   std::vector<Cell> cells_;
   std::vector<Place*> kept_places_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -46,6 +48,9 @@ inline bool push_kept_table(lua_State* lua, const char* key) {
 ///
 /// They are taken when the state is first walked, and are then kept. So a global variable that later holds
 /// one function and then another is a name for neither.
+///
+/// A recording comes from a stranger, and may put whatever has a name into the state. So C functions, such as
+/// `os.execute`, and the standard libraries have none.
 class Names {
  public:
   /// The table on top of the stack is the state, whose own fields are no names. This pushes a table of its
@@ -76,11 +81,19 @@ class Names {
   }
 
  private:
+  static bool is_standard_library(std::string_view name) {
+    constexpr std::array<std::string_view, 13> libraries{"_G",     "bit",   "coroutine", "debug", "ffi",
+                                                         "io",     "jit",   "math",      "os",    "package",
+                                                         "string", "table", "utf8"};
+    return std::find(libraries.begin(), libraries.end(), name.substr(0, name.find('.'))) != libraries.end();
+  }
+
   void add_entries(const std::string& prefix, const void* state, const void* globals) {
     for_each_entry(lua_, [&] {
       const void* object = lua_topointer(lua_, -1);
       if (lua_type(lua_, -2) != LUA_TSTRING || lua_type(lua_, -1) < LUA_TTABLE || object == state) return;
       const std::string name = prefix + std::string(text_at(lua_, -2));
+      if (lua_iscfunction(lua_, -1) != 0 || is_standard_library(name)) return;
       add(name);
       if (prefix.empty() && lua_istable(lua_, -1) && object != globals)
         add_entries(name + '.', state, globals);

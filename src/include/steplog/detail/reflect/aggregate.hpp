@@ -31,9 +31,8 @@ struct Anything {
 
 template <class Derived>
 struct AnyBase {
-  template <class T>
-  requires(std::is_base_of_v<T, Derived> && !std::is_same_v<T, Derived>) operator T()
-      const {  // NOLINT(google-explicit-constructor)
+  template <class T, class = std::enable_if_t<std::is_base_of_v<T, Derived> && !std::is_same_v<T, Derived>>>
+  operator T() const {  // NOLINT(google-explicit-constructor)
     std::abort();
   }
 };

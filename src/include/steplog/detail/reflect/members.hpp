@@ -46,7 +46,7 @@ concept IsGlmType = std::is_same_v<typename T::type, T> && requires {
   typename std::integral_constant<typename T::length_type, T::length()>;
 };
 template <class T>
-concept IsGlmVector = IsGlmType<T> && requires(T item) {
+concept IsGlmVector = IsGlmType<T> && requires(T& item) {
   item.x;
 };
 template <class T>

@@ -31,19 +31,43 @@ class Ranking {
   using TieKey = std::pair<std::uint64_t, std::uint64_t>;
   using FindTieKey = TieKey (*)(void* context, const void* item);
 
-  /// Returns room for `count` entries, which the caller must fill.
-  Entry* begin(std::size_t count);
-  /// Sorts by rank, then by `tie_key` if that is given, and last by the order in which they were filled in.
-  void sort(FindTieKey tie_key = nullptr, void* context = nullptr);
+  /// Takes the entries of a Ranking. It also finds their range, which costs nothing while it waits for
+  /// memory.
+  class Filler {
+   public:
+    explicit Filler(Entry* first) : next_(first) {}
+
+    void add(std::uint64_t rank, const void* item) {
+      *next_++ = {rank, item};
+      low_ = rank < low_ ? rank : low_;
+      high_ = rank > high_ ? rank : high_;
+    }
+
+   private:
+    friend class Ranking;
+
+    Entry* next_;
+    std::uint64_t low_ = ~std::uint64_t{0};
+    std::uint64_t high_ = 0;
+  };
+
+  /// The caller must add exactly `count` entries, and then sort.
+  Filler begin(std::size_t count) { return Filler(make_room(count)); }
+  /// Sorts by rank, then by `tie_key` if that is given, and last by the order in which they were added.
+  void sort(const Filler& filled, FindTieKey tie_key = nullptr, void* context = nullptr) {
+    sort_range(filled.low_, filled.high_, tie_key, context);
+  }
 
   [[nodiscard]] std::size_t size() const { return count_; }
-  /// Where the entry that is number `index` after sorting was filled in.
+  /// Where the entry that is number `index` after sorting was added.
   [[nodiscard]] std::uint32_t origin(std::size_t index) const {
     return static_cast<std::uint32_t>(order_[index]);
   }
   [[nodiscard]] const Entry& operator[](std::size_t index) const { return entries_[origin(index)]; }
 
  private:
+  Entry* make_room(std::size_t count);
+  void sort_range(std::uint64_t low, std::uint64_t high, FindTieKey tie_key, void* context);
   bool sort_dense(std::uint64_t low, std::uint64_t high);
   void sort_by_digits(unsigned bits);
   void sort_equal_digits(FindTieKey tie_key, void* context);
@@ -53,6 +77,8 @@ class Ranking {
   /// The leading bits of a rank, and below those its origin.
   std::vector<std::uint64_t> order_;
   std::vector<std::uint64_t> spare_;
+  /// For dense ranks: a bit for each that is there, and its origin.
+  std::vector<std::uint64_t> is_there_;
   std::vector<std::uint32_t> slots_;
 };
 

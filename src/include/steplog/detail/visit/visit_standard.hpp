@@ -122,9 +122,9 @@ void visit_associative(Visitor& visitor, const char* name, Items& items) {
     }
   } else if constexpr (requires { typename Items::hasher; }) {
     Ranking ranking;
-    Ranking::Entry* entry = ranking.begin(items.size());
-    for (const auto& item : items) *entry++ = {rank_of_key(key_of(item)), std::addressof(item)};
-    ranking.sort();
+    Ranking::Filler filler = ranking.begin(items.size());
+    for (const auto& item : items) filler.add(rank_of_key(key_of(item)), std::addressof(item));
+    ranking.sort(filler);
     for (std::size_t i = 0; i < ranking.size(); ++i)
       visit_item(*static_cast<const typename Items::value_type*>(ranking[i].item));
   } else {
@@ -158,11 +158,10 @@ void visit_entities(Visitor& visitor, const char* name, Source& source) {
   const std::size_t count = visitor.begin_keyed(name, source.size());
   if (!visitor.loading()) {
     Ranking ranking;
-    Ranking::Entry* entry = ranking.begin(source.size());
-    source.for_each([&entry](const auto& id, const auto& item) {
-      *entry++ = {rank_of_key(id), std::addressof(item)};
-    });
-    ranking.sort();
+    Ranking::Filler filler = ranking.begin(source.size());
+    source.for_each(
+        [&filler](const auto& id, const auto& item) { filler.add(rank_of_key(id), std::addressof(item)); });
+    ranking.sort(filler);
     for (std::size_t i = 0; i < ranking.size(); ++i) {
       const auto& element = *static_cast<const typename Source::Element*>(ranking[i].item);
       engine_of(visitor).entity_order(ranking.origin(i), ranking[i].rank);
