@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 #include <steplog/detail/visit/script_tables.hpp>
+#include <steplog/state.hpp>
 
 #include "cli/report/difference_json.hpp"
 #include "compare/values.hpp"
