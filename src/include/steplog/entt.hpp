@@ -1,6 +1,6 @@
 #pragma once
 
-// Makes an EnTT registry part of a state. It needs EnTT 3.13 or later, which the game provides. docs/state.md
+// Makes an EnTT registry part of a state. The game provides EnTT, and 3.16 is the one tested. docs/state.md
 // has an example.
 
 #include <entt/entity/registry.hpp>
