@@ -56,7 +56,7 @@ STEPLOG_NOINLINE void describe_rows(RowPlan& plan, const TableRows& rows) {
   plan.finish(std::max<std::size_t>(rows.stride, 1), rows.table->run_bytes != rows.stride);
 }
 
-// `place` is null throughout if no fingerprints are taken.
+// Hashes the structs of a table. Without fingerprints, every `place` and `plan` below is null.
 template <bool with_fingerprints>
 class TableHasher {
  public:

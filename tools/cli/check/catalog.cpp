@@ -38,7 +38,7 @@ constexpr std::array<Description, cause_kinds> descriptions{{
      "Change the state only between steplog_begin_step and steplog_end_step; give drawing a generator of its "
      "own."},
     {"process-state", "Move the static or global into the state."},
-    {"unsaved-state", "Add what is missing to serialize; and walk no hash map, whose order a load changes.",
+    {"unsaved-state", "Add what is missing to the state, and walk no hash map, whose order a load changes.",
      "Add what is missing to the state's table of fields, or to its save and load."},
     {"unknown",
      "Look for input from outside that is not captured: files, the network, the process id, the CPU's random "
