@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "steplog/detail/archive/field_source.hpp"
+#include "steplog/detail/archive/load/field_source.hpp"
 #include "steplog/detail/base/kernels.hpp"
 #include "value/describe.hpp"
 

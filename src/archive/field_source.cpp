@@ -1,4 +1,4 @@
-#include "steplog/detail/archive/field_source.hpp"
+#include "steplog/detail/archive/load/field_source.hpp"
 
 #include <algorithm>
 #include <cereal/details/util.hpp>

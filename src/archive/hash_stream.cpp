@@ -1,4 +1,4 @@
-#include "steplog/detail/archive/hash_stream.hpp"
+#include "steplog/detail/archive/hash/hash_stream.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "steplog/detail/archive/field_hasher.hpp"
+#include "steplog/detail/archive/hash/field_hasher.hpp"
 
 namespace steplog::detail {
 
@@ -47,8 +47,7 @@ void FieldHasher::walk_deferments() {
 std::uint8_t* FieldHasher::add_in_bulk(HashStream& stream, std::uint8_t* at, const BulkRows& bulk,
                                        Place& list, std::uint32_t position) {
   const RowLayout& layout = bulk.layout;
-  if (layout.bytes == 0 || layout.bytes > HashStream::chunk_bytes || !stream.takes_fast_paths())
-    return nullptr;
+  if (!layout.fits_chunk(HashStream::chunk_bytes) || !stream.takes_fast_paths()) return nullptr;
   Place& element = *PlaceCursor::element_of(&list);
   if (RowPlan::has_too_many(element)) return nullptr;
   RowPlan& plan = RowPlan::of(element, layout.signature);

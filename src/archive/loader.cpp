@@ -1,4 +1,4 @@
-#include "steplog/detail/archive/loader.hpp"
+#include "steplog/detail/archive/load/loader.hpp"
 
 namespace steplog::detail {
 

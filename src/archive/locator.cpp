@@ -68,6 +68,7 @@ void Locator::leave_scope() {
 
 // An object may be met twice, as when it is behind a pointer to its base, and then lists that base.
 void Locator::on_target(const void* object, TargetKey type) {
+  ++targets_met_;
   if (table_.is_restoring) return;
   const bool is_hashed = unhashed_depth_ == 0;
   const Targets::Table::Object* known = table_.find(object, type);

@@ -11,7 +11,7 @@ DerivedCache::Slot& DerivedCache::slot_for(const std::type_info& type, Find find
   }
 }
 
-const void* DerivedCache::search(const std::type_info& type, Find find) {
+DerivedCache::Found DerivedCache::search(const std::type_info& type, Find find) {
   // It stays sparse, so that the first slot is nearly always the right one.
   if (8 * used_ >= storage_.size()) {
     storage_.assign(std::max<std::size_t>(64, 4 * storage_.size()), {});

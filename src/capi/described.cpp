@@ -22,8 +22,9 @@ struct Described::Walker {
 
   static void visit(void* walker, Visitor& visitor) {
     const Described& self = static_cast<const Walker*>(walker)->described;
-    steplog_visitor handle{visitor, *self.cache_};
-    self.value_.visit(self.value_.data, &handle);
+    GuardedEngine& engine = GuardedEngine::of(visitor);
+    engine.context = self.cache_;
+    self.value_.visit(self.value_.data, reinterpret_cast<steplog_visitor*>(&engine));
   }
 
   template <class Archive>

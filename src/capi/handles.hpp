@@ -4,12 +4,6 @@
 
 #include "capi/described.hpp"
 #include "session/session_impl.hpp"
-#include "steplog/visitor.hpp"
-
-struct steplog_visitor {
-  steplog::Visitor& visitor;
-  steplog::detail::TableCache& tables;
-};
 
 struct steplog_stage {
   explicit steplog_stage(const steplog_value* given_state) : state(given_state, tables) {}

@@ -33,6 +33,23 @@ void fold_nans_of_run(std::uint8_t* copy, const std::uint8_t* run, const Table::
   }
 }
 
+// Copies as many words as there are masks, which are at least four. It takes no branch on a word, since those
+// past the end of a list may be unset.
+void copy_folding_nans(std::uint8_t* to, const std::uint8_t* from,
+                       std::span<const std::uint32_t> float_masks) {
+  const auto copy_four = [&](std::size_t first) {
+    auto words = load_bytes<std::array<std::uint32_t, 4>>(from + 4 * first);
+    for (std::size_t i = 0; i < 4; ++i) {
+      const auto magnitude = static_cast<std::int32_t>(words[i] & float_masks[first + i] & 0x7fffffffU);
+      const std::uint32_t is_nan = 0 - static_cast<std::uint32_t>(magnitude > 0x7f800000);
+      words[i] ^= (words[i] ^ canonical_nan32) & is_nan;
+    }
+    store_bytes(to + 4 * first, words);
+  };
+  for (std::size_t first = 0; first + 4 < float_masks.size(); first += 4) copy_four(first);
+  copy_four(float_masks.size() - 4);
+}
+
 // Tells `plan` of the numbers in the runs, and has it keep the place of each other step.
 void describe_table(RowPlan& plan, const Table& table, std::size_t offset) {
   plan.begin_structure();
@@ -84,10 +101,7 @@ class TableHasher {
     if (member.is_single()) return add_single(at, member, member.first(base), place, position);
     const std::size_t length = member.length(base);
     std::uint8_t* first = length != 0 ? member.first(base) : nullptr;
-    if (member.is_list()) {
-      at = stream_.make_room(at);
-      store_bytes(std::exchange(at, at + sizeof(std::uint64_t)), std::uint64_t{length});
-    }
+    if (member.is_list()) at = add_size(at, length);
     if (member.tag == Tag::structure)
       return add_list(at, {member.members, first, length, member.field.bytes}, place, position);
     if (with_fingerprints && (member.is_list() || member.tag == Tag::text))
@@ -104,6 +118,13 @@ class TableHasher {
  private:
   static Place* element_of(Place* list) {
     return with_fingerprints ? PlaceCursor::element_of(list) : nullptr;
+  }
+
+  // There is room for a run after it.
+  std::uint8_t* add_size(std::uint8_t* at, std::uint64_t size) {
+    at = stream_.make_room(at);
+    store_bytes(at, size);
+    return at + sizeof size;
   }
 
   static RowPlan& plan_for(const TableRows& rows, Place& place) {
@@ -183,6 +204,11 @@ class TableHasher {
         Place* place = with_fingerprints ? *places++ : nullptr;
         if (step.sort == Table::Sort::text) {
           at = add_text(at, member, base + member.field.offset, place, position);
+        } else if (!with_fingerprints && step.float_masks.size() >= 4) {
+          const std::size_t count = member.length(base);
+          at = add_size(at, count);
+          copy_folding_nans(at, base + member.field.offset, step.float_masks);
+          at += count * member.field.bytes;
         } else if (step.sort == Table::Sort::list_of_words &&
                    member.length(base) * member.field.bytes <= Table::max_run_bytes) {
           at = add_words(at, member, base, place, position);
@@ -207,14 +233,18 @@ class TableHasher {
     const std::string_view text = member.text_at(letters);
     if constexpr (with_fingerprints)
       add_word(*place, position, static_cast<std::uint32_t>(xxh3(text.data(), text.size())));
-    return stream_.add_text(at, text.data(), text.size());
+    const std::size_t room = member.field.bytes;
+    if (room > Table::max_small_bytes || member.is_pointer())
+      return stream_.add_text(at, text.data(), text.size());
+    at = add_size(at, text.size());
+    with_copier(room, [&](const auto& copy) { copy(at, letters, room); });
+    return at + text.size();
   }
 
   std::uint8_t* add_words(std::uint8_t* at, const TableMember& member, std::uint8_t* base, Place* place,
                           std::uint32_t position) {
     const std::size_t count = member.length(base);
-    at = stream_.make_room(at);
-    store_bytes(std::exchange(at, at + sizeof(std::uint64_t)), std::uint64_t{count});
+    at = add_size(at, count);
     if constexpr (with_fingerprints) add_list_size(*place, position, count);
     if (count == 0) return at;
     const TableRows rows{member.members, member.first(base), count, member.field.bytes};

@@ -80,6 +80,17 @@ Table::Sort sort_of(const TableMember& member) {
   return is_one_run && has_only_words(*rows) ? Table::Sort::list_of_words : Table::Sort::other;
 }
 
+void choose_shortcut(Table::Step& step) {
+  const TableMember& member = *step.member;
+  step.sort = sort_of(member);
+  if (step.sort != Table::Sort::list_of_words || member.is_pointer() ||
+      member.field.count > Table::max_small_bytes / member.field.bytes)
+    return;
+  const std::size_t words = member.field.bytes / 4;
+  for (std::size_t i = 0; i < member.field.count * words; ++i)
+    step.float_masks.push_back((member.members->floats >> i % words & 1U) != 0 ? ~std::uint32_t{0} : 0);
+}
+
 }  // namespace
 
 void TableMember::refuse(std::string_view problem) const {
@@ -98,8 +109,9 @@ TableSet::TableSet(const steplog_field* root) {
     source.table.signature = described.digest();
   }
   for (Source& source : sources_) {
-    for (Table::Step& step : source.table.steps)
-      step.sort = step.member != nullptr ? sort_of(*step.member) : Table::Sort::other;
+    for (Table::Step& step : source.table.steps) {
+      if (step.member != nullptr) choose_shortcut(step);
+    }
   }
 }
 

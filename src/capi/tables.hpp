@@ -55,6 +55,10 @@ struct Table {
   /// Numbers that lie side by side are hashed by one copy, of at most this many bytes.
   static constexpr std::size_t max_run_bytes = 256;
 
+  /// A text or a list with no more room than this is copied whole, and the hash then takes the part in use.
+  /// That is faster than a copy whose length the CPU cannot foresee.
+  static constexpr std::size_t max_small_bytes = 64;
+
   struct Float {
     std::size_t offset;
     bool is_double;
@@ -71,6 +75,8 @@ struct Table {
     /// Their offsets are within the run.
     std::vector<Float> floats;
     Sort sort = Sort::other;
+    /// For a list of words that has little room, inside its struct: all ones for each word that is a float.
+    std::vector<std::uint32_t> float_masks{};
   };
 
   /// Whether `member` is part of a run, or is a struct whose members are steps of this table.

@@ -1,13 +1,26 @@
 #include "capi/handles.hpp"
 #include "capi/table_walk.hpp"
-#include "visit/engine_base.hpp"
+#include "visit/saving_engine.hpp"
 
 using namespace steplog;
 using namespace steplog::detail;
 
 namespace {
 
-VisitEngine& engine(steplog_visitor* visitor) { return engine_of(visitor->visitor); }
+// A steplog_visitor is the engine that the visit began with.
+GuardedEngine& first_engine(steplog_visitor* visitor) { return *reinterpret_cast<GuardedEngine*>(visitor); }
+Visitor& visitor_of(steplog_visitor* visitor) { return first_engine(visitor).visitor(); }
+VisitEngine& engine(steplog_visitor* visitor) { return engine_of(visitor_of(visitor)); }
+
+// Gives `call` the engine as its own type if it hashes, so that the calls that are made most are inlined.
+template <class Call>
+STEPLOG_INLINE auto with_engine(steplog_visitor* visitor, const Call& call) {
+  GuardedEngine& first = first_engine(visitor);
+  if (first.shortcut == Shortcut::field_hasher) [[likely]]
+    return call(static_cast<SavingEngine<FieldHasher>&>(first));
+  if (first.shortcut == Shortcut::hasher) return call(static_cast<SavingEngine<Hasher>&>(first));
+  return call(engine(visitor));
+}
 
 // A type that is no number becomes a tag that the engine refuses.
 Tag tag_of_type(std::uint32_t type) { return type <= STEPLOG_F64 ? static_cast<Tag>(type) : Tag::end; }
@@ -17,13 +30,19 @@ bool require(steplog_visitor* visitor, bool condition, const char* problem) {
   return condition;
 }
 
-TargetKey key_of_kind(const char* kind) { return kind != nullptr ? xxh3(kind, std::strlen(kind)) : 0; }
+// This is FNV-1a, which is quick for a short text. The key is never saved.
+TargetKey key_of_kind(const char* kind) {
+  TargetKey key = 0xcbf29ce484222325U;
+  for (; kind != nullptr && *kind != '\0'; ++kind)
+    key = (key ^ static_cast<unsigned char>(*kind)) * 0x100000001b3U;
+  return key;
+}
 
 // Returns null after it has made the visit fail.
 const Table* table_of(steplog_visitor* visitor, const steplog_field* fields) {
   const Table* table = nullptr;
-  const steplog_status status =
-      guarded([&] { table = &visitor->tables.get(given(fields, "the table"))->root(); });
+  auto& tables = *static_cast<TableCache*>(first_engine(visitor).context);
+  const steplog_status status = guarded([&] { table = &tables.get(given(fields, "the table"))->root(); });
   if (status != STEPLOG_OK) engine(visitor).fail(steplog_message());
   return table;
 }
@@ -70,8 +89,9 @@ constexpr ValueFunctions rows_functions = functions_of_walker<RowsWalker>();
 
 int steplog_loading(steplog_visitor* visitor) { return engine(visitor).is_loading ? 1 : 0; }
 
-void steplog_visit_number(steplog_visitor* visitor, const char* name, uint32_t type, void* number) {
-  engine(visitor).number(name, tag_of_type(type), number);
+STEPLOG_FLATTEN void steplog_visit_number(steplog_visitor* visitor, const char* name, uint32_t type,
+                                          void* number) {
+  with_engine(visitor, [&](auto& typed) { typed.number(name, tag_of_type(type), number); });
 }
 
 void steplog_visit_enum(steplog_visitor* visitor, const char* name, uint32_t type, void* number,
@@ -87,11 +107,11 @@ void steplog_visit_array(steplog_visitor* visitor, const char* name, uint32_t ty
 }
 
 void steplog_visit_bytes(steplog_visitor* visitor, const char* name, void* block, size_t size) {
-  visitor->visitor.bytes(name, block, size);
+  visitor_of(visitor).bytes(name, block, size);
 }
 
 void steplog_visit_text(steplog_visitor* visitor, const char* name, char* letters, size_t room) {
-  visitor->visitor.text(name, letters, room);
+  visitor_of(visitor).text(name, letters, room);
 }
 
 const char* steplog_visit_string(steplog_visitor* visitor, const char* name, const char* text) {
@@ -115,7 +135,8 @@ void steplog_visit_fields(steplog_visitor* visitor, void* object, const steplog_
     MemberWalker walker{member, static_cast<std::uint8_t*>(object)};
     if (!member.is_hashed()) engine(visitor).begin_unhashed();
     is_scalar(member.tag) && member.is_single() && !member.is_pointer()
-        ? engine(visitor).number(member.field.name, member.tag, walker.base + member.field.offset)
+        ? steplog_visit_number(visitor, member.field.name, member.field.type,
+                               walker.base + member.field.offset)
         : engine(visitor).value(member.field.name, {&walker, &member_functions});
     if (!member.is_hashed()) engine(visitor).end();
   }
@@ -148,20 +169,20 @@ void steplog_visit_structs(steplog_visitor* visitor, const steplog_field* fields
   }
 }
 
-int steplog_begin_object(steplog_visitor* visitor, const char* name) {
-  return engine(visitor).begin_object(name) ? 1 : 0;
+STEPLOG_FLATTEN int steplog_begin_object(steplog_visitor* visitor, const char* name) {
+  return with_engine(visitor, [&](auto& typed) { return typed.begin_object(name); }) ? 1 : 0;
 }
 
 size_t steplog_begin_list(steplog_visitor* visitor, const char* name, size_t count) {
-  return visitor->visitor.begin_list(name, count);
+  return visitor_of(visitor).begin_list(name, count);
 }
 
 size_t steplog_begin_map(steplog_visitor* visitor, const char* name, size_t count) {
-  return visitor->visitor.begin_map(name, count);
+  return visitor_of(visitor).begin_map(name, count);
 }
 
 size_t steplog_begin_keyed(steplog_visitor* visitor, const char* name, size_t count) {
-  return visitor->visitor.begin_keyed(name, count);
+  return visitor_of(visitor).begin_keyed(name, count);
 }
 
 size_t steplog_begin_choice(steplog_visitor* visitor, const char* name, size_t index,
@@ -170,11 +191,13 @@ size_t steplog_begin_choice(steplog_visitor* visitor, const char* name, size_t i
 }
 
 int steplog_visit_optional(steplog_visitor* visitor, const char* name, int is_present) {
-  return visitor->visitor.optional(name, is_present != 0) ? 1 : 0;
+  return visitor_of(visitor).optional(name, is_present != 0) ? 1 : 0;
 }
 
-int steplog_begin_unhashed(steplog_visitor* visitor) { return visitor->visitor.begin_unhashed() ? 1 : 0; }
+int steplog_begin_unhashed(steplog_visitor* visitor) { return visitor_of(visitor).begin_unhashed() ? 1 : 0; }
 
-void steplog_end(steplog_visitor* visitor) { visitor->visitor.end(); }
+STEPLOG_FLATTEN void steplog_end(steplog_visitor* visitor) {
+  with_engine(visitor, [](auto& typed) { typed.end(); });
+}
 
-void steplog_visit_fail(steplog_visitor* visitor, const char* problem) { visitor->visitor.fail(problem); }
+void steplog_visit_fail(steplog_visitor* visitor, const char* problem) { visitor_of(visitor).fail(problem); }

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 namespace steplog::detail {
 
 Ranking::Entry* Ranking::make_room(std::size_t count) {
+  had_as_many_ = std::exchange(is_sorted_by_rank_, false) && count == count_;
   count_ = count;
   if (entries_.size() < count) {
     entries_.resize(count);
@@ -44,22 +46,35 @@ void Ranking::sort_range(std::uint64_t low, std::uint64_t high, FindTieKey tie_k
 // Puts each entry in the slot of its rank. Returns false if two have the same.
 bool Ranking::sort_dense(std::uint64_t low, std::uint64_t high) {
   const auto range = static_cast<std::size_t>(high - low) + 1;
-  is_there_.assign(range / 64 + 1, 0);
   if (slots_.size() < range) slots_.resize(range);
   const Entry* entries = entries_.data();
-  std::uint64_t* is_there = is_there_.data();
+  const std::size_t count = count_;
   std::uint32_t* slots = slots_.data();
-  for (std::size_t i = 0, count = count_; i < count; ++i) {
+  std::uint64_t* to = order_.data();
+  if (range <= 2 * count) {
+    constexpr std::uint32_t empty = ~std::uint32_t{0};
+    std::fill_n(slots, range, empty);
+    for (std::size_t i = 0; i < count; ++i) slots[entries[i].rank - low] = static_cast<std::uint32_t>(i);
+    // The last slot is never empty, so this writes nothing past the end.
+    for (std::size_t slot = 0; slot < range; ++slot) {
+      *to = slots[slot];
+      to += slots[slot] != empty ? 1 : 0;
+    }
+    return to == order_.data() + count;
+  }
+  // With many empty slots, a bitmap finds the others faster.
+  is_there_.assign(range / 64 + 1, 0);
+  std::uint64_t* is_there = is_there_.data();
+  for (std::size_t i = 0; i < count; ++i) {
     const std::uint64_t slot = entries[i].rank - low;
     slots[slot] = static_cast<std::uint32_t>(i);
     is_there[slot / 64] |= std::uint64_t{1} << (slot % 64);
   }
-  std::uint64_t* to = order_.data();
   for (std::size_t word = 0, words = is_there_.size(); word < words; ++word) {
     for (std::uint64_t bits = is_there[word]; bits != 0; bits &= bits - 1)
       *to++ = slots[64 * word + static_cast<unsigned>(std::countr_zero(bits))];
   }
-  return to == order_.data() + count_;
+  return to == order_.data() + count;
 }
 
 // A radix sort, from the lowest digit up.

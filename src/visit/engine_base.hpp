@@ -2,17 +2,24 @@
 
 #include <exception>
 #include <new>
+#include <utility>
 
 #include "steplog/error.hpp"
 #include "steplog/visitor.hpp"
 
 namespace steplog::detail {
 
+/// Says that a visit's calls go to the SavingEngine of a Hasher or of a FieldHasher, and may take its short
+/// paths. The C API then makes no virtual call.
+enum class Shortcut : std::uint8_t { none, hasher, field_hasher };
+
 /// Stands in for another engine while a part of the state is passed over, and for good after an error. To the
 /// game it looks like saving, so the game changes nothing.
 class SkippingEngine final : public VisitEngine {
  public:
-  explicit SkippingEngine(Visitor& visitor) : visitor_(visitor) { reads_values = false; }
+  SkippingEngine(Visitor& visitor, Shortcut& shortcut) : visitor_(visitor), shortcut_(shortcut) {
+    reads_values = false;
+  }
 
   /// Takes over until the value that was begun has ended, and then gives the visitor back to `engine`.
   void skip_until_end(VisitEngine& engine) { take_over(&engine, 1); }
@@ -31,6 +38,7 @@ class SkippingEngine final : public VisitEngine {
   void reference(const char* /*name*/, void* /*pointer*/, TargetKey /*type*/) override { end_value(); }
   void value(const char* /*name*/, const ErasedValue& /*value*/) override { end_value(); }
   bool whole_list(const ErasedValue& /*list*/, std::size_t /*count*/) override { return true; }
+  bool flat_rows(const FlatRows& /*rows*/) override { return true; }
   bool begin_object(const char* /*name*/) override { return begin_unhashed(); }
   void target(const void* /*object*/, TargetKey /*type*/) override {}
   std::size_t begin_list(const char* /*name*/, ListKind /*kind*/, std::size_t count) override {
@@ -65,18 +73,33 @@ class SkippingEngine final : public VisitEngine {
     resumes_ = resumes;
     depth_ = depth;
     VisitorAccess::engine(visitor_) = this;
+    resumed_shortcut_ = std::exchange(shortcut_, Shortcut::none);
   }
   void end_value() {
-    if (depth_ == 0 && resumes_ != nullptr) VisitorAccess::engine(visitor_) = resumes_;
+    if (depth_ != 0 || resumes_ == nullptr) return;
+    VisitorAccess::engine(visitor_) = resumes_;
+    shortcut_ = resumed_shortcut_;
   }
 
   Visitor& visitor_;
+  Shortcut& shortcut_;
   VisitEngine* resumes_ = nullptr;
+  Shortcut resumed_shortcut_ = Shortcut::none;
   std::size_t depth_ = 0;
 };
 
 /// What the engines that save and the one that loads have in common: a visitor, and the keeping of errors.
 class GuardedEngine : public VisitEngine {
+ public:
+  /// Returns the engine of a visit that has just begun.
+  static GuardedEngine& of(Visitor& visitor) { return static_cast<GuardedEngine&>(engine_of(visitor)); }
+
+  Visitor& visitor() { return visitor_; }
+
+  Shortcut shortcut = Shortcut::none;
+  /// The C API keeps its tables here.
+  void* context = nullptr;
+
  protected:
   GuardedEngine() = default;
   ~GuardedEngine() = default;
@@ -117,7 +140,7 @@ class GuardedEngine : public VisitEngine {
   }
 
   Visitor visitor_ = VisitorAccess::make(*this);
-  SkippingEngine skipper_{visitor_};
+  SkippingEngine skipper_{visitor_, shortcut};
   std::exception_ptr error_;
 };
 

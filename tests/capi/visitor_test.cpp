@@ -60,6 +60,18 @@ const steplog_field garden_fields[] = {
     STEPLOG_LIST(CGarden, seeds, STEPLOG_STRUCT, seed_fields, STEPLOG_POINTER, seed_count, 9999),
     STEPLOG_LIST(CGarden, cells, STEPLOG_STRUCT, cell_fields, STEPLOG_POINTER, cell_count, 9999),
     STEPLOG_END};
+
+struct CBed {
+  std::uint8_t cell_count;
+  CCell cells[5];
+  char sign[70];
+};
+struct CBeds {
+  CBed beds[200];
+};
+const steplog_field bed_fields[] = {STEPLOG_LIST(CBed, cells, STEPLOG_STRUCT, cell_fields, 0, cell_count, 5),
+                                    STEPLOG_MEMBER(CBed, sign, STEPLOG_TEXT, nullptr, 0), STEPLOG_END};
+const steplog_field beds_fields[] = {STEPLOG_ARRAY(CBeds, beds, STEPLOG_STRUCT, bed_fields, 0), STEPLOG_END};
 // NOLINTEND(modernize-avoid-c-arrays)
 
 struct TwinPlant {
@@ -172,6 +184,26 @@ TEST_CASE("C: tables and visits give the hash and the fingerprints of their C++ 
     check_one_walk(described.state());
     CHECK(changed_fingerprints(described.state(), StateRef::to(twin)).empty());
   }
+}
+
+TEST_CASE("C: only the part of a list or a text that is in use is hashed, and only its floats are folded") {
+  SEEDED_RANDOM(random);
+  CBeds beds{};
+  std::array<std::pair<std::vector<CCell>, std::string>, std::size(beds.beds)> twins;
+  for (std::size_t i = 0; i < twins.size(); ++i) {
+    CBed& bed = beds.beds[i];
+    for (CCell& cell : bed.cells) cell = {random.chance(1, 3) ? -NAN : -INFINITY, random.between(-2, 2)};
+    bed.cell_count = random.between<std::uint8_t>(0, 5);
+    std::fill(std::begin(bed.sign), std::end(bed.sign), 'x');
+    const std::size_t letters = random.below(std::size(bed.sign));
+    bed.sign[letters] = '\0';
+    twins[i] = {{bed.cells, bed.cells + bed.cell_count}, std::string(letters, 'x')};
+  }
+  const steplog_value value = value_of(&beds, beds_fields);
+  TableCache cache;
+  const Described described(&value, cache);
+  CHECK(hash_of(described.state()) == hash_state(twins));
+  check_one_walk(described.state());
 }
 
 TEST_CASE("C: a table that the game changes between calls is read again") {

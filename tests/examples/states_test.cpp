@@ -55,8 +55,9 @@ TEST_CASE(
   CHECK(field.at("path") == "thinkers[13].target");
   CHECK(field.at("expected").get<std::string>().starts_with("thinkers["));
   CHECK(field.at("actual").is_null());
+  // That step also removes an earlier thinker, and the debugger stops before it.
   CHECK_HAS(
-      under_gdb(shell, cat("--game 'example_thinkers --bug' a.steplog --field 'thinkers[13].target' --step ",
+      under_gdb(shell, cat("--game 'example_thinkers --bug' a.steplog --field 'thinkers[14].target' --step ",
                            bug.at("step").get<int>())),
       "New value = (void *) 0x0");
 

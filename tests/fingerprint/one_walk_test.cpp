@@ -136,7 +136,10 @@ TEST_CASE("a ranking sorts dense, sparse, clustered and equal ranks, and keeps t
     const std::uint64_t spread = random.below(64);
     const std::uint64_t far = trial % 3 == 0 ? random.next() : 0;
     for (std::uint32_t i = 0; i < expected.size(); ++i)
-      expected[i] = {trial % 4 == 1 ? 3 * i : (random.next() >> spread) + (random.chance(1, 2) ? far : 0), 0};
+      expected[i] = {trial % 4 == 1   ? i * (2 + spread % 5) / 2
+                     : trial % 8 == 2 ? random.below(expected.size())
+                                      : (random.next() >> spread) + (random.chance(1, 2) ? far : 0),
+                     0};
     random.shuffle(expected);
     Ranking::Filler filler = ranking.begin(expected.size());
     for (std::uint32_t i = 0; i < expected.size(); ++i) {
@@ -149,6 +152,29 @@ TEST_CASE("a ranking sorts dense, sparse, clustered and equal ranks, and keeps t
     for (std::size_t i = 0; i < ranking.size(); ++i) sorted.emplace_back(ranking[i].rank, ranking.origin(i));
     REQUIRE(sorted == expected);
   }
+}
+
+TEST_CASE("a ranking keeps its last order only for the very same ranks, with no tie to break") {
+  Ranking ranking;
+  const auto origins = [&](const std::vector<std::uint64_t>& ranks, Ranking::FindTieKey tie_key = nullptr) {
+    Ranking::Filler filler = ranking.begin(ranks.size());
+    for (const std::uint64_t& rank : ranks) filler.add(rank, &rank);
+    ranking.sort(filler, tie_key);
+    std::string order;
+    for (std::size_t i = 0; i < ranking.size(); ++i) order += cat(ranking.origin(i));
+    return order;
+  };
+  const Ranking::FindTieKey last_first = [](void* /*context*/, const void* item) {
+    return Ranking::TieKey(~reinterpret_cast<std::uintptr_t>(item), 0);
+  };
+  CHECK(origins({7, 7, 2}) == "201");
+  CHECK(origins({7, 7, 2}) == "201");
+  CHECK(origins({7, 7, 2}, last_first) == "210");
+  CHECK(origins({7, 7, 2}) == "201");
+  CHECK(origins({7, 7}) == "01");
+  CHECK(origins({7, 6}) == "10");
+  ranking.begin(2).add(1, nullptr);  // An exception has cut this one short.
+  CHECK(origins({1, 6}) == "01");
 }
 
 }  // namespace steplog::test

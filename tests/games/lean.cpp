@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <deque>
+#include <limits>
 #include <steplog/steplog.hpp>
 #include <unordered_map>
 #include <variant>
@@ -37,7 +38,34 @@ class Weather {
   unsigned gusts_ : 3 = 0;
 };
 
+// It has padding, a NaN, an array and an enum.
+struct Puddle {
+  Mood mood = Mood::calm;
+  double depth = -std::numeric_limits<double>::quiet_NaN();
+  std::array<std::int16_t, 3> frogs{};
+  Spot spot;
+};
+
+struct Post {
+  std::uint32_t height : 5 = 0;
+  std::uint32_t lean = 0;
+};
+STEPLOG_FIELDS(Post, height, lean)
+
+// It has padding and no float.
+struct Stone {
+  std::uint8_t moss = 1;
+  std::uint16_t weight = 2;
+};
+
 struct Land {
+  // These grow long enough to take vector code.
+  std::vector<Puddle> puddles;
+  std::vector<Spot> trail;
+  std::vector<Post> fence;
+  std::vector<std::array<Spot, 1>> pegs;
+  std::array<Spot, 30> flowers;
+  std::array<Stone, 30> stones;
   std::array<Spot, 2> gates;
   std::uint8_t soil[2][3] = {};  // NOLINT(modernize-avoid-c-arrays)
   std::vector<float> rain;
@@ -53,6 +81,10 @@ struct Meadow {
   std::deque<Critter> critters;
   Critter* leader = nullptr;
   Land land;
+  Stone* seat = nullptr;
+  std::vector<Spot>* route = nullptr;
+  std::string* call = nullptr;
+  std::array<std::int16_t, 3>* chorus = nullptr;
   int camera = 0;
 
   void visit(steplog::Visitor& v) {
@@ -60,6 +92,10 @@ struct Meadow {
     v.field("leader", steplog::ref(leader));
     v.field("critters", steplog::keyed(critters, &Critter::id));
     v.field("land", land);
+    v.field("seat", steplog::ref(seat));
+    v.field("route", steplog::ref(route));
+    v.field("call", steplog::ref(call));
+    v.field("chorus", steplog::ref(chorus));
     v.field("camera", steplog::unhashed(camera));
   }
 
@@ -71,6 +107,16 @@ struct Meadow {
     step % 2 == 0 ? born.plan = spot : born.plan = 4;
     if (critters.size() > 30) critters.pop_back();
     leader = &critters[critters.size() / 2];
+    land.puddles.resize(land.puddles.size() + 9);
+    land.puddles[step] = {born.mood, spot.x, {1, 2, static_cast<std::int16_t>(step)}, spot};
+    land.trail.push_back(spot);
+    land.fence.push_back({step & 31U, step});
+    land.pegs.push_back({spot});
+    land.flowers[step % 30] = spot;
+    route = &land.trail;
+    call = born.nickname ? &*born.nickname : nullptr;
+    chorus = &land.puddles[step].frogs;
+    seat = &land.stones[step % 30];
     land.gates[step % 2] = spot;
     ++land.soil[1][step % 3];
     land.rain.push_back(spot.x);

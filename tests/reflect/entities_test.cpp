@@ -82,6 +82,57 @@ struct Pebble {
   float weight;
 };
 
+struct Orchard {
+  struct Tree {
+    int height = 0;
+  };
+  struct Fruit {
+    int sugar = 0;
+  };
+  // Only one of them has a fruit, and that is not the first.
+  struct Basket {
+    int weight = 0;
+    bool is_full = false;
+    Fruit fruit;
+
+    template <class Archive>
+    void serialize(Archive& ar) {
+      ar(CEREAL_NVP(weight), unhashed(CEREAL_NVP(is_full)));
+      if (is_full) ar(unhashed(CEREAL_NVP(fruit)));
+    }
+  };
+
+  // Its two cases have the same names.
+  struct Branch {
+    struct Blossom {
+      int sugar = 0;
+    };
+
+    bool has_fruit = false;
+    Blossom blossom;
+    Fruit fruit;
+
+    template <class Archive>
+    void serialize(Archive& ar) {
+      ar(CEREAL_NVP(has_fruit));
+      has_fruit ? ar(cereal::make_nvp("load", fruit)) : ar(cereal::make_nvp("load", blossom));
+    }
+  };
+
+  std::array<Branch, 100> branches;
+  Fruit* lowest = nullptr;
+  std::array<Tree, 100> trees;
+  std::array<Basket, 100> baskets;
+  Tree* tallest = nullptr;
+  Fruit* ripest = nullptr;
+
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(CEREAL_NVP(branches), steplog::ref(CEREAL_NVP(lowest)), CEREAL_NVP(trees), CEREAL_NVP(baskets),
+       steplog::ref(CEREAL_NVP(tallest)), steplog::ref(CEREAL_NVP(ripest)));
+  }
+};
+
 }  // namespace
 
 TEST_CASE("keyed entities are compared by id, and their order has a path of its own") {
@@ -165,6 +216,25 @@ TEST_CASE("the first hash of a process finds the targets of every type") {
   swarm.second[0].next = &swarm.second[1];
   const std::uint64_t first = hash_state(swarm);
   CHECK(hash_state(swarm) == first);
+}
+
+TEST_CASE("a pointer finds its target in a long array of plain structs, also in a part that is not hashed") {
+  Orchard orchard;
+  orchard.tallest = &orchard.trees[70];
+  orchard.baskets[80].is_full = true;
+  orchard.ripest = &orchard.baskets[80].fruit;
+  orchard.branches[90].has_fruit = true;
+  orchard.lowest = &orchard.branches[90].fruit;
+  Orchard loaded;
+  copy_state(StateRef::to(orchard), StateRef::loadable(loaded));
+  CHECK(loaded.lowest == &loaded.branches[90].fruit);
+  CHECK(loaded.tallest == &loaded.trees[70]);
+  CHECK(loaded.ripest == &loaded.baskets[80].fruit);
+
+  // The first tree and the first fruit have one identity, and only their types tell them apart.
+  orchard.tallest = orchard.trees.data();
+  copy_state(StateRef::to(orchard), StateRef::loadable(loaded));
+  CHECK((loaded.tallest == loaded.trees.data() && loaded.lowest == &loaded.branches[90].fruit));
 }
 
 TEST_CASE("a pointer to an entity stays the same when another entity goes") {

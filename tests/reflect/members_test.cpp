@@ -72,6 +72,23 @@ struct Heir : WithFunction {
 };
 STEPLOG_FIELDS(Heir, listed, own)
 
+struct [[gnu::packed]] Header {
+  std::uint8_t version = 0;
+  std::uint32_t length = 0;
+};
+STEPLOG_FIELDS(Header, version, length)
+
+struct Walker {
+  int steps = 0;
+
+  void visit(Visitor& visitor) { visitor.field("steps", steps); }
+};
+struct Twin : Walker {};
+struct Runner : Walker {
+  int breath = 0;
+};
+STEPLOG_FIELDS(Runner, steps, breath)
+
 class Vault {
  public:
   explicit Vault(int code = 0) : code_(code) {}
@@ -131,6 +148,14 @@ TEST_CASE("STEPLOG_FIELDS lists inherited members, bit-fields and private ones, 
   check_type(Vault(5), R"({"code_":5})");
   check_type(WithFunction{1, 2}, R"({"listed":1})");
   check_type(Heir{{1, 2}, 3}, R"({"listed":1,"own":3})");
+}
+
+TEST_CASE(
+    "STEPLOG_FIELDS takes a packed struct, and a visit is inherited only by a class that adds nothing") {
+  check_type(Header{1, 70000}, R"({"version":1,"length":70000})");
+  check_type(Twin{{2}}, R"({"steps":2})");
+  check_type(Runner{{2}, 3}, R"({"steps":2,"breath":3})");
+  CHECK(!HasVisit<Runner>);
 }
 
 TEST_CASE("an enum is reported by name, and stays a number in paths and in JSON") {

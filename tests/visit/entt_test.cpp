@@ -14,6 +14,9 @@ struct Pose {
 struct Vigor {
   int hp = 100;
 };
+struct Tinted : glm::vec3 {
+  int tint = 0;
+};
 struct Burning {};
 struct Pinned {
   static constexpr bool in_place_delete = true;
@@ -38,6 +41,7 @@ TEST_CASE("glm's vectors, quaternions and matrices need no code") {
   check_type(glm::ivec2(1, 2), R"({"x":1,"y":2})");
   CHECK(hash_state(glm::quat(4, 1, 2, 3)) == hash_state(glm::vec4(1, 2, 3, 4)));
   CHECK(hash_state(*round_trip(glm::mat3(2))) == hash_state(std::array<float, 9>{2, 0, 0, 0, 2, 0, 0, 0, 2}));
+  CHECK(!IsGlmVector<Tinted>);  // Its own members would be left out.
 }
 
 TEST_CASE("EnTT: a component is named by its type and its entity, and one death reads as one") {

@@ -119,6 +119,12 @@ TEST_CASE("Lua: a recording cannot name a function of the standard library") {
   CHECK_HAS(error_of([&] { restore_state(value, saved.state(), mebibyte); }).what(), "G.plan was a function");
 }
 
+TEST_CASE("Lua: data of LuaJIT's FFI is an error, and is not passed over") {
+  if (LUA_VERSION_NUM != 501) return skip_test("this Lua is not LuaJIT");
+  Script script("G = {cell = require('ffi').new('int[1]')}");
+  CHECK_HAS(error_of([&] { hash_of(script.state()); }).what(), "FFI");
+}
+
 TEST_CASE("Lua: a chain of a million tables does not overflow the stack") {
   Script saved("G = {} for i = 1, 1000000 do G.head = {next = G.head} end");
   Script loaded("G = {}");

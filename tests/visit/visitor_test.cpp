@@ -223,6 +223,12 @@ TEST_CASE("a visit that recurses is told to stop before the stack overflows") {
   CHECK(depth < 1000);
 }
 
+TEST_CASE("objects that visit one another in a ring are stopped before the stack overflows") {
+  Scripted ring;
+  ring.script = [&](Visitor& v) { v.field("next", ring); };
+  CHECK_HAS(error_of([&] { static_cast<void>(hash_state(ring)); }).what(), "too deeply for the stack");
+}
+
 TEST_CASE("loading through a visit refuses what does not fit, and names the field") {
   const auto refusal = [](const auto& saved, const std::function<void(Visitor&)>& script) {
     Scripted game{script};

@@ -128,5 +128,6 @@ class Visitor {
 #include "steplog/detail/visit/visit_value.hpp"
 
 #if !STEPLOG_HAS_CEREAL
+#include "steplog/detail/visit/flat_rows.hpp"
 #include "steplog/detail/visit/visit_standard.hpp"
 #endif

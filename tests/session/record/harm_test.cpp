@@ -123,7 +123,9 @@ TEST_CASE("a forked child leaves the log to its parent, and says that it records
 TEST_CASE("a child that outlives a crashed game does not keep its log locked") {
   const Shell shell;
   CHECK(shell.run("STEPLOG_RECORD=a.steplog toy keep=1 linger=10 kill=20").code == 128 + SIGKILL);
-  shell.must("STEPLOG_RECORD=a.steplog toy keep=1");
+  // The child lets go of the log as soon as it first runs, which on a busy machine may be after the crash.
+  // It lives for three seconds, so the tries must end well before that.
+  shell.must("for try in $(seq 10); do STEPLOG_RECORD=a.steplog toy keep=1 && exit; sleep 0.1; done; exit 1");
 }
 
 TEST_CASE("an exception from saving the state stops the recording, and not the game") {

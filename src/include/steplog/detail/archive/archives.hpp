@@ -3,9 +3,9 @@
 // All of steplog's archives, and what makes `CEREAL_REGISTER_TYPE` register a type with them.
 
 #include "steplog/detail/archive/encoder.hpp"
-#include "steplog/detail/archive/field_hasher.hpp"
-#include "steplog/detail/archive/load_containers.hpp"
-#include "steplog/detail/archive/load_pointers.hpp"
+#include "steplog/detail/archive/hash/field_hasher.hpp"
+#include "steplog/detail/archive/load/load_containers.hpp"
+#include "steplog/detail/archive/load/load_pointers.hpp"
 #include "steplog/detail/archive/locator.hpp"
 
 namespace steplog::detail {

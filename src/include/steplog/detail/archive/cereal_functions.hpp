@@ -100,23 +100,30 @@ std::uint32_t class_version() {
   return cereal::detail::Version<T>::version;
 }
 
-// In each of these, `version` is one argument or none.
+// In each of these, `version` is one argument or none. For an archive that must be fast, the first two call a
+// public member themselves, and not through Cereal, so that Clang inlines it.
 
 template <bool member, class Archive, class T, class... Version>
-STEPLOG_INLINE void call_serialize(Archive& ar, T& value, Version... version) {
-  if constexpr (member) {
-    cereal::access::member_serialize(ar, value, version...);
-  } else {
+STEPLOG_INLINE STEPLOG_INLINE_CALLS void call_serialize(Archive& ar, T& value, Version... version) {
+  if constexpr (!member) {
     CEREAL_SERIALIZE_FUNCTION_NAME(ar, value, version...);
+  } else if constexpr (Archive::inlines_calls &&
+                       requires { value.CEREAL_SERIALIZE_FUNCTION_NAME(ar, version...); }) {
+    value.CEREAL_SERIALIZE_FUNCTION_NAME(ar, version...);
+  } else {
+    cereal::access::member_serialize(ar, value, version...);
   }
 }
 
 template <bool member, class Archive, class T, class... Version>
-STEPLOG_INLINE void call_save(Archive& ar, const T& value, Version... version) {
-  if constexpr (member) {
-    cereal::access::member_save(ar, value, version...);
-  } else {
+STEPLOG_INLINE STEPLOG_INLINE_CALLS void call_save(Archive& ar, const T& value, Version... version) {
+  if constexpr (!member) {
     CEREAL_SAVE_FUNCTION_NAME(ar, value, version...);
+  } else if constexpr (Archive::inlines_calls &&
+                       requires { value.CEREAL_SAVE_FUNCTION_NAME(ar, version...); }) {
+    value.CEREAL_SAVE_FUNCTION_NAME(ar, version...);
+  } else {
+    cereal::access::member_save(ar, value, version...);
   }
 }
 
@@ -153,6 +160,9 @@ class ArchiveCalls
     : public std::conditional_t<saving, cereal::detail::OutputArchiveBase, cereal::detail::InputArchiveBase>,
       public cereal::SteplogArchive {
  public:
+  /// True for an archive into which Clang is made to inline the game's functions.
+  static constexpr bool inlines_calls = false;
+
   using is_saving = std::bool_constant<saving>;
   using is_loading = std::bool_constant<!saving>;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "steplog/detail/archive/hasher.hpp"
+#include "steplog/detail/archive/hash/hasher.hpp"
 #include "steplog/detail/base/limits.hpp"
 #include "steplog/detail/reflect/erased_functions.hpp"
 

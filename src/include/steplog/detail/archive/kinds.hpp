@@ -22,6 +22,7 @@
 #include "steplog/detail/archive/cereal_wrappers.hpp"
 #include "steplog/detail/archive/entries.hpp"
 #include "steplog/detail/archive/own_functions.hpp"
+#include "steplog/detail/reflect/instances.hpp"
 #include "steplog/detail/reflect/members.hpp"
 #include "steplog/detail/value/tag.hpp"
 
@@ -59,14 +60,6 @@ enum class Kind {
   keyed,
   reference,
 };
-
-template <class T, template <class...> class Template>
-inline constexpr bool is_instance = false;
-template <template <class...> class Template, class... Args>
-inline constexpr bool is_instance<Template<Args...>, Template> = true;
-
-template <class T, template <class...> class... Templates>
-inline constexpr bool is_one_of = (is_instance<T, Templates> || ...);
 
 template <class T>
 inline constexpr Kind sized_kind = Kind::user;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "steplog/detail/archive/hasher.hpp"
+#include "steplog/detail/archive/hash/hasher.hpp"
 
 namespace steplog::detail {
 
@@ -59,7 +59,16 @@ class Locator : public Saver<Locator> {
 
   template <class T>
   void on_rows(const T* rows, std::size_t count) {
-    if constexpr (!PlainNumber<T>) each_row(std::span(rows, count));
+    if constexpr (!PlainNumber<T>) {
+      Nothing list = begin_list(Tag::list);
+      const std::size_t targets_before = targets_met_;
+      for (std::size_t i = 0; i < count; ++i) {
+        // Rows that are all alike, and hold only numbers, have no target if the first has none.
+        if (i == 1 && targets_met_ == targets_before && hold_only_numbers(rows, count)) break;
+        element(list, rows[i]);
+      }
+      end_list(list, count);
+    }
   }
 
   // The rest only spells paths.
@@ -118,6 +127,16 @@ class Locator : public Saver<Locator> {
     std::uint64_t count_repeats(std::uint64_t rank);
   };
 
+  template <class T>
+  static bool hold_only_numbers([[maybe_unused]] const T* rows, [[maybe_unused]] std::size_t count) {
+    if constexpr (MayBeRow<T>) {
+      if (count < min_bulk_rows) return false;
+      const RowLayout layout = inspect_rows(rows, count);
+      return layout.flat && !layout.has_unhashed;
+    }
+    return false;
+  }
+
   std::uint64_t next_identity(TargetKey counted, std::uint64_t salt);
   void enter_scope(std::uint64_t identity);
   void leave_scope();
@@ -134,6 +153,7 @@ class Locator : public Saver<Locator> {
   SharedObjects unhashed_objects_;
   Deferments unhashed_deferments_;
   std::size_t unhashed_depth_ = 0;
+  std::size_t targets_met_ = 0;
   std::vector<Scope> scopes_;
   std::vector<Collection> collections_;
   /// How many objects of each type the open scopes have had.

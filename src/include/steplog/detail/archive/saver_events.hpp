@@ -138,10 +138,21 @@ class SaverEvents : public ArchiveCalls<Derived, true> {
   void without_flattening(const void* object) {
     job(self(), object);
   }
+  /// Calls `job` in a function that is never inlined, in the middle of an open structure.
+  template <auto job>
+  STEPLOG_NOINLINE void call_alone(const void* object) {
+    job(self(), object);
+  }
   void call_apart(Apart function, const void* object) { function(self(), object); }
 
  protected:
   using ArchiveCalls<Derived, true>::self;
+
+  /// Calls `job(archive, object)`. An archive that hashes does that in a function of its own.
+  template <auto job, bool may_recurse = true>
+  STEPLOG_INLINE void apart(const void* object) {
+    self().call_apart(&Derived::template run_apart<job, may_recurse>, object);
+  }
 };
 
 }  // namespace steplog::detail

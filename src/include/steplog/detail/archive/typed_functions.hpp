@@ -1,7 +1,7 @@
 #pragma once
 
 #include "steplog/detail/archive/archives.hpp"
-#include "steplog/detail/archive/row_reader.hpp"
+#include "steplog/detail/archive/load/row_reader.hpp"
 
 // The functions for a state or an input, made from the archives.
 namespace steplog::detail {

@@ -10,10 +10,12 @@ namespace steplog::detail {
 /// Remembers how the objects of each derived type are saved, because finding that out hashes the type's name.
 class DerivedCache {
  public:
-  using Find = const void* (*)(const std::type_info& type);
+  /// Stands for the function of any archive.
+  using Found = void (*)();
+  using Find = Found (*)(const std::type_info& type);
 
   /// Returns `find(type)`.
-  const void* get(const std::type_info& type, Find find) {
+  Found get(const std::type_info& type, Find find) {
     const Slot& slot = slots_[first_slot_for(type) & mask_];
     if (slot.type != &type || slot.find != find) [[unlikely]]
       return search(type, find);
@@ -24,14 +26,14 @@ class DerivedCache {
   struct Slot {
     const std::type_info* type;
     Find find;
-    const void* found;
+    Found found;
   };
   static constexpr Slot no_slot{};
 
   static std::size_t first_slot_for(const std::type_info& type) {
     return reinterpret_cast<std::uintptr_t>(&type) / sizeof(void*);
   }
-  const void* search(const std::type_info& type, Find find);
+  Found search(const std::type_info& type, Find find);
   Slot& slot_for(const std::type_info& type, Find find);
 
   const Slot* slots_ = &no_slot;

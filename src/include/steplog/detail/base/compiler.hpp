@@ -20,10 +20,20 @@
 
 /// Clang flattens only one level of calls, so the small functions of a walk ask to be inlined. GCC must not
 /// be asked, since it does not flatten through such a function.
+/// STEPLOG_INLINE_CALLS inlines what a function calls, which reaches the game's own `serialize`.
+/// Both are off under a sanitizer, where the inlined code would take minutes to compile.
 #if defined(__clang__) && defined(__OPTIMIZE__)
+#if !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer) && \
+    !__has_feature(memory_sanitizer) && !__has_feature(undefined_behavior_sanitizer)
+#define STEPLOG_ASKS_TO_INLINE
+#endif
+#endif
+#ifdef STEPLOG_ASKS_TO_INLINE
 #define STEPLOG_INLINE __attribute__((always_inline))
+#define STEPLOG_INLINE_CALLS __attribute__((flatten))
 #else
 #define STEPLOG_INLINE
+#define STEPLOG_INLINE_CALLS
 #endif
 
 /// Whether Cereal can be used, which needs both exceptions and run-time type information.

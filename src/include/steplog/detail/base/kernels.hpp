@@ -18,6 +18,9 @@ struct alignas(64) HashState {
 /// The widest row, in 32-bit words, that the row kernels take.
 inline constexpr std::size_t max_row_words = 64;
 
+/// With fewer rows than this, setting the vector code up costs more than it saves.
+inline constexpr std::size_t min_bulk_rows = 24;
+
 /// Rows of 32-bit words. Bit i of a mask describes word i of every row.
 struct WordRows {
   const std::uint8_t* data;

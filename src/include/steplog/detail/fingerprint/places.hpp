@@ -168,6 +168,11 @@ struct PlaceCursor {
   STEPLOG_INLINE void to_element(List& list) {
     place = element_of(list.place);
     take_row();
+    to_element(list, place, row);
+  }
+  STEPLOG_INLINE void to_element(List& list, Place* element, std::uint32_t taken_row) {
+    place = element;
+    row = taken_row;
     position = list.next_position;
     list.next_position += key_stride;
     form = 1;

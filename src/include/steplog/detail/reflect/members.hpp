@@ -96,6 +96,11 @@ STEPLOG_INLINE void for_each_field(T& item, Each&& each) {
   }
 }
 
+/// Whether a Member is a number in a packed Owner. Clang would bind a reference to it, which is undefined.
+template <class Member, class Owner>
+inline constexpr bool may_be_misaligned = std::is_scalar_v<Member> && !std::is_const_v<Member> &&
+                                          alignof(Member) > alignof(Owner);
+
 template <class T>
 bool differ(const T& a, const T& b) {
   return std::memcmp(&a, &b, sizeof a) != 0;  // NOLINT(bugprone-suspicious-memory-comparison)
@@ -107,6 +112,8 @@ bool differ(const T& a, const T& b) {
 // only if it was changed.
 #define STEPLOG_DETAIL_FIELD(name)                                                                 \
   if constexpr (requires {                                                                         \
+                  requires !::steplog::detail::may_be_misaligned<decltype(steplog_item.name),      \
+                                                                 decltype(steplog_item)>;          \
                   sizeof steplog_item.name;                                                        \
                   ::steplog::detail::IgnoreMember()("", steplog_item.name);                        \
                 }) {                                                                               \

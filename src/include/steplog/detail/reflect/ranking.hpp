@@ -31,13 +31,14 @@ class Ranking {
   using TieKey = std::pair<std::uint64_t, std::uint64_t>;
   using FindTieKey = TieKey (*)(void* context, const void* item);
 
-  /// Takes the entries of a Ranking. It also finds their range, which costs nothing while it waits for
-  /// memory.
+  /// Takes the entries of a Ranking. It also finds their range, and whether the last entries had the same
+  /// ranks. That costs nothing while it waits for memory.
   class Filler {
    public:
     explicit Filler(Entry* first) : next_(first) {}
 
     void add(std::uint64_t rank, const void* item) {
+      changes_ |= next_->rank ^ rank;
       *next_++ = {rank, item};
       low_ = rank < low_ ? rank : low_;
       high_ = rank > high_ ? rank : high_;
@@ -49,13 +50,17 @@ class Ranking {
     Entry* next_;
     std::uint64_t low_ = ~std::uint64_t{0};
     std::uint64_t high_ = 0;
+    std::uint64_t changes_ = 0;
   };
 
   /// The caller must add exactly `count` entries, and then sort.
   Filler begin(std::size_t count) { return Filler(make_room(count)); }
   /// Sorts by rank, then by `tie_key` if that is given, and last by the order in which they were added.
   void sort(const Filler& filled, FindTieKey tie_key = nullptr, void* context = nullptr) {
-    sort_range(filled.low_, filled.high_, tie_key, context);
+    // Pools whose entities come and go together are in one order.
+    if (!had_as_many_ || filled.changes_ != 0 || tie_key != nullptr)
+      sort_range(filled.low_, filled.high_, tie_key, context);
+    is_sorted_by_rank_ = tie_key == nullptr;
   }
 
   [[nodiscard]] std::size_t size() const { return count_; }
@@ -73,6 +78,10 @@ class Ranking {
   void sort_equal_digits(FindTieKey tie_key, void* context);
 
   std::size_t count_ = 0;
+  /// Whether `order_` follows from the ranks in `entries_` alone.
+  bool is_sorted_by_rank_ = false;
+  /// Whether that was so before `begin`, for the same number of entries.
+  bool had_as_many_ = false;
   std::vector<Entry> entries_;
   /// The leading bits of a rank, and below those its origin.
   std::vector<std::uint64_t> order_;

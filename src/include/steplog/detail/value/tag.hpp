@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "steplog/detail/base/bytes.hpp"
+#include "steplog/detail/base/compiler.hpp"
 #include "steplog/detail/base/kernels.hpp"
 
 namespace steplog::detail {
@@ -90,6 +92,19 @@ constexpr std::uint64_t fold_nan(std::uint64_t bits) {
 template <class T>
 concept Number = std::is_arithmetic_v<T> && sizeof(T) <= 8 &&
                  !std::is_same_v<std::remove_cv_t<T>, long double>;
+
+/// What the hash takes in for the T at `number`, as an unsigned integer of the same width.
+template <Number T>
+STEPLOG_INLINE auto canonical_bits_at(const void* number) {
+  using Bits =
+      std::conditional_t<sizeof(T) <= 2, std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint16_t>,
+                         std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>;
+  if constexpr (std::is_floating_point_v<T>) {
+    return fold_nan(load_bytes<Bits>(number));
+  } else {
+    return load_bytes<Bits>(number);
+  }
+}
 
 template <Number T>
 constexpr Tag tag_of() {

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "steplog/detail/reflect/erased_functions.hpp"
 #include "steplog/detail/reflect/wrappers.hpp"
@@ -19,6 +20,26 @@ enum class ListKind { list, follows_ids, fixed_list, map, keyed };
 struct Names {
   std::span<const char* const> list{};
   const EnumLabels& (*labels)() = nullptr;
+};
+
+/// A number, an array of `count` numbers, or the start or the end of a struct.
+struct FlatPart {
+  Tag tag;
+  const char* name;
+  std::size_t count;
+};
+
+/// Structs that hold only numbers, and lie side by side.
+struct FlatRows {
+  const void* first;
+  std::size_t count;
+  /// Writes the bytes that the hash takes in for some of the rows, and returns their end.
+  std::uint8_t* (*write)(const void* rows, std::size_t first, std::size_t count, std::uint8_t* to);
+  std::vector<FlatPart> parts{};
+  /// A row's memory is just its numbers, in order.
+  bool is_packed = true;
+  /// A `ref` may point to a row, or to a struct within one.
+  bool has_targets = false;
 };
 
 /// Does the work behind a Visitor, for one archive. steplog/visitor.hpp describes the calls.
@@ -40,10 +61,14 @@ class VisitEngine {
   virtual void value(const char* name, const ErasedValue& value) = 0;
   /// Takes `list` for all `count` elements of the open list. Returns false if that list has others too.
   virtual bool whole_list(const ErasedValue& list, std::size_t count) = 0;
+  /// Does the same, but may also return false because this engine must see each member.
+  virtual bool flat_rows(const FlatRows& /*rows*/) { return false; }
 
   virtual bool begin_object(const char* name) = 0;
   /// Says where the open object lies.
   virtual void target(const void* object, TargetKey type) = 0;
+  /// Says where the next value lies.
+  virtual void next_is_target(const void* /*object*/, TargetKey /*type*/) {}
   virtual std::size_t begin_list(const char* name, ListKind kind, std::size_t count) = 0;
   /// Unless it opens an object, it is followed by one value and no `end`.
   virtual std::size_t begin_choice(const char* name, std::size_t index, std::size_t count, const Names& names,

@@ -13,6 +13,7 @@
 #include <variant>
 
 #include "steplog/detail/base/kernels.hpp"
+#include "steplog/detail/reflect/instances.hpp"
 #include "steplog/detail/reflect/ranking.hpp"
 
 // More of steplog/visitor.hpp, which includes this.
@@ -23,25 +24,12 @@
 namespace steplog::detail {
 
 template <class T>
-inline constexpr bool is_fixed_array = std::is_array_v<T>;
-template <class T, std::size_t count>
-inline constexpr bool is_fixed_array<std::array<T, count>> = true;
-
-template <class T, template <class...> class Template>
-inline constexpr bool is_made_from = false;
-template <template <class...> class Template, class... Args>
-inline constexpr bool is_made_from<Template<Args...>, Template> = true;
-
-template <class T>
-concept MayBeEmpty = is_made_from<T, std::optional> || is_made_from<T, std::unique_ptr>;
-
-template <class T, template <class...> class... Templates>
-concept IsMadeFromOneOf = (is_made_from<T, Templates> || ...);
+concept MayBeEmpty = is_one_of<T, std::optional, std::unique_ptr>;
 
 template <class T>
 concept IsStandardContainer =
-    IsMadeFromOneOf<T, std::vector, std::basic_string, std::deque, std::list, std::set, std::multiset,
-                    std::map, std::multimap, std::unordered_set, std::unordered_map>;
+    is_one_of<T, std::vector, std::basic_string, std::deque, std::list, std::set, std::multiset, std::map,
+              std::multimap, std::unordered_set, std::unordered_map>;
 
 template <class Key>
 std::uint64_t rank_of_key(const Key& key) {
@@ -63,7 +51,7 @@ void visit_array(Visitor& visitor, const char* name, Items& items) {
     engine_of(visitor).value(name, {&numbers, &number_array_functions});
   } else {
     engine_of(visitor).begin_list(name, ListKind::fixed_list, std::size(items));
-    for (Element& element : items) visitor.element(element);
+    visitor.elements(std::data(items), std::size(items));
     visitor.end();
   }
 }
@@ -179,12 +167,12 @@ void visit_entities(Visitor& visitor, const char* name, Source& source) {
 template <class Holder>
 void visit_holder(Visitor& visitor, const char* name, Holder& holder) {
   using Held = std::remove_cvref_t<decltype(*holder)>;
-  static_assert(!std::is_polymorphic_v<Held> || is_made_from<Holder, std::optional>,
+  static_assert(!std::is_polymorphic_v<Held> || is_one_of<Holder, std::optional>,
                 "steplog: without RTTI, tell derived types apart with Visitor::begin_choice");
   const bool is_present = visitor.optional(name, static_cast<bool>(holder));
   if (visitor.loading()) {
     holder.reset();
-    if constexpr (is_made_from<Holder, std::optional>) {
+    if constexpr (is_one_of<Holder, std::optional>) {
       if (is_present) holder.emplace();
     } else {
       if (is_present) holder = std::make_unique<Held>();
@@ -210,10 +198,10 @@ void visit_variant(Visitor& visitor, const char* name, Variant& variant,
 
 template <class T>
 void visit_members(Visitor& visitor, T& value) {
-  if constexpr (is_made_from<T, std::pair>) {
+  if constexpr (is_one_of<T, std::pair>) {
     visitor.field("first", value.first);
     visitor.field("second", value.second);
-  } else if constexpr (is_made_from<T, std::tuple>) {
+  } else if constexpr (is_one_of<T, std::tuple>) {
     std::apply([&](auto&... members) { (visitor.element(members), ...); }, value);
   } else if constexpr (!TellsItsMembers<T>) {
     static_assert(
@@ -232,6 +220,7 @@ void visit_members(Visitor& visitor, T& value) {
 
 template <class T>
 void visit_other(Visitor& visitor, const char* name, T& value) {
+  if constexpr (std::is_class_v<T> && !IsLibraryType<T>) offer_as_target(visitor, value);
   if constexpr (IsLibraryType<T>) {
     engine_of(visitor).value(name, {std::addressof(value), &library_functions(TypeTag<T>())});
   } else if constexpr (KeyedSource<T>) {
@@ -240,7 +229,7 @@ void visit_other(Visitor& visitor, const char* name, T& value) {
     visit_array(visitor, name, value);
   } else if constexpr (MayBeEmpty<T>) {
     visit_holder(visitor, name, value);
-  } else if constexpr (is_made_from<T, std::variant>) {
+  } else if constexpr (is_one_of<T, std::variant>) {
     visit_variant(visitor, name, value, std::make_index_sequence<std::variant_size_v<T>>());
   } else if constexpr (std::is_same_v<T, std::string_view>) {
     engine_of(visitor).text(name, value, uncounted);
@@ -251,10 +240,7 @@ void visit_other(Visitor& visitor, const char* name, T& value) {
       visit_sequence(visitor, name, value);
     }
   } else {
-    if (visitor.begin_object(name)) {
-      if (target_type<T>.is_wanted.load(std::memory_order_relaxed)) visitor.target(value);
-      visit_members(visitor, value);
-    }
+    if (visitor.begin_object(name)) visit_members(visitor, value);
     visitor.end();
   }
 }

@@ -12,6 +12,13 @@ struct VisitorAccess {
 
 inline VisitEngine& engine_of(Visitor& visitor) { return *VisitorAccess::engine(visitor); }
 
+/// Lets a `ref` point to `value`, which is visited next.
+template <class T>
+void offer_as_target(Visitor& visitor, const T& value) {
+  if (target_type<T>.is_wanted.load(std::memory_order_relaxed))
+    engine_of(visitor).next_is_target(std::addressof(value), key_of_target<T>());
+}
+
 template <class T>
 inline constexpr bool is_unhashed = false;
 template <class T>
@@ -44,14 +51,18 @@ concept IsVisitedAsEnum = std::is_enum_v<T> && !IsLibraryType<T>;
 /// Defined in visit_standard.hpp.
 template <class T>
 void visit_other(Visitor& visitor, const char* name, T& value);
+/// Defined in flat_rows.hpp.
+template <class T>
+bool visit_flat_rows(Visitor& visitor, T* first, std::size_t count);
 
 template <class T>
 bool visit_whole_list(Visitor& visitor, T* first, std::size_t count) {
   if constexpr (Number<T>) {
     NumberSpan numbers{tag_of<T>(), first, count};
     return engine_of(visitor).whole_list({&numbers, &number_list_functions}, count);
+  } else {
+    return visit_flat_rows(visitor, first, count);
   }
-  return false;
 }
 #endif
 
@@ -62,6 +73,7 @@ void visit_value(Visitor& visitor, const char* name, T& value) {
   } else if constexpr (IsVisitedAsEnum<T>) {
     engine_of(visitor).enumeration(name, tag_of<std::underlying_type_t<T>>(), &value, {{}, enum_labels<T>});
   } else if constexpr (std::is_same_v<T, std::string>) {
+    offer_as_target(visitor, value);
     const std::string_view saved = engine_of(visitor).text(name, value, uncounted);
     if (visitor.loading()) value = saved;
   } else if constexpr (is_reference<T>) {

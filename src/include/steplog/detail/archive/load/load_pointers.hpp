@@ -1,6 +1,6 @@
 #pragma once
 
-#include "steplog/detail/archive/loader.hpp"
+#include "steplog/detail/archive/load/loader.hpp"
 
 namespace steplog::detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "steplog/detail/archive/hasher.hpp"
+#include "steplog/detail/archive/hash/hasher.hpp"
 
 namespace steplog::detail {
 
@@ -10,7 +10,7 @@ class FieldHasher : public HashingSaver<FieldHasher> {
  public:
   STEPLOG_INLINE FieldHasher(HashStream& stream, std::uint8_t* at, const PlaceCursor& cursor,
                              Place* items = nullptr)
-      : HashingSaver(stream, at), cursor_(cursor), items_(items) {}
+      : HashingSaver(stream, at), items_(items), cursor_(cursor) {}
 
   [[nodiscard]] STEPLOG_INLINE FieldHasher copy() const { return {stream(), at(), cursor_, items_}; }
   STEPLOG_INLINE void take_back(const FieldHasher& copy) {
@@ -93,17 +93,28 @@ class FieldHasher : public HashingSaver<FieldHasher> {
   template <class Bits>
   STEPLOG_INLINE bool try_named_number(const char* name, Bits bits) {
     Place* place = cursor_.link->to;
-    if (place->key != reinterpret_cast<std::uintptr_t>(name) || items_ != nullptr ||
-        !HashingSaver::try_named_number(name, bits))
+    if (place->key != reinterpret_cast<std::uintptr_t>(name) || !HashingSaver::try_named_number(name, bits))
+        [[unlikely]]
       return false;
     cursor_.link = &place->next_member;
     cursor_.add_bits(place, bits);
     return true;
   }
   STEPLOG_INLINE bool try_name(const char* name) {
-    if (cursor_.link->to->key != reinterpret_cast<std::uintptr_t>(name) || items_ != nullptr) return false;
-    on_name(name);
+    if (cursor_.link->to->key != reinterpret_cast<std::uintptr_t>(name)) return false;
+    cursor_.to_member(reinterpret_cast<std::uintptr_t>(name));
     return true;
+  }
+  STEPLOG_INLINE bool try_element(PlaceCursor::List& list, bool is_marked) {
+    Place* element = list.place->element;
+    if (element == nullptr || element->rows_taken == batch_rows ||
+        !HashingSaver::try_element(list, is_marked))
+      return false;
+    cursor_.to_element(list, element, element->rows_taken++);
+    return true;
+  }
+  STEPLOG_INLINE void end_plain_structure(const Structure& structure) {
+    cursor_.leave_structure(structure.outer_link);
   }
   [[nodiscard]] bool has_open_items() const { return items_ != nullptr; }
   STEPLOG_INLINE void on_text(std::string_view text) {
@@ -161,7 +172,7 @@ class FieldHasher : public HashingSaver<FieldHasher> {
   template <class Entries>
   STEPLOG_INLINE void on_entries(const Entries& entries) {
     if constexpr (Entries::may_be_rows) {
-      if (entries.size() >= min_rows && in_bulk(entries)) return;
+      if (entries.size() >= min_bulk_rows && in_bulk(entries)) return;
     }
     each_row(entries, Tag::map);
   }
@@ -189,10 +200,22 @@ class FieldHasher : public HashingSaver<FieldHasher> {
   STEPLOG_INLINE void end_choice(std::uint32_t outer_row) { cursor_.row = outer_row; }
   void serializeDeferments();
 
- private:
-  /// With fewer rows than this, setting the vector code up costs more than it saves.
-  static constexpr std::size_t min_rows = 24;
+  struct BulkRows {
+    const void* rows;
+    std::size_t count;
+    RowLayout layout{};
+    /// Where the rows lie side by side, if they do.
+    const void* memory = nullptr;
+    void (*describe)(const void* rows, RowPlan& plan) = nullptr;
+    /// Writes the canonical bytes of some rows.
+    std::uint8_t* (*write)(HashStream& stream, std::uint8_t* at, const void* rows, std::size_t first,
+                           std::size_t count) = nullptr;
+  };
+  /// Returns null, having written nothing, if the rows must be walked one by one after all.
+  static std::uint8_t* add_in_bulk(HashStream& stream, std::uint8_t* at, const BulkRows& bulk, Place& list,
+                                   std::uint32_t position);
 
+ private:
   STEPLOG_INLINE void close_items() {
     if (items_ == nullptr) return;
     cursor_.leave_list(items_->items, items_->item_count);
@@ -204,7 +227,7 @@ class FieldHasher : public HashingSaver<FieldHasher> {
   static void walk_rows(FieldHasher& ar, const void* object) {
     const auto rows = *static_cast<const std::span<const T>*>(object);
     if constexpr (MayBeRow<T>) {
-      if (rows.size() >= min_rows && ar.in_bulk(rows)) return;
+      if (rows.size() >= min_bulk_rows && ar.in_bulk(rows)) return;
     }
     ar.each_row(rows);
   }
@@ -222,7 +245,7 @@ class FieldHasher : public HashingSaver<FieldHasher> {
                                                     Place& list, std::uint32_t position) {
     BulkRows bulk{&rows, rows.size()};
     bulk.describe = [](const void* all, RowPlan& plan) {
-      RowInspector::describe((*static_cast<const Rows*>(all))[0], plan);
+      plan.finish(RowInspector(&plan).inspect((*static_cast<const Rows*>(all))[0]).bytes, false);
     };
     bulk.write = [](HashStream& to, std::uint8_t* from, const void* all, std::size_t first,
                     std::size_t count) {
@@ -239,27 +262,12 @@ class FieldHasher : public HashingSaver<FieldHasher> {
     } else {
       bulk.layout = inspect_entries(rows);
     }
-    return bulk.layout.flat ? add_in_bulk(stream, at, bulk, list, position) : nullptr;
+    return add_in_bulk(stream, at, bulk, list, position);
   }
 
-  struct BulkRows {
-    const void* rows;
-    std::size_t count;
-    RowLayout layout{};
-    /// Where the rows lie side by side, if they do.
-    const void* memory = nullptr;
-    void (*describe)(const void* rows, RowPlan& plan) = nullptr;
-    /// Writes the canonical bytes of some rows.
-    std::uint8_t* (*write)(HashStream& stream, std::uint8_t* at, const void* rows, std::size_t first,
-                           std::size_t count) = nullptr;
-  };
-  /// Returns null if the rows must be walked one by one after all.
-  static std::uint8_t* add_in_bulk(HashStream& stream, std::uint8_t* at, const BulkRows& bulk, Place& list,
-                                   std::uint32_t position);
-
-  PlaceCursor cursor_;
   /// The place of the list that follows a size tag, while that is open.
   Place* items_;
+  PlaceCursor cursor_;
 };
 
 }  // namespace steplog::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "steplog/detail/archive/loader.hpp"
+#include "steplog/detail/archive/load/loader.hpp"
 
 // The fast path for an input that is only numbers. Once its shape is known, it is copied out and in with no
 // look at any name.
@@ -83,7 +83,7 @@ template <class T>
 STEPLOG_FLATTEN std::uint64_t flat_signature([[maybe_unused]] const T& item,
                                              [[maybe_unused]] Buffer* data = nullptr) {
   if constexpr (MayBeRow<T>) {
-    const RowLayout layout = RowInspector::inspect(item);
+    const RowLayout layout = RowInspector().inspect(item);
     if (!layout.flat || layout.has_framing || layout.has_unhashed) return 0;
     if (data != nullptr) {
       data->clear();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "steplog/detail/archive/rows.hpp"
+#include "steplog/detail/archive/hash/rows.hpp"
 #include "steplog/detail/archive/walk_memory.hpp"
 
 namespace steplog::detail {
@@ -32,8 +32,11 @@ class HashStream {
   /// A shared object may lead back to the container being ranked, which would then be ranked for ever.
   [[nodiscard]] bool walks_unordered() const { return mode_ != Mode::rank || shared_depth == 0; }
 
+  [[nodiscard]] STEPLOG_INLINE bool has_room(const std::uint8_t* at) const {
+    return at <= chunk_.data() + chunk_bytes;
+  }
   STEPLOG_INLINE std::uint8_t* make_room(std::uint8_t* at) {
-    if (at > chunk_.data() + chunk_bytes) [[unlikely]]
+    if (!has_room(at)) [[unlikely]]
       return flush(at);
     return at;
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "steplog/detail/archive/hash_stream.hpp"
+#include "steplog/detail/archive/hash/hash_stream.hpp"
 
 namespace steplog::detail {
 
@@ -24,6 +24,8 @@ constexpr bool is_short_list(std::size_t count) {
 template <class Derived>
 class HashingSaver : public Saver<Derived> {
  public:
+  static constexpr bool inlines_calls = true;
+
   HashingSaver(HashStream& stream, std::uint8_t* at) : stream_(&stream), at_(at) {}
 
   [[nodiscard]] std::uint8_t* at() const { return at_; }
@@ -59,6 +61,13 @@ class HashingSaver : public Saver<Derived> {
   STEPLOG_INLINE void without_flattening(const void* object) {
     Derived copy = this->self().copy();
     run_as_it_is<job>(copy, object);
+    this->self().take_back(copy);
+  }
+  /// Calls `job` in a function of its own, and goes on from where that has come.
+  template <auto job>
+  STEPLOG_INLINE void call_alone(const void* object) {
+    Derived copy = this->self().copy();
+    run_flattened<job>(copy, object);
     this->self().take_back(copy);
   }
   template <class... Members>
@@ -100,7 +109,9 @@ class HashingSaver : public Saver<Derived> {
     this->self().on_number(target == nullptr ? null_identity : memory().targets.identity_of(target, type));
   }
 
-  /// Writes a named number and returns true, unless that would need a call. A visitor does this most of all.
+  // The short paths of a visitor, which may be taken only while `has_open_items` is false.
+
+  /// Writes a named number and returns true, unless that would need a call.
   template <class Bits>
   STEPLOG_INLINE bool try_named_number(const char* /*name*/, Bits bits) {
     if (room_ < sizeof bits) return false;
@@ -110,6 +121,16 @@ class HashingSaver : public Saver<Derived> {
 
   /// Does the same for the name alone.
   static bool try_name(const char* /*name*/) { return true; }
+  /// Does the same for the start of an element that is not the first. If `is_marked`, a byte of 1 comes
+  /// first.
+  template <class List>
+  STEPLOG_INLINE bool try_element(List& /*list*/, bool is_marked) {
+    if (!stream_->has_room(at_)) return false;
+    room_ = HashStream::slack_bytes;
+    if (is_marked) put(std::uint8_t{1});
+    return true;
+  }
+  static void end_plain_structure(const Nothing& /*structure*/) {}
   static bool has_open_items() { return false; }
 
   /// Writes to the hash alone.
@@ -147,6 +168,14 @@ class HashingSaver : public Saver<Derived> {
   STEPLOG_NOINLINE static void run_as_it_is(Derived& ar, const void* object) {
     ar.stream().check_stack(STEPLOG_FRAME_ADDRESS());
     job(ar, object);
+  }
+
+  template <auto job>
+  STEPLOG_NOINLINE STEPLOG_FLATTEN static void run_flattened(Derived& ar, const void* object) {
+    ar.stream().check_stack(STEPLOG_FRAME_ADDRESS());
+    Derived copy = ar.copy();
+    job(copy, object);
+    ar.take_back(copy);
   }
 
   HashStream* stream_;

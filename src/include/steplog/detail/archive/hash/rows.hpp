@@ -12,17 +12,9 @@
 // it would write. When that does not depend on the data, the compiler removes that pass altogether.
 namespace steplog::detail {
 
-/// What the hash takes in for a number, as an unsigned one of the same width.
 template <Number T>
 STEPLOG_INLINE auto canonical_bits(const T& number) {
-  using Bits =
-      std::conditional_t<sizeof(T) <= 2, std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint16_t>,
-                         std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>;
-  if constexpr (std::is_floating_point_v<T>) {
-    return fold_nan(load_bytes<Bits>(&number));
-  } else {
-    return load_bytes<Bits>(&number);
-  }
+  return canonical_bits_at<T>(&number);
 }
 
 struct RowLayout {
@@ -41,6 +33,9 @@ struct RowLayout {
     return flat && packed && scannable &&
            ((floats | double_halves) == 0 || (bytes % 4 == 0 && bytes <= 4 * max_row_words));
   }
+  [[nodiscard]] bool fits_chunk(std::size_t chunk_bytes) const {
+    return flat && bytes != 0 && bytes <= chunk_bytes;
+  }
   [[nodiscard]] STEPLOG_INLINE bool is_like(const RowLayout& other) const {
     return other.flat && other.signature == signature && other.bytes == bytes &&
            other.has_unhashed == has_unhashed;
@@ -52,6 +47,7 @@ template <class Derived>
 class RowArchive : public Saver<Derived> {
  public:
   static constexpr bool rows_only = true;
+  static constexpr bool inlines_calls = true;
 
   void serializeDeferments() { this->self().on_not_a_row(); }
   void on_not_a_row() {}
@@ -65,19 +61,18 @@ class RowArchive : public Saver<Derived> {
 
 class RowInspector : public RowArchive<RowInspector> {
  public:
+  /// If there is a `plan`, it is told of the bytes that the hash takes in.
+  explicit RowInspector(RowPlan* plan = nullptr) : plan_(plan) {}
+
   template <class T>
-  STEPLOG_INLINE static RowLayout inspect(const T& row) {
-    RowInspector inspector(std::addressof(row), nullptr);
-    inspector.value(row);
-    inspector.layout_.packed = inspector.layout_.packed && inspector.layout_.bytes == sizeof(T);
-    return inspector.layout_;
-  }
-  /// Tells `plan` of the bytes that the hash takes in for `row`.
-  template <class T>
-  static void describe(const T& row, RowPlan& plan) {
-    RowInspector inspector(std::addressof(row), &plan);
-    inspector.value(row);
-    plan.finish(inspector.layout_.bytes, false);
+  STEPLOG_INLINE RowLayout inspect(const T& row) {
+    row_ = reinterpret_cast<std::uintptr_t>(std::addressof(row));
+    weight_ = 1;
+    depth_ = 0;
+    layout_ = {};
+    value(row);
+    layout_.packed = layout_.packed && layout_.bytes == sizeof(T);
+    return layout_;
   }
 
   STEPLOG_INLINE void on_name(const char* name) {
@@ -90,6 +85,11 @@ class RowInspector : public RowArchive<RowInspector> {
   STEPLOG_INLINE void on_unnamed(const Walk& walk) {
     if (plan_ != nullptr) plan_->member(nullptr);
     walk();
+  }
+  /// Two types may have the same names, and a pointer may point to only one of them.
+  template <class T>
+  STEPLOG_INLINE void on_object(const T& /*item*/) {
+    sign(key_of_target<T>());
   }
   STEPLOG_INLINE void on_not_a_row() { layout_.flat = false; }
   template <class Walk>
@@ -149,8 +149,6 @@ class RowInspector : public RowArchive<RowInspector> {
   }
 
  private:
-  RowInspector(const void* row, RowPlan* plan) : row_(reinterpret_cast<std::uintptr_t>(row)), plan_(plan) {}
-
   // The weights are constants, so no product waits for another.
   STEPLOG_INLINE void sign(std::uint64_t item) {
     layout_.signature += (item + 1) * (weight_ *= 0x9e3779b97f4a7c15U);
@@ -179,7 +177,7 @@ class RowInspector : public RowArchive<RowInspector> {
     }
   }
 
-  std::uintptr_t row_;
+  std::uintptr_t row_ = 0;
   RowPlan* plan_;
   std::uint64_t weight_ = 1;
   unsigned depth_ = 0;
@@ -213,25 +211,28 @@ class RowWriter : public RowArchive<RowWriter<fold_nans>> {
 /// `serialize` may branch.
 template <class T>
 STEPLOG_FLATTEN RowLayout inspect_rows(const T* rows, std::size_t count) {
-  const RowLayout layout = RowInspector::inspect(rows[0]);
+  // GCC removes the loop only if it makes no inspector, and compares nothing with the first row's `packed`.
+  RowInspector inspector;
+  RowLayout layout = inspector.inspect(rows[0]);
   if (!layout.flat) return layout;
-    // GCC may find that this loop is empty only after its last chance to remove it. Unrolled, that costs
-    // little.
-#pragma GCC unroll 16
-  for (std::size_t i = 1; i < count; ++i) {
-    const RowLayout other = RowInspector::inspect(rows[i]);
-    if (!layout.is_like(other) || other.packed != layout.packed) return {.flat = false};
+  bool are_packed = true;
+  for (std::size_t i = 0; i < count; ++i) {
+    const RowLayout other = inspector.inspect(rows[i]);
+    if (!layout.is_like(other)) return {.flat = false};
+    are_packed &= other.packed;
   }
+  layout.packed = are_packed;
   return layout;
 }
 
 /// Does the same for a SortedEntries, whose rows are never packed.
 template <class Entries>
 STEPLOG_FLATTEN RowLayout inspect_entries(const Entries& entries) {
-  RowLayout layout = RowInspector::inspect(entries[0]);
+  RowInspector inspector;
+  RowLayout layout = inspector.inspect(entries[0]);
   layout.packed = false;
   for (std::size_t i = 1; i < entries.size() && layout.flat; ++i) {
-    if (!layout.is_like(RowInspector::inspect(entries[i]))) return {.flat = false};
+    if (!layout.is_like(inspector.inspect(entries[i]))) return {.flat = false};
   }
   return layout;
 }
@@ -246,7 +247,7 @@ STEPLOG_FLATTEN void write_rows(const T* rows, std::size_t count, std::uint8_t* 
 /// Writes one row if it is flat and fits, and gives its size; else 0.
 template <class T>
 STEPLOG_FLATTEN std::size_t write_if_flat(const T& row, std::span<std::uint8_t> to) {
-  const RowLayout layout = RowInspector::inspect(row);
+  const RowLayout layout = RowInspector().inspect(row);
   if (!layout.flat || layout.bytes > to.size()) return 0;
   write_rows<true>(std::addressof(row), 1, to.data());
   return layout.bytes;

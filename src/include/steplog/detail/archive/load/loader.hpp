@@ -3,7 +3,7 @@
 #include <cereal/types/polymorphic.hpp>
 
 #include "steplog/detail/archive/encoder.hpp"
-#include "steplog/detail/archive/field_source.hpp"
+#include "steplog/detail/archive/load/field_source.hpp"
 
 namespace steplog::detail {
 
