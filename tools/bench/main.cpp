@@ -89,6 +89,11 @@ void print_state_rows(Figures& is) {
          is["states/c/visitor/hand"], 6);
   within("keyed entities, against a vector", is["states/pools/keyed"], is["states/pools/vector"], 4);
   within("EnTT pools, against a vector", is["states/pools/entt"], is["states/pools/vector"], 4);
+  for (const auto& [work, contender] : {std::pair("a pointer in each entity, against none", "pointers"),
+                                        std::pair("plain structs without Cereal, against with", "lean")}) {
+    const double ns = is[fmt::format("states/vectors/{}", contender)];
+    row(work, ns, fmt::format("{:.2f}x the time: {}", ns / is["states/vectors/vector"], duration(ns)));
+  }
   within("4 MiB of bytes at -O0, against -O2", is["states/bytes/O0"], is["states/bytes/O2"], 3);
 }
 

@@ -44,7 +44,7 @@ class Contest {
 /// Measures a State that has `update` and `write`: steplog's three steps, and three other ways to a hash.
 template <class State>
 void whole_contest(benchmark::State& loop) {
-  HandHash warmer;
+  Warmer warmer;
   {
     State state;
     Contest first([] {});
@@ -55,7 +55,7 @@ void whole_contest(benchmark::State& loop) {
   HandHash hand;
   MessagePackHash message_pack;
   CerealHasher cereal;
-  Contest contest([&] { benchmark::DoNotOptimize(warmer(state)); });
+  Contest contest([&] { warmer(state); });
   contest.add("hand", [&] { benchmark::DoNotOptimize(hand(state)); });
   contest.add("msgpack", [&] { benchmark::DoNotOptimize(message_pack(state)); });
   contest.add("cereal", [&] { benchmark::DoNotOptimize(cereal(state)); });

@@ -182,9 +182,9 @@ void visited_rts(benchmark::State& loop) {
     throw std::runtime_error("the visit is of another state");
   TableCache cache;
   const Described described(&value, cache);
-  HandHash warmer;
+  Warmer warmer;
   HandHash hand;
-  Contest contest([&] { benchmark::DoNotOptimize(warmer(state)); });
+  Contest contest([&] { warmer(state); });
   contest.add("hand", [&] { benchmark::DoNotOptimize(hand(state)); });
   contest.add_recording("visitor", described.state());
   while (loop.KeepRunning()) contest.run(loop, [&] { state.update(); });

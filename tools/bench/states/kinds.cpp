@@ -16,12 +16,14 @@ struct Object {
 
   virtual ~Object() = default;
   virtual void write(HandHash& out) const = 0;
+  virtual void write(Warmer& out) const = 0;
   virtual void write(MessagePackHash& out) const = 0;
 };
 
 template <class Derived, std::uint8_t number>
 struct Written : Object {
   void write(HandHash& out) const override { write_all(out); }
+  void write(Warmer& out) const override { write_all(out); }
   void write(MessagePackHash& out) const override { write_all(out); }
   void write_all(auto& out) const {
     out.put(number, id, position, velocity, is_alive);

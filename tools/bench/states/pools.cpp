@@ -2,6 +2,7 @@
 // play.
 
 #include "contest.hpp"
+#include "without_cereal.hpp"
 
 #if __has_include(<entt/entity/registry.hpp>)
 #include <steplog/entt.hpp>
@@ -71,7 +72,40 @@ void pools(benchmark::State& loop) {
   }
 }
 
-const bool pools_are_registered = slow("states/pools", pools, 3);
+struct Hunter {
+  std::uint32_t id = 0;
+  Flight flight;
+  std::int32_t hp = 100;
+  Hunter* target = nullptr;
+  std::uint32_t flags = 0;
+
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(CEREAL_NVP(id), CEREAL_NVP(flight), CEREAL_NVP(hp), steplog::ref(CEREAL_NVP(target)),
+       CEREAL_NVP(flags));
+  }
+};
+
+// The same ships in a plain vector: each with a pointer to another, and in a game that cannot use Cereal.
+void other_vectors(benchmark::State& loop) {
+  Random random;
+  std::vector<Ship> ships(10'000);
+  std::vector<Hunter> hunters(ships.size());
+  std::vector<LeanShip> lean_ships(ships.size());
+  for (Hunter& hunter : hunters) hunter.target = &hunters[random.below(hunters.size())];
+  Contest contest([] {});
+  contest.add_recording("vector", StateRef::to(ships));
+  contest.add_recording("pointers", StateRef::to(hunters));
+  contest.add_recording("lean", state_without_cereal(lean_ships));
+  while (loop.KeepRunning()) {
+    contest.run(loop, [&] {
+      for (std::size_t i = 0; i < ships.size(); ++i)
+        ships[i].flight.position.x = hunters[i].flight.position.x = lean_ships[i].x = random.unit();
+    });
+  }
+}
+
+const std::array of_ships{slow("states/pools", pools, 3), slow("states/vectors", other_vectors, 3)};
 
 }  // namespace
 }  // namespace bench

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <benchmark/benchmark.h>
+
 #include <msgpack.hpp>
 #include <steplog/steplog.hpp>
 
@@ -12,7 +14,7 @@ class HandHash {
  public:
   template <class State>
   std::uint64_t operator()(const State& state) {
-    at_ = buffer_.data();
+    rewind();
     state.write(*this);
     return hash_since(buffer_.data());
   }
@@ -40,6 +42,9 @@ class HandHash {
     put(sum);
   }
 
+ protected:
+  void rewind() { at_ = buffer_.data(); }
+
  private:
   std::uint8_t* room_for(std::size_t size) {
     if (size > static_cast<std::size_t>(buffer_.data() + buffer_.size() - at_)) std::abort();
@@ -51,6 +56,17 @@ class HandHash {
 
   std::vector<std::uint8_t> buffer_ = std::vector<std::uint8_t>(std::size_t{2} << 20U);
   std::uint8_t* at_ = nullptr;
+};
+
+/// Reads a state into the cache. It is a type of its own so that it runs other code than HandHash does, and
+/// does not teach the CPU that contender's branches.
+struct Warmer : HandHash {
+  template <class State>
+  void operator()(const State& state) {
+    rewind();
+    state.write(*this);
+    benchmark::ClobberMemory();
+  }
 };
 
 /// MessagePack, at its fastest: into a buffer that is kept, with no names, and with plain structs and arrays
