@@ -127,6 +127,7 @@ void serialize(Archive& ar, Request& it) {
   ar(make_nvp("max_snapshot_bytes", it.max_snapshot_bytes));
   ar(make_nvp("watch", it.watch));
   ar(make_nvp("tags", it.tags));
+  ar(make_nvp("find_moves_in", it.find_moves_in));
 }
 
 template <class Archive>
@@ -147,6 +148,7 @@ void serialize(Archive& ar, Reply& it) {
   ar(make_nvp("state_hash", it.state_hash));
   ar(make_nvp("record_error", it.record_error));
   ar(make_nvp("state_is_partial", it.state_is_partial));
+  ar(make_nvp("earlier_paths", it.earlier_paths));
 }
 
 template <class Archive>

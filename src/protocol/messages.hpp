@@ -50,6 +50,8 @@ struct Request {
   // For `debug`.
   std::optional<std::uint64_t> break_before;
   std::vector<std::string> watch_paths;
+  /// Asks what the `watch_paths`, as they are after this step, were called before it.
+  std::optional<std::uint64_t> find_moves_in;
 
   // These win over the game's own options, and over those of a replayed log.
   std::optional<std::uint64_t> seed;
@@ -87,6 +89,8 @@ struct Reply {
   bool state_is_partial = false;
   /// Why the requested recording stopped, if it did.
   std::string record_error;
+  /// The answer to `find_moves_in`. A game of release 1 leaves it empty.
+  std::vector<std::string> earlier_paths;
 };
 
 /// What a game that has a channel is told to do next.

@@ -151,8 +151,13 @@ SessionParts set_up_for_command(RunConfig config, InspectBuild inspect, FileSyst
 
   std::vector<std::shared_ptr<StepObserver>>& observers = parts.observers.others;
   observers.push_back(hooks);
+  const std::vector<FieldPath> watched(request.watch_paths.begin(), request.watch_paths.end());
+  if (request.find_moves_in) {
+    const auto moves = std::make_shared<FieldMoves>(*request.find_moves_in, watched);
+    link->report(moves);
+    observers.push_back(moves);
+  }
   if (request.break_before) {
-    const std::vector<FieldPath> watched(request.watch_paths.begin(), request.watch_paths.end());
     observers.push_back(
         std::make_shared<GdbScript>(exchange.debugger_script_path(), *request.break_before, watched));
   }

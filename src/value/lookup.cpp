@@ -24,16 +24,14 @@ std::optional<Field> follow(const Field& from, const PathCursor& path) {
   return std::nullopt;
 }
 
-// Adds the numbers before `target` to `count`, and returns whether it has reached it.
-bool count_numbers(const Field& field, const Field& target, std::size_t& count) {
-  if (is_scalar(field.tag())) {
-    if (field.data() == target.data()) return true;
-    ++count;
-  }
+// Returns the first number within `field` that `accepts` takes. It is given each number in turn.
+template <class Accepts>
+std::optional<Field> find_number(const Field& field, const Accepts& accepts) {
+  if (is_scalar(field.tag()) && accepts(field)) return field;
   for (const Field& child : field.children()) {
-    if (count_numbers(child, target, count)) return true;
+    if (const std::optional<Field> found = find_number(child, accepts)) return found;
   }
-  return false;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -75,8 +73,16 @@ FieldPath path_to(const Field& root, const Field& target) {
 
 std::size_t numbers_before(const Field& root, const Field& target) {
   std::size_t count = 0;
-  count_numbers(root, target, count);
+  find_number(root, [&](const Field& number) {
+    if (number.data() == target.data()) return true;
+    ++count;
+    return false;
+  });
   return count;
+}
+
+std::optional<Field> nth_number(const Field& root, std::size_t index) {
+  return find_number(root, [&index](const Field& /*number*/) { return index-- == 0; });
 }
 
 Value size_value(const Field& sequence) {

@@ -23,6 +23,9 @@ FieldPath path_to(const Field& root, const Field& target);
 /// Returns how many numbers `root` has before the number `target`.
 std::size_t numbers_before(const Field& root, const Field& target);
 
+/// Returns the number that has `index` numbers before it in `root`, if there are so many.
+std::optional<Field> nth_number(const Field& root, std::size_t index);
+
 /// Returns the size of a list or a map, as a value of its own.
 Value size_value(const Field& sequence);
 

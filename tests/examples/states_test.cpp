@@ -56,10 +56,15 @@ TEST_CASE(
   CHECK(field.at("expected").get<std::string>().starts_with("thinkers["));
   CHECK(field.at("actual").is_null());
   // That step also removes an earlier thinker, and the debugger stops before it.
-  CHECK_HAS(
-      under_gdb(shell, cat("--game 'example_thinkers --bug' a.steplog --field 'thinkers[14].target' --step ",
-                           bug.at("step").get<int>())),
-      "New value = (void *) 0x0");
+  const std::string watched =
+      under_gdb(shell, "--game 'example_thinkers --bug' --reference example_thinkers a.steplog");
+  CHECK_HAS(watched, "watching thinkers[14].target");
+  CHECK_LACKS(watched, "watching thinkers[13].target");
+  const std::string typed =
+      under_gdb(shell, cat("--game 'example_thinkers --bug' a.steplog --field 'thinkers[13].target' --step ",
+                           bug.at("step").get<int>()));
+  CHECK_HAS(typed, "watching thinkers[13].target");
+  CHECK_HAS(typed, "New value = (void *) 0x0");
 
   shell.must("steplog trim a.steplog --from 400 --game example_thinkers -o late.steplog");
   CHECK(shell.verdict("verify --game example_thinkers late.steplog", "match").at("steps_checked") == 200);

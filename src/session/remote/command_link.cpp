@@ -104,6 +104,9 @@ void CommandLink::run_ended(const SessionCore& core, Conclusion& conclusion) {
     reply_.record_error = core.recorder()->error()->what();
   add_what_game_can_do(core);
   add_what_hooks_saw();
+  if (moves_) {
+    for (const FieldPath& path : moves_->paths()) reply_.earlier_paths.push_back(path.text());
+  }
   send();
 }
 

@@ -5,6 +5,7 @@
 #include "protocol/exchange.hpp"
 #include "protocol/messages.hpp"
 #include "session/remote/check_hooks.hpp"
+#include "session/remote/field_moves.hpp"
 
 namespace steplog::detail {
 
@@ -21,6 +22,8 @@ class CommandLink final : public StepObserver {
   [[nodiscard]] Request read_request() const;
   /// Says what the replies are to hold. Call it before the first event.
   void prepare(Header header, std::shared_ptr<const CheckHooks> hooks, bool wants_state);
+  /// Has the final reply say what `moves` has found.
+  void report(std::shared_ptr<const FieldMoves> moves) { moves_ = std::move(moves); }
   /// Sends `error` as the final reply. The link is silent after that.
   void reply_with(const Error& error);
 
@@ -48,6 +51,7 @@ class CommandLink final : public StepObserver {
   /// This is mapped, so a store to it reaches the command with no system call.
   volatile Progress* const progress_;
   std::shared_ptr<const CheckHooks> hooks_;
+  std::shared_ptr<const FieldMoves> moves_;
   bool wants_state_ = false;
   bool has_sent_failure_ = false;
   Reply reply_;

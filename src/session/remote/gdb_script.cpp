@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "os/system.hpp"
 #include "session/core.hpp"
+#include "session/remote/located_state.hpp"
 #include "value/lookup.hpp"
 
 namespace steplog::detail {
@@ -26,24 +27,6 @@ std::string echo(std::string_view text) {
   return cat("echo steplog: ", safe, "\\n\n");
 }
 
-// A state, and where each of its numbers was while it was encoded.
-struct Located {
-  Value value;
-  std::vector<const void*> addresses;
-};
-
-Located locate_numbers(const StateRef& state) {
-  Located located;
-  Encoder encoder;
-  encoder.note_addresses(located.addresses);
-  try {
-    state.functions->encode(state.object, encoder, located.value, Encoder::Fields::all);
-  } catch (const CannotSaveNow&) {
-    state.functions->encode(state.object, encoder, located.value, Encoder::Fields::hashed);
-  }
-  return located;
-}
-
 // Allocates some blocks of every size up to a few times `bytes`.
 std::vector<std::vector<char>> take_free_memory(std::size_t bytes) {
   constexpr std::size_t largest_small_block = 1024;
@@ -56,26 +39,22 @@ std::vector<std::vector<char>> take_free_memory(std::size_t bytes) {
   return blocks;
 }
 
-std::string watch_command(const FieldPath& path, const Field& root, const Located& first,
-                          const Located& second) {
-  const std::optional<Field> found = field_at(root, path);
-  if (!found && !value_at(root, path))
+std::string watch_command(const FieldPath& path, const LocatedState& first, const LocatedState& second) {
+  if (!value_at(first.root(), path))
     return echo(cat("the state has no field ", path.shown(), " before this step, so it is not watched"));
-  if (!found || !is_scalar(through_choices(*found).tag()))
-    return echo(cat(path.shown(), " is not a single number in memory, so it is not watched"));
-  const Field field = through_choices(*found);
-  const std::size_t number = numbers_before(root, field);
-  const auto address = reinterpret_cast<std::uintptr_t>(first.addresses.at(number));
+  const std::optional<Field> field = first.number_at(path);
+  if (!field) return echo(cat(path.shown(), " is not a single number in memory, so it is not watched"));
+  const auto address = reinterpret_cast<std::uintptr_t>(first.address_of(path));
   if (address == 0)
     return echo(
         cat(path.shown(), " is kept by an interpreter that does not tell where, so it is not watched"));
   // What lies just below this frame was a temporary too.
-  if (number >= second.addresses.size() || second.addresses[number] != first.addresses[number] ||
+  if (second.address_of(path) != first.address_of(path) ||
       reinterpret_cast<std::uintptr_t>(STEPLOG_FRAME_ADDRESS()) - address < mebibyte) {
     return echo(cat(path.shown(), " is saved through a temporary copy, so it has no address to watch"));
   }
   return echo(cat("watching ", path.shown())) +
-         cat("watch -l *(", field.node().mark == Mark::reference ? "void*" : debugger_type(field.tag()),
+         cat("watch -l *(", field->node().mark == Mark::reference ? "void*" : debugger_type(field->tag()),
              "*)0x", hex(address), '\n');
 }
 
@@ -99,12 +78,11 @@ void GdbScript::write() const {
       script += echo(cat(path.shown(), " is not watched, since the game hands in a copy of its state"));
     return write_file(file_, bytes_of(script));
   }
-  const Located first = locate_numbers(state);
+  const LocatedState first(state);
   // A number that `save` copies into a temporary on the heap lies elsewhere once that memory is taken.
-  const std::vector<std::vector<char>> taken = take_free_memory(first.value.data.size());
-  const Located second = locate_numbers(state);
-  const Tree tree(first.value);
-  for (const FieldPath& path : watched_) script += watch_command(path, tree.root(), first, second);
+  const std::vector<std::vector<char>> taken = take_free_memory(first.root().bytes().size());
+  const LocatedState second(state);
+  for (const FieldPath& path : watched_) script += watch_command(path, first, second);
   // Last, since it fails with no debug information, and that ends a script.
   if (!state.is_from_c && state.type != nullptr && state.view_bytes == 0) {
     // gdb reads one letter in quotes as a character.

@@ -42,16 +42,48 @@ std::vector<FieldPath> elements_that_change(const Game& game, const Path& record
   return paths;
 }
 
-std::vector<FieldPath> paths_to_watch(const Outcome& outcome, const Game& game, const Path& recording) {
+// Takes paths as they are after a step, and returns them as they were before it.
+std::vector<FieldPath> as_before(const Game& game, const Path& recording, std::uint64_t step,
+                                 std::vector<FieldPath> paths) {
+  if (std::all_of(paths.begin(), paths.end(), [](const FieldPath& path) { return path == path.general(); }))
+    return paths;
+  Replay replay = Replay(game, recording).keep_going().until(step + 1);
+  replay.request().find_moves_in = step;
+  for (const FieldPath& path : paths) replay.request().watch_paths.push_back(path.text());
+  const std::vector<std::string> earlier = replay.run().reply.earlier_paths;
+  for (std::size_t i = 0; i < paths.size() && i < earlier.size(); ++i) {
+    if (earlier[i] == paths[i].text()) continue;
+    print_remarks({fmt::format("{} is {} before this step", paths[i].text(), earlier[i])});
+    paths[i] = FieldPath(earlier[i]);
+  }
+  return paths;
+}
+
+// A path that was typed may come from a report, or from the state before the step. So both are watched.
+std::vector<FieldPath> typed_paths(const std::vector<std::string>& fields, const Game& game,
+                                   const Path& recording, std::uint64_t step) {
+  std::vector<FieldPath> paths(fields.begin(), fields.end());
+  for (const FieldPath& path : as_before(game, recording, step, paths)) {
+    if (std::find(paths.begin(), paths.end(), path) == paths.end()) paths.push_back(path);
+  }
+  return paths;
+}
+
+std::vector<FieldPath> differing_paths(const Finding& finding, const Game& game, const Path& recording,
+                                       std::uint64_t step) {
   std::vector<FieldPath> paths;
   std::vector<FieldPath> columns;
-  for (const Difference& field : outcome.finding.fields) {
+  for (const Difference& field : finding.fields) {
     if (field.change != Change::value && field.change != Change::fingerprint) continue;
-    (field.path.is_general() ? columns : paths).push_back(field.path);
+    if (field.path.is_general()) {
+      columns.push_back(field.path);
+    } else if (paths.size() < max_watchpoints) {
+      paths.push_back(field.path);
+    }
   }
-  if (columns.empty() || !outcome.finding.step) return paths;
-  const std::vector<FieldPath> changing =
-      elements_that_change(game, recording, *outcome.finding.step, columns);
+  paths = as_before(game, recording, step, paths);
+  if (columns.empty()) return paths;
+  const std::vector<FieldPath> changing = elements_that_change(game, recording, step, columns);
   if (changing.size() != 1) {
     print_remarks({fmt::format(
         "the log names only {}, of which this step changes {}; --reference finds the one that differs",
@@ -87,7 +119,7 @@ int debug(const Path& recording, const DebugOptions& options) {
   Request request = replay_request(recording);
   request.keep_going = true;
   request.break_before = options.step;
-  request.watch_paths = options.fields;
+  std::vector<FieldPath> watched;
   LogReader log(recording);
   if (!options.step || options.fields.empty()) {
     VerifyOptions plain = options.replay;
@@ -102,15 +134,15 @@ int debug(const Path& recording, const DebugOptions& options) {
     }
     if (!finding.message.empty())
       print_remarks({fmt::format("{}: {}", to_string(finding.verdict), finding.message)});
-    if (options.fields.empty() && finding.step == request.break_before) {
-      for (const FieldPath& path : paths_to_watch(outcome, game, recording))
-        request.watch_paths.push_back(path.text());
-    }
+    if (options.fields.empty() && finding.step == request.break_before)
+      watched = differing_paths(finding, game, recording, *request.break_before);
   }
   log.seek(*request.break_before);
   if (Entry entry; log.position() != *request.break_before || !log.next(entry))
     throw_no_such_step(log, *request.break_before);
-  request.watch_paths.resize(std::min(request.watch_paths.size(), max_watchpoints));
+  if (!options.fields.empty()) watched = typed_paths(options.fields, game, recording, *request.break_before);
+  watched.resize(std::min(watched.size(), max_watchpoints));
+  for (const FieldPath& path : watched) request.watch_paths.push_back(path.text());
 
   const TempFolder folder;
   const Exchange exchange{folder.path()};

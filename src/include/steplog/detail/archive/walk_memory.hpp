@@ -16,7 +16,7 @@ class DerivedCache {
 
   /// Returns `find(type)`.
   Found get(const std::type_info& type, Find find) {
-    const Slot& slot = slots_[first_slot_for(type) & mask_];
+    const Slot& slot = slots_[first_slot_for(type, find) & mask_];
     if (slot.type != &type || slot.find != find) [[unlikely]]
       return search(type, find);
     return slot.found;
@@ -30,8 +30,8 @@ class DerivedCache {
   };
   static constexpr Slot no_slot{};
 
-  static std::size_t first_slot_for(const std::type_info& type) {
-    return reinterpret_cast<std::uintptr_t>(&type) / sizeof(void*);
+  static std::size_t first_slot_for(const std::type_info& type, Find find) {
+    return (reinterpret_cast<std::uintptr_t>(&type) + reinterpret_cast<std::uintptr_t>(find)) / sizeof(void*);
   }
   Found search(const std::type_info& type, Find find);
   Slot& slot_for(const std::type_info& type, Find find);

@@ -76,8 +76,8 @@ class HashingSaver : public Saver<Derived> {
     return this->self();
   }
   template <class... Members>
-  requires(IsPolymorphicBase<std::remove_cvref_t<Members>> || ...) STEPLOG_FLATTEN Derived& operator()(
-      Members&&... members) {
+  requires(IsPolymorphicBase<std::remove_cvref_t<Members>> || ...) STEPLOG_FLATTEN STEPLOG_INLINE Derived&
+  operator()(Members&&... members) {
     Derived copy = this->self().copy();
     (copy.member(members), ...);
     this->self().take_back(copy);
