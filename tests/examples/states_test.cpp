@@ -64,6 +64,7 @@ TEST_CASE(
       under_gdb(shell, cat("--game 'example_thinkers --bug' a.steplog --field 'thinkers[13].target' --step ",
                            bug.at("step").get<int>()));
   CHECK_HAS(typed, "watching thinkers[13].target");
+  CHECK_HAS(typed, "watching thinkers[14].target");
   CHECK_HAS(typed, "New value = (void *) 0x0");
 
   shell.must("steplog trim a.steplog --from 400 --game example_thinkers -o late.steplog");
