@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "session/current_state.hpp"
 #include "value/lookup.hpp"
 
 namespace steplog::detail {
