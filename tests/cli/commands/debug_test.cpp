@@ -53,6 +53,16 @@ TEST_CASE("verify --bisect calls a commit bad only if its game is") {
   CHECK(shell.run("steplog verify --bisect --game toy a.steplog --refrence toy").code == 128);
 }
 
+TEST_CASE("debug watches an element before a step that hangs") {
+  const Shell shell;
+  shell.must("steplog record --game toy --random --steps 100 -o a.steplog");
+  const std::string said = shell.must(
+      "steplog debug --game 'toy hang=70' --timeout 2 a.steplog --step 70 --field 'units[1].hp' "
+      "--debugger 'gdb -nx -batch'");
+  CHECK_HAS(said, "stopped just before step 70");
+  CHECK_HAS(said, "watching units[1].hp");
+}
+
 TEST_CASE("debug says truly why a field is not watched") {
   const Shell shell;
   const auto debug = [&](const char* game, const char* fields) {

@@ -43,10 +43,12 @@ std::vector<FieldPath> elements_that_change(const Game& game, const Path& record
 }
 
 // Takes paths as they are after a step, and returns them as they were before it.
-std::vector<FieldPath> as_before(const Game& game, const Path& recording, std::uint64_t step,
-                                 std::vector<FieldPath> paths) {
-  if (std::all_of(paths.begin(), paths.end(), [](const FieldPath& path) { return path == path.general(); }))
-    return paths;
+std::vector<FieldPath> paths_before_step(Game game, const Path& recording, std::uint64_t step,
+                                         std::vector<FieldPath> paths) {
+  const auto has_index = [](const FieldPath& path) { return path != path.general(); };
+  if (std::none_of(paths.begin(), paths.end(), has_index)) return paths;
+  // The step may be one that hangs, and the debugger must still start.
+  if (game.timeout_seconds == 0) game.timeout_seconds = Game().timeout_seconds;
   Replay replay = Replay(game, recording).keep_going().until(step + 1);
   replay.request().find_moves_in = step;
   for (const FieldPath& path : paths) replay.request().watch_paths.push_back(path.text());
@@ -63,7 +65,7 @@ std::vector<FieldPath> as_before(const Game& game, const Path& recording, std::u
 std::vector<FieldPath> typed_paths(const std::vector<std::string>& fields, const Game& game,
                                    const Path& recording, std::uint64_t step) {
   std::vector<FieldPath> paths(fields.begin(), fields.end());
-  for (const FieldPath& path : as_before(game, recording, step, paths)) {
+  for (const FieldPath& path : paths_before_step(game, recording, step, paths)) {
     if (std::find(paths.begin(), paths.end(), path) == paths.end()) paths.push_back(path);
   }
   return paths;
@@ -81,7 +83,7 @@ std::vector<FieldPath> differing_paths(const Finding& finding, const Game& game,
       paths.push_back(field.path);
     }
   }
-  paths = as_before(game, recording, step, paths);
+  paths = paths_before_step(game, recording, step, paths);
   if (columns.empty()) return paths;
   const std::vector<FieldPath> changing = elements_that_change(game, recording, step, columns);
   if (changing.size() != 1) {
