@@ -9,6 +9,7 @@ check_cxx_source_compiles("#ifndef __i386__\n#error\n#endif\nint main() {}" STEP
 add_library(steplog $<TARGET_OBJECTS:steplog_c_objects>)
 steplog_unity_group(steplog values base os clock image input value reflect fingerprint archive compare)
 steplog_unity_group(steplog visit visit)
+steplog_unity_group(steplog layout layout)
 # A step passes through a dozen small functions in each of the next two groups, which are inlined within the group.
 steplog_unity_group(steplog log log log/v1)
 steplog_unity_group(steplog session protocol session session/input session/record session/remote session/replay

@@ -25,12 +25,12 @@ void Encoder::begin(Value& into, Fields fields, const Root& root) {
   lists_.clear();
   forms_.clear();
   if (!later_forms_.empty()) later_forms_.clear();
-  takes_labels_ = root.locate != nullptr;
+  takes_labels_ = may_take_labels_ && root.locate != nullptr;
   labels_.clear();
   labelled_enums_.clear();
   target_types_.clear();
   labels_by_names_.clear();
-  memory_.begin(root, true);
+  memory_.begin(root, takes_labels_);
   unhashed_objects_.clear();
   unhashed_deferments_.clear();
   unhashed_depth_ = unhashed_members_ = 0;
@@ -86,7 +86,7 @@ void Encoder::on_reference(const void* pointer, TargetKey type) {
   const Mark mark{static_cast<std::uint32_t>(Mark::reference) + number % reference_marks};
   if (identity == outside_identity) {
     remarks.add_outside_pointer();
-  } else if (identity != null_identity) {
+  } else if (identity != null_identity && takes_labels_) {
     const std::string path = memory_.targets.path_of_last();
     if (!path.empty()) put_label(labels_, mark, identity, path);
   }
@@ -245,6 +245,7 @@ Nothing Encoder::begin_choice(std::string_view label) {
 }
 
 Nothing Encoder::begin_alternative(std::uint32_t index, std::string_view label) {
+  for (const std::uint8_t byte : bytes_at(&index, sizeof index)) on_hashed_byte(byte);
   return label.empty() ? begin_choice(std::to_string(index)) : begin_choice(label);
 }
 

@@ -15,21 +15,30 @@ void Loader::forget_objects() {
   shared_.clear();
   unhashed_shared_.clear();
   spare_copies_.clear();
-  identities_.clear();
+  pointers_.clear();
   unhashed_depth_ = 0;
   virtual_bases_.forget_since(0);
 }
 
 void Loader::load_reference(const Field& field, void* pointer) {
-  identities_.push_back(source_.number<std::uint64_t>(field));
-  store_bytes<void*>(pointer, nullptr);
+  pointers_.push_back(
+      {source_.number<std::uint64_t>(field), follows_paths_ ? field.label().value_or("") : ""});
+  store_bytes(pointer, source_.fit() == Fit::tolerant ? Targets::placeholder() : nullptr);
 }
 
 void Loader::restore_pointers(const Field& root, const Root& state) {
   Targets targets;
-  targets.begin(state);
-  if (!targets.restore(identities_))
+  targets.begin(state, follows_paths_);
+  if (!targets.restore(pointers_, source_.fit() == Fit::tolerant))
     source_.fail(root, "a saved pointer has no target in the state that was loaded");
+}
+
+// The game may go on with a state that failed to load, so no placeholder is left in it.
+void Loader::abandon_pointers(const Root& state) {
+  if (pointers_.empty() || source_.fit() != Fit::tolerant) return;
+  Targets targets;
+  targets.begin(state);
+  targets.restore({}, true);
 }
 
 void Loader::load_deferments(const std::optional<Field>& list, Deferments& deferments) {

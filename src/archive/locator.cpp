@@ -8,9 +8,7 @@
 namespace steplog::detail {
 namespace {
 
-// What is counted within a scope, besides the objects of each type.
-constexpr TargetKey keyed_collections = 1;
-constexpr TargetKey unhashed_fields = 2;
+using TargetEvent = Targets::Table::Event;
 
 // The finalizer of SplitMix64.
 std::uint64_t mix64(std::uint64_t bits) {
@@ -21,8 +19,16 @@ std::uint64_t mix64(std::uint64_t bits) {
 
 }  // namespace
 
+std::uint64_t counted_identity(std::uint64_t scope, std::uint64_t number, TargetKey counted) {
+  return mix64(scope + 4 * number + (counted <= TargetEvent::unhashed_field ? counted : 0));
+}
+
+std::uint64_t entity_identity(std::uint64_t collection, std::uint64_t repeats, std::uint64_t rank) {
+  return mix64(mix64(collection + repeats) + rank);
+}
+
 Locator::Locator(Targets::Table& table, bool with_paths)
-    : table_(table), with_paths_(with_paths), stack_floor_(lowest_safe_stack_address()), scopes_{{0, 0}} {}
+    : table_(table), with_paths_(with_paths), stack_floor_(lowest_safe_stack_address()), scopes_{{0, 0, TargetEvent::whole_state}} {}
 
 // It goes through them in the order in which they are saved and loaded.
 void Locator::serializeDeferments() {
@@ -52,14 +58,16 @@ std::optional<std::uint32_t> Locator::meet_shared(std::shared_ptr<const void> ob
   return number ? number : unhashed_objects_.meet(std::move(object), type);
 }
 
-std::uint64_t Locator::next_identity(TargetKey counted, std::uint64_t salt) {
+std::uint64_t Locator::next_identity(TargetKey counted) {
   std::size_t at = scopes_.back().first_count;
   while (at < counts_.size() && counts_[at].first != counted) ++at;
   if (at == counts_.size()) counts_.emplace_back(counted, 0);
-  return mix64(scopes_.back().identity + 4 * ++counts_[at].second + salt);
+  if (table_.keeps_events) table_.events.push_back({counted, scopes_.back().event, path_});
+  return counted_identity(scopes_.back().identity, ++counts_[at].second, counted);
 }
 
-void Locator::enter_scope(std::uint64_t identity) { scopes_.push_back({identity, counts_.size()}); }
+// If events are kept, the last one has given `identity`.
+void Locator::enter_scope(std::uint64_t identity) { scopes_.push_back({identity, counts_.size(), table_.events.size() - 1}); }
 
 void Locator::leave_scope() {
   counts_.resize(scopes_.back().first_count);
@@ -73,7 +81,7 @@ void Locator::on_target(const void* object, TargetKey type) {
   const bool is_hashed = unhashed_depth_ == 0;
   const Targets::Table::Object* known = table_.find(object, type);
   if (known != nullptr && (known->is_hashed || !is_hashed)) return;
-  table_.add({object, type, next_identity(type, 0), is_hashed});
+  table_.add({object, type, next_identity(type), is_hashed});
   if (with_paths_) table_.paths.push_back(FieldPath(path_).shown());
 }
 
@@ -87,7 +95,7 @@ void Locator::on_reference(const void* pointer, TargetKey type) {
 }
 
 bool Locator::begin_unhashed() {
-  enter_scope(next_identity(unhashed_fields, unhashed_fields));
+  enter_scope(next_identity(TargetEvent::unhashed_field));
   ++unhashed_depth_;
   return true;
 }
@@ -98,14 +106,17 @@ void Locator::end_unhashed() {
 }
 
 void Locator::begin_keyed() {
-  collections_.push_back({next_identity(keyed_collections, keyed_collections), scopes_.size()});
+  const std::uint64_t identity = next_identity(TargetEvent::keyed_collection);
+  collections_.push_back({identity, scopes_.size(), table_.events.size() - 1});
 }
 
 void Locator::begin_entity(std::uint64_t rank) {
   Collection& collection = collections_.back();
   const bool is_first = scopes_.size() == collection.outer_scopes;
   if (!is_first) leave_scope();
-  enter_scope(mix64(mix64(collection.identity + collection.count_repeats(rank)) + rank));
+  const std::uint64_t repeats = collection.count_repeats(rank);
+  if (table_.keeps_events) table_.events.push_back({TargetEvent::entity, collection.event, {}, repeats, rank});
+  enter_scope(entity_identity(collection.identity, repeats, rank));
 }
 
 // Ranks that never fall are the usual case, and need no table.

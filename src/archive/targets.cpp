@@ -18,6 +18,7 @@ void announce_target(TargetType& type) {
 void Targets::Table::clear() {
   objects.clear();
   paths.clear();
+  events.clear();
   std::fill(slots.begin(), slots.end(), 0);
   is_restoring = has_failed = false;
 }
@@ -47,15 +48,28 @@ void Targets::Table::add(const Object& object) {
 }
 
 // A recording cannot make a pointer point to an object of another type, since the type is part of the key.
+const Targets::Table::Object* Targets::Table::target_of(const SavedPointer& pointer, TargetKey type) const {
+  const Object* at_path = nullptr;
+  for (auto [each, end] = by_path.equal_range(pointer.path); each != end; ++each) {
+    if (each->second->type == type && (at_path == nullptr || each->second->identity == pointer.identity))
+      at_path = each->second;
+  }
+  if (at_path != nullptr) return at_path;
+  const auto found = by_identity.find(pointer.identity + type);
+  return found != by_identity.end() && found->second->type == type ? found->second : nullptr;
+}
+
 void Targets::Table::restore_next(void* pointer, TargetKey type) {
-  has_failed = has_failed || identities.empty();
+  if (only_placeholders && load_bytes<const void*>(pointer) != placeholder()) return;
+  if (only_placeholders) store_bytes<const void*>(pointer, nullptr);
+  has_failed = has_failed || saved.empty();
   if (has_failed) return;
-  const std::uint64_t identity = identities.front();
-  identities = identities.subspan(1);
-  if (identity == null_identity || identity == outside_identity) return;
-  const auto found = by_identity.find(identity + type);
-  has_failed = found == by_identity.end() || found->second->type != type;
-  if (!has_failed) store_bytes(pointer, found->second->address);
+  const SavedPointer next = saved.front();
+  saved = saved.subspan(1);
+  if (next.identity == null_identity || next.identity == outside_identity) return;
+  const Object* target = target_of(next, type);
+  has_failed = target == nullptr;
+  if (!has_failed) store_bytes(pointer, target->address);
 }
 
 Targets::Targets() = default;
@@ -73,10 +87,12 @@ void Targets::locate() {
   do {
     table_->clear();
     table_->announcements = announced_targets;
-    Locator locator(*table_, with_paths_);
+    table_->keeps_events = ranks_ != nullptr;
+    Locator locator(*table_, with_paths_ || ranks_ != nullptr);
     root_.locate(root_.object, locator);
     locator.finish();
   } while (table_->announcements != announced_targets);
+  if (ranks_ != nullptr) table_->renumber(*ranks_);
   is_located_ = true;
 }
 
@@ -90,17 +106,26 @@ std::uint64_t Targets::identity_of(const void* pointer, TargetKey type) {
 
 std::string Targets::path_of_last() { return std::exchange(table_->paths[table_->last_found], {}); }
 
-bool Targets::restore(std::span<const std::uint64_t> identities) {
+const void* Targets::placeholder() {
+  static const std::max_align_t nothing{};
+  return &nothing;
+}
+
+bool Targets::restore(std::span<const SavedPointer> saved, bool only_placeholders) {
   locate();
   table_->by_identity.clear();
+  table_->by_path.clear();
+  for (std::size_t i = 0; i < table_->paths.size(); ++i)
+    table_->by_path.emplace(table_->paths[i], &table_->objects[i]);
   for (const Table::Object& object : table_->objects)
     table_->by_identity[object.identity + object.type] = &object;
   table_->is_restoring = true;
-  table_->identities = identities;
+  table_->only_placeholders = only_placeholders;
+  table_->saved = saved;
   Locator locator(*table_, false);
   root_.locate(root_.object, locator);
   locator.finish();
-  return !table_->has_failed && table_->identities.empty();
+  return !table_->has_failed && table_->saved.empty();
 }
 
 }  // namespace steplog::detail

@@ -28,6 +28,13 @@ void throw_if(const std::optional<Error>& error) {
 uint64_t steplog_seed(const steplog_session* session) {
   return session != nullptr ? session->impl.options().seed : 0;
 }
+const char* steplog_tag(const steplog_session* session, const char* key) {
+  if (session == nullptr || key == nullptr) return nullptr;
+  for (const auto& [name, value] : session->impl.options().tags) {
+    if (name == key) return value.c_str();
+  }
+  return nullptr;
+}
 int steplog_running(steplog_session* session) {
   return session != nullptr && impl_of(session).running() ? 1 : 0;
 }

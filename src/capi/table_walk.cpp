@@ -27,6 +27,7 @@ void save_member(Encoder& ar, const TableMember& member, std::uint8_t* base) {
   if (member.is_single()) return save_element(ar, member, member.first(base));
   const std::size_t length = member.length(base);
   std::uint8_t* first = length != 0 ? member.first(base) : nullptr;
+  if (member.is_list()) ar.on_count(length);
   if (is_scalar(member.tag))
     return member.is_list() ? ar.on_number_list(member.tag, first, length)
                             : ar.on_number_array(member.tag, first, length);

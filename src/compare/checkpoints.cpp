@@ -33,7 +33,17 @@ void compare_checkpoints(const CheckpointView& expected, const CheckpointView& a
 }
 
 void compare_states(const Value& expected, const Value& actual, Finding& finding) {
-  Comparison comparison = compare(Tree(expected).root(), Tree(actual).root());
+  std::vector<FieldPath> changed;
+  for (const Difference& field : finding.layout) changed.push_back(field.path);
+  for (const LayoutChange& change : finding.layout_changes) {
+    if (change.kind <= LayoutChange::Kind::renamed) changed.push_back(change.path);
+    if (change.kind == LayoutChange::Kind::renamed) changed.emplace_back(change.now);
+  }
+  const auto is_layout = [&changed](const FieldPath& path) {
+    return std::any_of(changed.begin(), changed.end(),
+                       [&path](const FieldPath& other) { return other.is_within(path); });
+  };
+  Comparison comparison = compare_as_data(Tree(expected).root(), Tree(actual).root(), is_layout);
   note_unhashed(comparison, finding.step, finding);
   finding.fields = std::move(comparison.hashed);
   finding.unlisted_fields = comparison.unlisted;
@@ -71,10 +81,13 @@ std::vector<FieldPath> changed_paths(Fingerprints a, Fingerprints b) {
     const auto found = balance.find(FieldPath(path));
     if (found != balance.end() && std::exchange(found->second, 0) != 0) changed.push_back(found->first);
   }
-  std::stable_partition(changed.begin(), changed.end(),
-                        [](const FieldPath& path) { return !path.is_root(); });
-  std::stable_partition(changed.begin(), changed.end(), [](const FieldPath& path) { return path.is_size(); });
+  put_sizes_first(changed);
   return changed;
+}
+
+void put_sizes_first(std::vector<FieldPath>& paths) {
+  std::stable_partition(paths.begin(), paths.end(), [](const FieldPath& path) { return !path.is_root(); });
+  std::stable_partition(paths.begin(), paths.end(), [](const FieldPath& path) { return path.is_size(); });
 }
 
 void describe_mismatch(Finding& finding, bool has_stages) {
@@ -83,7 +96,7 @@ void describe_mismatch(Finding& finding, bool has_stages) {
     where = finding.earliest_step ? cat("in steps ", *finding.earliest_step, " to ", *finding.step)
                                   : cat("at step ", *finding.step);
   }
-  if (!finding.layout.empty()) {
+  if (finding.has_other_layout() && !finding.coverage) {
     finding.message = cat("the layout of the state has changed, as seen ", where);
   } else {
     // It says "observed" because a field that the hash leaves out may have gone wrong long before.

@@ -36,7 +36,8 @@ struct CheckpointView {
 /// `Errc::limit` if a state cannot be read.
 void compare_checkpoints(const CheckpointView& expected, const CheckpointView& actual, Finding& finding);
 
-/// Replaces the fields in `finding` with those that differ between two whole states.
+/// Replaces the fields in `finding` with those that differ between two whole states. A member that one
+/// of them lacks is data, unless `finding` already has it as a change of layout.
 void compare_states(const Value& expected, const Value& actual, Finding& finding);
 
 /// For two states with equal hashes: notes the saved but unhashed fields that differ after `step`, or at the
@@ -48,6 +49,9 @@ void compare_unhashed_fields(const Value& expected, const Value& actual, std::op
 /// Returns the paths whose fingerprints differ, with the sizes of lists first. The two tables may differ. A
 /// path that only one of them has is counted towards the nearest path above it that both have.
 std::vector<FieldPath> changed_paths(Fingerprints a, Fingerprints b);
+
+/// Sorts the paths of fingerprints for a report: the sizes of lists first, and the whole state last.
+void put_sizes_first(std::vector<FieldPath>& paths);
 
 /// Writes the message of a finding that the state differs, at the start or at a step.
 void describe_mismatch(Finding& finding, bool has_stages);

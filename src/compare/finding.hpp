@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -7,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "base/verdict.hpp"
+#include "compare/layout_change.hpp"
 #include "steplog/detail/base/bytes.hpp"
 #include "value/field_path.hpp"
 
@@ -75,6 +77,12 @@ inline std::string unchecked_tail_warning(std::uint64_t steps) {
   return cat("the last ", counted(steps, "step"), " had no hash to compare, and went unchecked");
 }
 
+inline std::string uncomparable_tail_message(std::uint64_t steps) {
+  return cat("the last ", counted(steps, "step"),
+             " cannot be judged: for them the log has only a hash, which the "
+             "shared fields cannot reproduce");
+}
+
 inline std::string left_step_again_message(std::string_view log, std::uint64_t step) {
   return cat(log, ": step ", step, " never finished when recorded, and the game quit inside it again");
 }
@@ -94,12 +102,24 @@ struct Finding {
   std::vector<Difference> fields;
   std::uint64_t unlisted_fields = 0;
   std::vector<EarlyDifference> unhashed;
-  /// Fields that one side lacks, or has with another type.
+  /// Fields that one side lacks, or has with another type, with their values at `step`.
   std::vector<Difference> layout;
+  /// All changes of layout that were found, also where there are no values to show.
+  std::vector<LayoutChange> layout_changes;
+  /// This is present if the verdict is by the fields that both sides have.
+  std::optional<Coverage> coverage;
   /// In a game with stages, those that hold the fields.
   std::vector<std::string> stages;
   std::vector<Warning> warnings;
 
+  /// Whether the layout has changed in a way that changes the hash, which a rename does not.
+  [[nodiscard]] bool has_other_layout() const {
+    const auto changes_hash = [](const LayoutChange& change) {
+      return change.kind != LayoutChange::Kind::renamed && !change.is_of_input;
+    };
+    return layout_changes.empty() ? !layout.empty()
+                                  : std::any_of(layout_changes.begin(), layout_changes.end(), changes_hash);
+  }
   void warn(std::string text) { warnings.push_back({std::move(text)}); }
 };
 

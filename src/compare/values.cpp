@@ -70,7 +70,10 @@ bool is_table(const Field& field) { return field.tag() == Tag::structure || fiel
 
 class Comparer {
  public:
-  Comparer(Nans nans, const std::function<bool(const FieldPath&)>& wanted) : nans_(nans), wanted_(wanted) {}
+  using Filter = std::function<bool(const FieldPath&)>;
+
+  Comparer(Nans nans, Filter wanted, Filter is_layout)
+      : nans_(nans), wanted_(std::move(wanted)), is_layout_(std::move(is_layout)) {}
 
   Comparison take() { return std::move(found_); }
 
@@ -232,7 +235,10 @@ class Comparer {
 
   void report(Change change, const Side& expected, const Side& actual) {
     if (wanted_ && !wanted_(path_)) return;
-    const bool is_layout = change >= Change::type;
+    const bool is_layout =
+        change >= Change::type && (unhashed_ || (is_layout_ && is_layout_(path_.general())));
+    if (change >= Change::type && !is_layout)
+      change = !expected ? Change::inserted : !actual ? Change::removed : Change::value;
     std::vector<Difference>& list = unhashed_ ? found_.unhashed : is_layout ? found_.layout : found_.hashed;
     // One list whose every element differs must not crowd out the other fields.
     const std::size_t room = in_array_ ? 3 : 16;
@@ -248,7 +254,8 @@ class Comparer {
   }
 
   Nans nans_;
-  const std::function<bool(const FieldPath&)>& wanted_;
+  Filter wanted_;
+  Filter is_layout_;
   bool unhashed_ = false;
   bool dynamic_ = false;
   bool in_array_ = false;
@@ -263,7 +270,14 @@ class Comparer {
 
 Comparison compare(const Field& expected, const Field& actual, Nans nans,
                    const std::function<bool(const FieldPath&)>& wanted) {
-  Comparer comparer(nans, wanted);
+  Comparer comparer(nans, wanted, [](const FieldPath& /*path*/) { return true; });
+  comparer.compare(expected, actual);
+  return comparer.take();
+}
+
+Comparison compare_as_data(const Field& expected, const Field& actual,
+                           const std::function<bool(const FieldPath&)>& is_layout) {
+  Comparer comparer(Nans::fold, {}, is_layout);
   comparer.compare(expected, actual);
   return comparer.take();
 }

@@ -27,4 +27,9 @@ enum class Nans { fold, keep };
 Comparison compare(const Field& expected, const Field& actual, Nans nans = Nans::fold,
                    const std::function<bool(const FieldPath&)>& wanted = {});
 
+/// Does the same, but a member that one side lacks is data unless `is_layout` accepts its general path. It is
+/// then listed as inserted or removed, and another type as another value.
+Comparison compare_as_data(const Field& expected, const Field& actual,
+                           const std::function<bool(const FieldPath&)>& is_layout = {});
+
 }  // namespace steplog::detail

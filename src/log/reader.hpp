@@ -40,6 +40,9 @@ class LogReader {
   /// Does the same for a file that is open. Messages call it `name`.
   LogReader(std::shared_ptr<File> file, std::string name, const ReadOptions& options);
 
+  /// Returns a second reader of the same file, at its start.
+  [[nodiscard]] LogReader reopened() const { return {file_, name_, options_}; }
+
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const Header& header() const { return header_; }
   /// The format version of the file, which need not be the one that this steplog writes.

@@ -77,6 +77,23 @@ void serialize(Archive& ar, EarlyDifference& it) {
 }
 
 template <class Archive>
+void serialize(Archive& ar, LayoutChange& it) {
+  ar(make_nvp("kind", it.kind));
+  ar(make_nvp("path", it.path));
+  ar(make_nvp("was", it.was));
+  ar(make_nvp("now", it.now));
+  ar(make_nvp("is_of_input", it.is_of_input));
+}
+
+template <class Archive>
+void serialize(Archive& ar, Coverage& it) {
+  ar(make_nvp("compared", it.compared));
+  ar(make_nvp("not_compared", it.not_compared));
+  ar(make_nvp("by_fingerprints", it.by_fingerprints));
+  ar(make_nvp("is_undecided", it.is_undecided));
+}
+
+template <class Archive>
 void serialize(Archive& ar, Finding& it) {
   ar(make_nvp("verdict", it.verdict));
   ar(make_nvp("message", it.message));
@@ -92,6 +109,8 @@ void serialize(Archive& ar, Finding& it) {
   ar(make_nvp("layout", it.layout));
   ar(make_nvp("stages", it.stages));
   ar(make_nvp("warnings", it.warnings));
+  ar(make_nvp("layout_changes", it.layout_changes));
+  ar(make_nvp("coverage", it.coverage));
 }
 
 template <class Archive>
@@ -128,6 +147,9 @@ void serialize(Archive& ar, Request& it) {
   ar(make_nvp("watch", it.watch));
   ar(make_nvp("tags", it.tags));
   ar(make_nvp("find_moves_in", it.find_moves_in));
+  ar(make_nvp("common_fields", it.layout.common_fields));
+  ar(make_nvp("renamed", it.layout.declared.renamed));
+  ar(make_nvp("removed", it.layout.declared.removed));
 }
 
 template <class Archive>
@@ -149,6 +171,7 @@ void serialize(Archive& ar, Reply& it) {
   ar(make_nvp("record_error", it.record_error));
   ar(make_nvp("state_is_partial", it.state_is_partial));
   ar(make_nvp("earlier_paths", it.earlier_paths));
+  ar(make_nvp("state_as_logged", it.state_as_logged));
 }
 
 template <class Archive>

@@ -36,6 +36,7 @@ struct Request {
   bool lenient = false;
   /// Asks for the state where the run stops.
   bool want_state = false;
+  LayoutOptions layout;
 
   /// Begins from the last saved state up to this step, if the game can load.
   std::optional<std::uint64_t> start_from;
@@ -87,6 +88,8 @@ struct Reply {
   std::optional<std::uint64_t> state_hash;
   /// Whether `state` has only the hashed fields, because the game could not save.
   bool state_is_partial = false;
+  /// If the run is judged by common fields: the hashed fields of `state` in the log's layout.
+  Value state_as_logged;
   /// Why the requested recording stopped, if it did.
   std::string record_error;
   /// The answer to `find_moves_in`. A game of release 1 leaves it empty.

@@ -16,7 +16,7 @@ RunMode handed_over(RunMode mode) {
 Runner::Runner(const GameType& type, Options options, RunMode mode)
     : type_(type),
       session_(std::make_unique<SessionImpl>(std::move(options), type.inspect, handed_over(mode))),
-      game_(type.create(session_->options().seed)) {
+      game_(type.create(session_->options().seed, Tags(session_->options().tags))) {
   start(*session_);
 }
 
@@ -40,7 +40,7 @@ void Runner::seek(std::uint64_t target) {
   } catch (const Error& error) {
     if (error.code() != Errc::not_loadable && error.code() != Errc::layout_changed) throw;
     game_.reset();  // First, since a game may hold what there is only one of.
-    game_ = type_.create(session_->options().seed);
+    game_ = type_.create(session_->options().seed, Tags(session_->options().tags));
     session_->core().restart();
     start(*session_);
   }

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "compare/layout_change.hpp"
 #include "steplog/options.hpp"
 
 namespace steplog::detail {
@@ -24,6 +25,7 @@ struct RunMode {
   std::optional<std::uint64_t> start_from{};
   /// False for a game that has handed its loop to `run` or to a host.
   bool owns_loop = true;
+  LayoutOptions layout{};
 };
 
 /// All that is decided before a run begins. `set_up_session` resolves it once, from the game's options, the

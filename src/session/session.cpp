@@ -42,6 +42,7 @@ Session& Session::operator=(Session&& other) noexcept = default;
 Session::~Session() = default;
 
 std::uint64_t Session::seed() const { return impl().options().seed; }
+Tags Session::tags() const { return Tags(impl().options().tags); }
 void Session::start_erased(const detail::StateRef& state) { impl().start(state); }
 bool Session::running() const { return impl().running(); }
 Plan Session::offer_elapsed(std::uint64_t elapsed_ns) { return impl().offer_elapsed(elapsed_ns); }

@@ -41,7 +41,7 @@ void inherit(Options& options, const LogReader& log) {
   options.detail = std::max(replayed.detail, options.detail == Detail::full ? Detail::full : Detail::hash);
   options.hash_every = replayed.hash_every;
   options.keyframe_every = replayed.keyframe_every;
-  options.tags.insert(replayed.tags.begin(), replayed.tags.end());
+  for (const auto& [key, value] : replayed.tags) options.tags[key] = value;
 }
 
 void apply_overrides(const Request& request, Options& options) {
@@ -77,7 +77,8 @@ void obey_request(const Request& request, RunConfig& config) {
                  request.keep_going,
                  request.lenient,
                  request.start_from,
-                 config.mode.owns_loop};
+                 config.mode.owns_loop,
+                 request.layout};
   config.has_link = true;
   config.is_driven = request.channel.has_value();
 }
@@ -104,7 +105,7 @@ std::unique_ptr<LogCursor> resolve(RunConfig& config, const Request& request, Fi
 void add_input(SessionParts& parts, std::unique_ptr<LogCursor> cursor) {
   const RunConfig& config = parts.config;
   std::unique_ptr<Verifier>& verifier = parts.observers.verifier;
-  if (cursor) verifier = std::make_unique<Verifier>(*cursor, config.mode.lenient);
+  if (cursor) verifier = std::make_unique<Verifier>(*cursor, config.mode);
   switch (config.mode.input) {
     case InputKind::live: parts.input = std::make_shared<LiveInput>(); break;
     case InputKind::log:

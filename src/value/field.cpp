@@ -20,15 +20,18 @@ std::optional<std::string_view> Field::label() const {
   return found != node_->labels->end() ? std::optional(found->second) : std::nullopt;
 }
 
+void put_labels_of(const Field& field, Buffer& shape) {
+  Labels labels;
+  collect_labels(field, labels);
+  for (const auto& [key, text] : labels) put_label(shape, key.first, key.second, text);
+  if (labels.empty()) return;
+  shape.put(Tag::name);
+  shape.put(std::uint16_t{0});
+}
+
 Value Field::to_value() const {
   Value value{{}, Buffer(bytes())};
-  Labels labels;
-  collect_labels(*this, labels);
-  for (const auto& [key, text] : labels) put_label(value.shape, key.first, key.second, text);
-  if (!labels.empty()) {
-    value.shape.put(Tag::name);
-    value.shape.put(std::uint16_t{0});
-  }
+  put_labels_of(*this, value.shape);
   if (node_->mark != Mark::none) put_mark(value.shape, Mark{node_->minimal_version});
   value.shape.append(node_->tokens);
   return value;

@@ -70,10 +70,21 @@ class Parser {
       } else if (accept(Tag::enumeration)) {
         into.enumeration = true;
       } else if (accept(Tag::minimal_version)) {
-        into.minimal_version = in_.get<std::uint32_t>();
+        take_mark(in_.get<std::uint32_t>(), into);
       } else {
         return;
       }
+    }
+  }
+
+  static void take_mark(std::uint32_t mark, Node& into) {
+    const auto low_byte = static_cast<std::uint8_t>(mark);
+    if (mark - low_byte == hashed_byte_mark) {
+      into.hashed_bytes += static_cast<char>(low_byte);
+    } else if (mark - low_byte == framing_mark) {
+      into.framing |= low_byte;
+    } else {
+      into.minimal_version = mark;
     }
   }
 
@@ -109,9 +120,12 @@ class Parser {
     }
     made.tokens = first.first(first.size() - in_.rest().size());
     made.mark = mark_of(made);
-    made.holds_labelled =
-        made.mark >= Mark::reference || std::any_of(made.children.begin(), made.children.end(),
-                                                    [](const Node& child) { return child.holds_labelled; });
+    made.holds_labelled = made.mark >= Mark::reference;
+    for (const Node& child : made.children) {
+      made.holds_labelled = made.holds_labelled || child.holds_labelled;
+      made.holds_unhashed = made.holds_unhashed || child.holds_unhashed || child.unhashed;
+      made.holds_framing = made.holds_framing || child.holds_framing || child.is_framed();
+    }
     labels_ = outer_labels;
     return made;
   }

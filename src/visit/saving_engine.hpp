@@ -340,6 +340,7 @@ class SavingEngine final : public GuardedEngine {
 
   void open_list(Frame& frame) {
     if (frame.count != uncounted && frame.kind != ListKind::fixed_list) ar_.on_count(frame.count);
+    if (frame.count == uncounted) ar_.on_framing(Framing::terminated);
     if (frame.kind == ListKind::keyed) ar_.on_mark(Mark::keyed);
     frame.list = ar_.begin_list(frame.is_map() ? Tag::map : Tag::list);
     if (frame.kind == ListKind::keyed) ar_.begin_keyed();
@@ -348,7 +349,7 @@ class SavingEngine final : public GuardedEngine {
   void begin_element(Frame& frame) {
     if (frame.has_key) return;
     if (frame.done == 0) open_list(frame);
-    if (frame.count == uncounted) ar_.on_hashed_byte(1);
+    if (is_hasher && frame.count == uncounted) ar_.on_hashed_byte(1);
     ar_.begin_element(frame.list);
     if (frame.is_map()) frame.entry = ar_.begin_map_key();
     if (frame.kind != ListKind::keyed) return;
@@ -380,7 +381,7 @@ class SavingEngine final : public GuardedEngine {
     if (frame.has_key) throw_misuse("gave a key with no value");
     if (frame.count != uncounted && frame.count != frame.done) throw_wrong_count(frame);
     if (frame.done == 0) open_list(frame);
-    if (frame.count == uncounted) ar_.on_hashed_byte(0);
+    if (is_hasher && frame.count == uncounted) ar_.on_hashed_byte(0);
     if (frame.kind == ListKind::keyed) ar_.end_keyed();
     ar_.end_list(frame.list, frame.done);
   }

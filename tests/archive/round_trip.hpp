@@ -1,6 +1,8 @@
 #pragma once
 
 #include "cli/json/writer.hpp"
+#include "layout/framed_hash.hpp"
+#include "layout/state_comparer.hpp"
 #include "session/current_state.hpp"
 #include "session/restore_state.hpp"
 #include "support/common.hpp"
@@ -50,7 +52,23 @@ inline void check_one_walk(const StateRef& state, Fingerprinter& fingerprinter) 
   REQUIRE(walked.hash() == hashed.hash());
 }
 
-/// Does the same twice, and requires that the walk has found the paths that the saved value has.
+/// Requires that the hash can be worked out from a framed value, also after that was taken apart and put
+/// together.
+inline void check_framing(const StateRef& state) {
+  Value framed;
+  Encoder encoder;
+  encoder.note_framing(false);
+  state.functions->encode(state.object, encoder, framed, Fields::hashed);
+  CurrentState own;
+  own.reset(state);
+  Buffer scratch;
+  REQUIRE(framed_hash(Tree(framed).root(), scratch) == own.hash());
+  StateComparer comparer({});
+  comparer.note_logged(saved_state(state), 0);
+  REQUIRE(comparer.compare({own.hash()}, {0, &framed, true}, 0).by == Trial::By::hash);
+}
+
+/// Does both, the first twice, and requires that the walk has found the paths that the saved value has.
 inline void check_one_walk(const StateRef& state) {
   Fingerprinter fingerprinter(max_paths);
   check_one_walk(state, fingerprinter);
@@ -58,6 +76,7 @@ inline void check_one_walk(const StateRef& state) {
   Fingerprinter from_value(max_paths);
   from_value.take(saved_state(state, Fields::hashed));
   REQUIRE(fingerprinter.paths() == from_value.paths());
+  check_framing(state);
 }
 
 /// Restores `item` from its snapshot and from its JSON, requires both to equal it, and returns the first.

@@ -19,6 +19,23 @@ enum class Detail : std::uint8_t {
   full,    ///< The whole state as well, which also gives the values.
 };
 
+/// The tags of a run, such as its level or its mods. In a replay they are the log's, so that one game can set
+/// itself up for each log of a corpus. It refers to the Session, and must not outlive that.
+class Tags {
+ public:
+  explicit Tags(const std::map<std::string, std::string>& all) : all_(&all) {}
+
+  /// Returns the value of the tag `key`, or `otherwise` if the run has no such tag.
+  [[nodiscard]] std::string get(const std::string& key, std::string_view otherwise = "") const {
+    const auto found = all_->find(key);
+    return found != all_->end() ? found->second : std::string(otherwise);
+  }
+  [[nodiscard]] const std::map<std::string, std::string>& all() const { return *all_; }
+
+ private:
+  const std::map<std::string, std::string>* all_;
+};
+
 /// How a Session is set up. Only `game` and `clock` are required. The Session copies its options, and throws
 /// `Errc::invalid_argument` if one is out of range.
 struct Options {
@@ -83,7 +100,8 @@ struct Options {
   /// waits for ever.
   std::uint32_t stall_ms = 10'000;
 
-  /// Notes to keep in the log, such as the name of the level.
+  /// Notes to keep in the log, such as the name of the level. In a replay, the log's values replace these.
+  /// Read them back with `Session::tags`.
   std::map<std::string, std::string> tags{};
   /// Hashes of the assets that the simulation depends on, by name. A report names those that differ on
   /// replay.

@@ -62,6 +62,7 @@ class Replayer : private Session {
   using Session::seek;
   using Session::set_can_save;
   using Session::start;
+  using Session::tags;
 };
 
 }  // namespace steplog

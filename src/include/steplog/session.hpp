@@ -110,6 +110,11 @@ class Session : public Context {
   /// Returns the number to seed the game with. In a replay it is the log's seed.
   [[nodiscard]] std::uint64_t seed() const;
 
+  /// Returns the tags to set the game up by. They are those of `Options::tags`, overridden by a replayed
+  /// log's or by those of `steplog record --tag`. A log may come from anyone, so check a tag before using it
+  /// as a path.
+  [[nodiscard]] Tags tags() const;
+
   /// Logs the state before the first step, or in a replay checks it. Call it once, when the game is set up.
   /// Throws `Errc::limit` if the state is too large or too deeply nested to record.
   template <class State>

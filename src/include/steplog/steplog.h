@@ -367,8 +367,11 @@ steplog_status steplog_session_create(const steplog_options* options, steplog_se
  * short. */
 void steplog_session_destroy(steplog_session* session);
 
-/* Returns the number to seed the game with. This call and the next four return 0 for a NULL session. */
+/* Returns the number to seed the game with. This call and the next five return 0 for a NULL session. */
 uint64_t steplog_seed(const steplog_session* session);
+/* Returns the value of a tag, such as the level to set up, or NULL if the run has no such tag. In a replay
+ * the tags are the log's. The text lasts as long as the session. */
+const char* steplog_tag(const steplog_session* session, const char* key);
 /* Returns whether the game should run another step. */
 int steplog_running(steplog_session* session);
 /* Returns whether the inputs come from a log, a script or the steplog command. */

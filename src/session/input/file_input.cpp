@@ -7,8 +7,10 @@ namespace steplog::detail {
 FileInput::FileInput(std::unique_ptr<LogCursor> cursor, Verifier& verifier, const RunMode& mode)
     : cursor_(std::move(cursor)),
       verifier_(verifier),
+      declared_(mode.layout.declared),
       keep_going_(mode.keep_going),
-      lenient_(mode.lenient || cursor_->is_script()) {}
+      lenient_(mode.lenient || cursor_->is_script()),
+      loader_(FieldPath("input"), declared_, verifier) {}
 
 SuppliedInput FileInput::load_next(const Step& step, const InputRef& input) {
   if (cursor_->next() == nullptr) {
@@ -33,7 +35,8 @@ bool FileInput::load_capture(std::string_view name, const InputRef& into, bool i
   const Value* value = captures.queue.take(name);
   if (value == nullptr) return false;
   try {
-    InputLoader().load(*value, into, cursor_->is_script());
+    LoggedValueLoader(FieldPath("capture").member(name), declared_, verifier_)
+        .load(*value, into, cursor_->is_script());
     return true;
   } catch (const Error& error) {
     verifier_.give_up(error, cat("the capture '", printable(name), '\''), captures.entry);

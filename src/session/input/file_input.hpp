@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "session/input/input_loader.hpp"
 #include "session/input/input_source.hpp"
+#include "session/input/logged_value_loader.hpp"
 #include "session/replay/log_cursor.hpp"
 #include "session/replay/verifier.hpp"
 #include "session/run_config.hpp"
@@ -29,11 +29,12 @@ class FileInput : public InputSource {
 
   const std::unique_ptr<LogCursor> cursor_;
   Verifier& verifier_;
+  const Declarations declared_;
   bool keep_going_;
 
  private:
   const bool lenient_;
-  InputLoader loader_;
+  LoggedValueLoader loader_;
 };
 
 }  // namespace steplog::detail

@@ -15,6 +15,8 @@ class InputLoader {
         into.functions->read_flat(into.object, from.data) != signature_)
       load_slowly(from, into, from_script);
   }
+  /// Whether the names did not fit, so that the fields are taken in their order.
+  [[nodiscard]] bool goes_by_position() const { return fit_ == Fit::by_position; }
 
  private:
   void load_slowly(const Value& from, const InputRef& into, bool from_script);

@@ -1,6 +1,7 @@
 #include "session/input/log_input.hpp"
 
 #include "base/text.hpp"
+#include "session/replay/first_state.hpp"
 #include "session/restore_state.hpp"
 
 namespace steplog::detail {
@@ -17,8 +18,8 @@ std::uint64_t LogInput::start(std::uint64_t index, CurrentState& state) {
   const Start& first = cursor_->log().start();
   if (index != first.index || !cursor_->starts_mid_game() || !can_load) return index;
   try {
-    restore_state(*first.state(), state.ref(), max_snapshot_bytes_);
-    state.note_change();
+    if (auto how = load_first_state(*first.state(), state, declared_, max_snapshot_bytes_))
+      verifier_.warn(std::move(*how));
   } catch (const Error& error) {
     if (error.code() == Errc::misuse) throw;
     verifier_.give_up(error, "the first state", nullptr);

@@ -75,6 +75,8 @@ void CommandLink::state_changed(const SessionCore& core) {
     reply_.state = core.state().fields();
     reply_.state_is_partial = core.state().snapshot() == nullptr;
     reply_.state_hash = core.state().hash();
+    if (core.verifier() != nullptr && core.config().mode.layout.common_fields)
+      reply_.state_as_logged = core.verifier()->state_as_logged(core.state());
   }
   if (core.failure() != nullptr) reply_first_failure(core);
   publish(core, core.next_to_complete() == core.index() ? Progress::Phase::between_steps

@@ -19,11 +19,15 @@ bool is_from_release_1(const Header& header) {
 
 }  // namespace
 
-Verifier::Verifier(LogCursor& cursor, bool lenient)
+Verifier::Verifier(LogCursor& cursor, const RunMode& mode)
     : cursor_(cursor),
       log_(cursor.log()),
-      checks_captures_(!lenient && !cursor.is_script()),
-      first_uncounted_(log_.start().index) {}
+      checks_captures_(!mode.lenient && !cursor.is_script()),
+      by_common_fields_(mode.layout.common_fields),
+      layout_(std::make_unique<LayoutCheck>(log_, mode)),
+      first_uncounted_(log_.start().index) {
+  if (by_common_fields_) finding_.coverage.emplace();
+}
 
 void Verifier::run_started(const SessionCore& core) {
   const Start& start = log_.start();
@@ -66,6 +70,8 @@ void Verifier::run_ending(const SessionCore& core, Conclusion& conclusion) {
   check_ending(core.next_to_complete(), conclusion);
   if (gave_up_) conclusion.log_is_complete = false;
   Finding& finding = conclusion.finding = finding_;
+  if (by_common_fields_ && !finding.actual_hash && !gave_up_) layout_->fields().conclude(finding);
+  finding.layout_changes.insert(finding.layout_changes.end(), input_changes_.begin(), input_changes_.end());
   if (skipped_steps_ != 0) finding.warnings.push_back(skipped_steps_warning(skipped_steps_));
   const std::string changed_types = core.state().remarks().types_with_new_hashes();
   if (finding.expected_hash && !changed_types.empty() && is_from_release_1(log_.header()))
@@ -90,6 +96,7 @@ void Verifier::check_ending(std::uint64_t next_index, const Conclusion& conclusi
                 cat("the game stopped ", in_step ? "inside" : "before", " step ", next_index, ", and ",
                     cursor_.is_script() ? "the script" : "the log", " goes on"));
   }
+  if (uncomparable_steps_ != 0) return give_up_judging(uncomparable_tail_message(uncomparable_steps_));
   if (conclusion.reached_stop || cursor_.is_script()) return;
   if (const Ending& ending = log_.ending(); ending.verdict != Verdict::match) {
     const std::optional<std::uint64_t> fatal = cursor_.first_unfinished();
@@ -106,9 +113,9 @@ void Verifier::check_restored(const Start& saved, CurrentState& state) {
   if (failed()) return;
   skipped_steps_ += saved.index - std::min(saved.index, first_uncounted_);
   first_uncounted_ = std::max(first_uncounted_, saved.index);
-  steps_without_hash_ = 0;
+  steps_without_hash_ = uncomparable_steps_ = 0;
   check_start(saved, state);
-  if (failed() && finding_.layout.empty())
+  if (finding_.verdict == Verdict::start_differs && !finding_.has_other_layout())
     finding_.message =
         cat("the state that was saved before step ", saved.index, " is another once it is loaded");
 }
@@ -116,9 +123,54 @@ void Verifier::check_restored(const Start& saved, CurrentState& state) {
 void Verifier::check_start(const Start& start, CurrentState& state) {
   if (failed() || !start.hash) return;
   last_hash_ = start.hash;
-  if (state.hash() == *start.hash) return compare_unhashed(start, state, std::nullopt);
-  fail(Verdict::start_differs, std::nullopt, "");
-  explain(start, state);
+  const Judgment result = judge(start, state, start.index);
+  if (result == Judgment::match) compare_unhashed(start, state, std::nullopt);
+  if (result == Judgment::differs) fail_by_state(start, state, std::nullopt);
+}
+
+Judgment Verifier::judge(const Checkpoint& expected, CurrentState& state, std::uint64_t moment) {
+  if (state.hash() == expected.hash) {
+    if (by_common_fields_ || !expected.notes.empty()) layout_->note_match(expected, state, moment);
+    return Judgment::match;
+  }
+  if (!by_common_fields_) return Judgment::differs;
+  const Judgment result = layout_->compare(expected, state, moment, finding_);
+  if (result == Judgment::nothing_in_common) give_up_judging(std::string(finding_.message));
+  return result;
+}
+
+void Verifier::fail_by_state(const Checkpoint& expected, CurrentState& state,
+                             std::optional<std::uint64_t> step) {
+  fail(step ? Verdict::diverged : Verdict::start_differs, step, "");
+  if (step && steps_without_hash_ != 0 && !finding_.earliest_step)
+    finding_.earliest_step = *step - steps_without_hash_;
+  if (is_from_release_1(log_.header())) look_at_types(state);
+  finding_.expected_hash = expected.hash;
+  finding_.actual_hash = state.hash();
+  if (by_common_fields_) {
+    compare_unhashed(expected, state, step);
+  } else {
+    explain(expected, state, step ? *step + 1 : std::max(log_.start().index, first_uncounted_));
+  }
+  describe_mismatch(finding_, log_.start().find(NoteKind::stages) != nullptr);
+  if (by_common_fields_) layout_->fields().conclude(finding_);
+}
+
+void Verifier::give_up_judging(std::string_view reason) {
+  if (failed()) return;
+  fail(Verdict::error, std::nullopt, cat(log_.name(), ": ", reason));
+  finding_.coverage->is_undecided = true;
+}
+
+void Verifier::note_input_change(const LayoutChange& change) {
+  if (std::find(input_changes_.begin(), input_changes_.end(), change) == input_changes_.end())
+    input_changes_.push_back(change);
+}
+
+void Verifier::warn(std::string text) {
+  const auto is_same = [&text](const Warning& warning) { return warning.text == text; };
+  if (std::none_of(finding_.warnings.begin(), finding_.warnings.end(), is_same))
+    finding_.warn(std::move(text));
 }
 
 void Verifier::check_step(const Entry& entry, CurrentState& state) {
@@ -134,22 +186,20 @@ void Verifier::check_step(const Entry& entry, CurrentState& state) {
 void Verifier::compare_hashes(const Entry& entry, CurrentState& state) {
   const bool is_new = entry.step.index >= first_uncounted_;
   if (is_new) first_uncounted_ = entry.step.index + 1;
-  if (!entry.hash) {
-    steps_without_hash_ += is_new ? 1 : 0;
+  const Judgment result = entry.hash ? judge(entry, state, entry.step.index + 1) : Judgment::unchecked;
+  if (result == Judgment::differs) return fail_by_state(entry, state, entry.step.index);
+  if (!is_new || result == Judgment::nothing_in_common) return;
+  if (result == Judgment::unchecked) {
+    ++steps_without_hash_;
+    if (entry.hash) ++uncomparable_steps_;
     return;
   }
-  if (state.hash() == *entry.hash) {
-    if (!is_new) return;
-    finding_.steps_checked += std::exchange(steps_without_hash_, 0) + 1;
-    ++finding_.hashes_checked;
-    hash_changed_ = hash_changed_ || (last_hash_ && last_hash_ != entry.hash);
-    last_hash_ = *entry.hash;
-    if (!entry.notes.empty()) compare_unhashed(entry, state, entry.step.index);
-    return;
-  }
-  fail(Verdict::diverged, entry.step.index, "");
-  if (steps_without_hash_ != 0) finding_.earliest_step = entry.step.index - steps_without_hash_;
-  explain(entry, state);
+  finding_.steps_checked += std::exchange(steps_without_hash_, 0) + 1;
+  uncomparable_steps_ = 0;
+  ++finding_.hashes_checked;
+  hash_changed_ = hash_changed_ || (last_hash_ && last_hash_ != entry.hash);
+  last_hash_ = entry.hash;
+  if (!entry.notes.empty()) compare_unhashed(entry, state, entry.step.index);
 }
 
 void Verifier::compare_unhashed(const Checkpoint& expected, CurrentState& state,
@@ -174,8 +224,13 @@ void Verifier::look_at_types(CurrentState& state) {
 }
 
 // The game's side is worked out only as far as the log has something to compare it with.
-void Verifier::explain(const Checkpoint& expected, CurrentState& state) {
-  if (is_from_release_1(log_.header())) look_at_types(state);
+void Verifier::explain(const Checkpoint& expected, CurrentState& state, std::uint64_t moment) {
+  Finding shared;
+  try {
+    layout_->compare(expected, state, moment, shared);
+    finding_.layout_changes = layout_->fields().changes();
+  } catch (const Error&) {  // The verdict needs no more than the hash.
+  }
   CheckpointView actual{state.hash()};
   Fingerprinter fingerprinter(0);
   if (expected.state() != nullptr) {
@@ -186,7 +241,7 @@ void Verifier::explain(const Checkpoint& expected, CurrentState& state) {
     actual.fingerprints = {paths, state.fingerprints(fingerprinter)};
   }
   compare_checkpoints(CheckpointView::of(expected, log_.paths()), actual, finding_);
-  describe_mismatch(finding_, log_.start().find(NoteKind::stages) != nullptr);
+  keep_only_shared_fields(std::move(shared), finding_);
 }
 
 void Verifier::check_capture(std::string_view name, const LogCursor::Captures& captures) {
@@ -211,7 +266,7 @@ void Verifier::give_up(const Error& error, std::string_view what, const Entry* e
   std::string where = cat(log_.name(), ": ", what);
   if (entry != nullptr) where += cat(" of step ", entry->step.index);
   if (const Note* line = entry != nullptr ? entry->find(NoteKind::script_line) : nullptr) where = line->name;
-  if (error.code() == Errc::layout_changed) where += " has another layout than the game's";
+  if (error.code() == Errc::layout_changed) where += " does not fit the game";
   const bool is_bad_value =
       error.code() == Errc::damaged || (error.code() == Errc::limit && !cursor_.is_script());
   finding_.verdict = is_bad_value ? Verdict::damaged : Verdict::error;

@@ -14,6 +14,11 @@ std::shared_ptr<const StageCopy> StageWorker::copy_state() {
   try {
     state.functions->encode(state.object, encoder, copy->value, Encoder::Fields::all);
     state.functions->hash(state.object, stream, &copy->hashed);
+    if (keeps_framed_copies) {
+      Encoder framing;
+      framing.note_framing(true);
+      state.functions->encode(state.object, framing, copy->framed, Encoder::Fields::hashed);
+    }
   } catch (...) {
     copy->failure = std::current_exception();
     if (!copy->failure) throw;  // It is no C++ exception, but the thread being cancelled.
@@ -21,7 +26,8 @@ std::shared_ptr<const StageCopy> StageWorker::copy_state() {
   return copy;
 }
 
-std::shared_ptr<StageWorker> StageSet::add(std::string_view name, const StateRef& state) {
+std::shared_ptr<StageWorker> StageSet::add(std::string_view name, const StateRef& state,
+                                           bool keeps_framed_copies) {
   const bool is_taken = std::any_of(workers_.begin(), workers_.end(),
                                     [name](const auto& worker) { return worker->name == name; });
   if (name.empty() || name.size() > max_path_bytes || name.find_first_of(".[#") != std::string_view::npos ||
@@ -32,6 +38,7 @@ std::shared_ptr<StageWorker> StageSet::add(std::string_view name, const StateRef
   auto worker = std::make_shared<StageWorker>();
   worker->name = name;
   worker->state = state;
+  worker->keeps_framed_copies = keeps_framed_copies;
   worker->next = next_to_complete_;
   worker->settled = worker->copy_state();
   return workers_.emplace_back(std::move(worker));
@@ -74,41 +81,46 @@ StateRef StageSet::state() {
   constexpr auto encode = [](const void* self, Encoder& encoder, Value& into, Encoder::Fields /*fields*/) {
     encoder.build(into, [&] {
       encoder.on_structure([&] {
-        for (const auto& copy : static_cast<const StageSet*>(self)->complete_)
-          encoder.on_encoded_member(copy->stage.c_str(), copy->whole().value);
+        for (const auto& copy : static_cast<const StageSet*>(self)->complete_) {
+          const bool is_framed = encoder.notes_framing() && !copy->whole().framed.empty();
+          encoder.on_encoded_member(copy->stage.c_str(), is_framed ? copy->framed : copy->whole().value);
+        }
       });
     });
   };
-  const auto load = [](void* self, Loader& /*loader*/, const Field& from, Fit fit,
-                       std::uint64_t budget_bytes) {
-    static_cast<StageSet*>(self)->load(from, fit, budget_bytes);
+  const auto load = [](void* self, Loader& loader, const Field& from, Fit fit, std::uint64_t budget_bytes) {
+    static_cast<StageSet*>(self)->load(loader, from, fit, budget_bytes);
   };
   static constexpr StateFunctions functions{hash, nullptr, encode};
   return {this, &functions, load, &typeid(StageSet), false};
 }
 
-// The stages take the order that they were saved in, since the hash depends on it.
-void StageSet::load(const Field& saved, Fit fit, std::uint64_t budget_bytes) {
+// The stages take the order that they were saved in, since the hash depends on it. If the fit allows for new
+// stages, they come last and keep their states.
+void StageSet::load(Loader& loader, const Field& saved, Fit fit, std::uint64_t budget_bytes) {
+  std::vector<std::shared_ptr<StageWorker>> new_stages;
   for (const auto& worker : workers_) {
-    if (!saved.member(worker->name))
+    if (saved.member(worker->name)) continue;
+    if (fit != Fit::tolerant)
       throw Error(Errc::layout_changed, cat(stage_called(worker->name), " is not in the saved state"));
+    new_stages.push_back(worker);
   }
   std::vector<std::shared_ptr<StageWorker>> ordered;
   for (const Field& member : saved.children()) {
     const auto found = std::find_if(workers_.begin(), workers_.end(),
                                     [&](const auto& w) { return w->name == member.node().name; });
-    if (found == workers_.end()) {
+    if (found != workers_.end()) {
+      ordered.push_back(*found);
+    } else if (fit != Fit::tolerant) {
       throw Error(Errc::layout_changed,
                   cat(stage_called(member.node().name), " is in the saved state, and was not added"));
     }
-    ordered.push_back(*found);
   }
-  workers_ = std::move(ordered);
-  for (const auto& worker : workers_) {
-    Loader loader;
+  for (const auto& worker : ordered)
     worker->state.load(const_cast<void*>(worker->state.object), loader, *saved.member(worker->name), fit,
                        budget_bytes);
-  }
+  workers_ = std::move(ordered);
+  workers_.insert(workers_.end(), new_stages.begin(), new_stages.end());
   settle(next_to_complete_);
 }
 

@@ -19,6 +19,8 @@ struct StageCopy {
   /// What the game threw while it was copied. It is thrown again at whoever needs the copy, so a recorder
   /// stops and the game goes on.
   std::exception_ptr failure{};
+  /// Its hashed fields as a framed value, if the run is judged by common fields.
+  Value framed{};
 
   const StageCopy& whole() const {
     if (failure) std::rethrow_exception(failure);
@@ -37,6 +39,7 @@ struct StageWorker {
   std::uint64_t next = 0;
   /// Its state after the last complete step, or as it was added if no step has been completed since.
   std::shared_ptr<const StageCopy> settled;
+  bool keeps_framed_copies = false;
   Encoder encoder;
   HashStream stream;
   InputLoader input_loader;
@@ -53,7 +56,7 @@ std::string stage_called(std::string_view name);
 class StageSet {
  public:
   /// Throws `Errc::invalid_argument` for a name that is empty, taken, or unfit for a field path.
-  std::shared_ptr<StageWorker> add(std::string_view name, const StateRef& state);
+  std::shared_ptr<StageWorker> add(std::string_view name, const StateRef& state, bool keeps_framed_copies);
   /// Throws `Errc::invalid_argument` for an unknown name, and `Errc::misuse` for the only stage.
   void remove(std::string_view name);
   [[nodiscard]] const std::vector<std::shared_ptr<StageWorker>>& workers() const { return workers_; }
@@ -71,7 +74,7 @@ class StageSet {
   [[nodiscard]] std::uint32_t float_mode() const;
 
  private:
-  void load(const Field& saved, Fit fit, std::uint64_t budget_bytes);
+  void load(Loader& loader, const Field& saved, Fit fit, std::uint64_t budget_bytes);
 
   std::vector<std::shared_ptr<StageWorker>> workers_;
   std::uint64_t next_to_complete_ = 0;

@@ -13,7 +13,7 @@ TEST_CASE("rerecord keeps inputs and captures, renews the hashes, and says what 
   const std::string changed = "--game 'toy capture=10 wound=40' ";
 
   const std::string dry = shell.must("steplog rerecord --dry-run " + changed + "logs");
-  CHECK_HAS(dry, "changed  logs/long.steplog: its hashes differ from step 40 on; nothing was written");
+  CHECK_HAS(dry, "changed  logs/long.steplog: behavior changed at step 40; nothing was written");
   CHECK_HAS(dry, "units[].hp");
   CHECK_HAS(dry, "2 recordings: 1 changed, 1 unchanged");
   CHECK_HAS(dry, "unchanged  logs/short.steplog");

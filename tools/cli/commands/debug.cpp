@@ -1,5 +1,6 @@
 #include "cli/commands/verbs.hpp"
 #include "cli/console/console.hpp"
+#include "cli/console/layout_options.hpp"
 #include "cli/game/replay.hpp"
 #include "cli/logs/reading.hpp"
 #include "cli/system/process_tree.hpp"
@@ -175,6 +176,7 @@ void define_debug(Command& command) {
   command.game(options->replay.game);
   command.reference(options->replay.reference,
                     "A build that matches the log, to find the very element that differs");
+  add_layout_options(command, options->replay.game.layout);
   command.number("--step", "Stop before this step, and not the one that diverges or is fatal", options->step);
   command.texts("--field", "PATH", "Watch this field, and not those that differ",
                 [&fields = options->fields](const std::string& path) { fields.push_back(path); });

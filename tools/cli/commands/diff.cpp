@@ -1,9 +1,11 @@
 #include "cli/commands/verbs.hpp"
+#include "cli/console/layout_options.hpp"
 #include "cli/console/reporter.hpp"
 #include "cli/corpus/log_pairs.hpp"
 #include "cli/diff/log_diff.hpp"
 #include "cli/plot/field_series.hpp"
 #include "cli/report/advice.hpp"
+#include "cli/report/layout_json.hpp"
 #include "cli/report/outcome.hpp"
 #include "cli/system/interrupt.hpp"
 
@@ -48,6 +50,7 @@ void look_at_time(LogReader& a, LogReader& b, std::optional<std::uint64_t> state
 }
 
 void note_what_follows(const LogDiff& diff, std::vector<std::string>& notes) {
+  if (diff.finding.has_other_layout()) return;  // Then their hashes say nothing.
   if (diff.finding.verdict == Verdict::inputs_differ) {
     notes.push_back(diff.state_step ? fmt::format("the states first differ at step {}", *diff.state_step)
                                     : "the states never differ in the steps that both logs have");
@@ -63,17 +66,29 @@ void note_what_follows(const LogDiff& diff, std::vector<std::string>& notes) {
   }
 }
 
+bool inputs_have_other_layout(const Finding& finding) {
+  return std::any_of(finding.fields.begin(), finding.fields.end(),
+                     [](const Difference& field) { return field.change >= Change::type; });
+}
+
 // Compares two logs, and puts the difference in context. Any trouble becomes the verdict.
-Outcome compare_runs(const Path& a, const Path& b, const ReadOptions& options,
+Outcome compare_runs(const Path& a, const Path& b, const ReadOptions& options, const LayoutOptions& layout,
                      const OnProgress& on_progress) {
-  LogDiff diff = diff_logs(a, b, options, [&](double done) {
+  const auto go_on = [&](double done) {
     throw_if_interrupted();
     if (on_progress) on_progress(done);
-  });
+  };
+  LogDiff diff = diff_logs(a, b, options, go_on, layout);
   Outcome outcome;
+  if (!layout.common_fields && is_failure(diff.finding.verdict) &&
+      (diff.finding.has_other_layout() || inputs_have_other_layout(diff.finding))) {
+    Finding shared = diff_logs(a, b, options, go_on, {true, layout.declared}).finding;
+    if (shared.coverage && take_layout_from(shared, diff.finding)) outcome.shared = std::move(shared);
+  }
   outcome.recording = to_utf8(a);
   outcome.diff = {to_utf8(b), diff.final_rejoin};
-  if (diff.finding.verdict == Verdict::diverged)
+  outcome.diff->declared = layout.declared;
+  if (diff.finding.verdict == Verdict::diverged && !outcome.shared)
     outcome.notes.emplace_back("the inputs are the same up to there, so the simulation itself diverged");
   note_what_follows(diff, outcome.notes);
   outcome.finding = std::move(diff.finding);
@@ -85,7 +100,7 @@ Outcome compare_runs(const Path& a, const Path& b, const ReadOptions& options,
     if (outcome.finding.verdict == Verdict::length_differs) outcome.log->inputs.clear();
     try {
       LogReader other(b, options);
-      look_at_time(log, other, diff.state_step, outcome);
+      if (!outcome.shared) look_at_time(log, other, diff.state_step, outcome);
     } catch (const Error& error) {
       outcome.finding.warn(fmt::format("the values could not be followed: {}", error.what()));
     }
@@ -94,9 +109,9 @@ Outcome compare_runs(const Path& a, const Path& b, const ReadOptions& options,
   return outcome;
 }
 
-Outcome compare_pair(const LogPair& pair, const ReadOptions& read, bool with_plots,
-                     const OnProgress& on_progress) {
-  Outcome outcome = compare_runs(pair.expected, pair.actual, read, on_progress);
+Outcome compare_pair(const LogPair& pair, const ReadOptions& read, const LayoutOptions& layout,
+                     bool with_plots, const OnProgress& on_progress) {
+  Outcome outcome = compare_runs(pair.expected, pair.actual, read, layout, on_progress);
   DiffFacts& diff = *outcome.diff;
   diff.odd_one_out = !pair.majority.empty() && !is_unjudged(outcome.finding.verdict);
   if (diff.odd_one_out)
@@ -115,12 +130,14 @@ void define_diff(Command& command) {
   struct Arguments {
     std::vector<Path> places;
     ReadOptions read;
+    LayoutOptions layout;
     Reporter reporter;
   };
   const auto given = std::make_shared<Arguments>();
   command.paths("logs",
                 "The expected run and the actual one; or two folders; or more logs, to find the odd one",
                 given->places);
+  add_layout_options(command, given->layout);
   given->reporter.add_options(command);
   command.read_limits(given->read);
   command.examples(
@@ -128,9 +145,9 @@ void define_diff(Command& command) {
       "  steplog diff --json before/ after/\n"
       "  steplog diff player1.steplog player2.steplog player3.steplog");
   command.action([given] {
-    const std::vector<LogPair> pairs = pair_logs(given->places, given->read);
+    const std::vector<LogPair> pairs = pair_logs(given->places, given->read, given->layout);
     return given->reporter.run("comparing", pairs.size(), [&](std::size_t i, const OnProgress& on_progress) {
-      return compare_pair(pairs[i], given->read, given->reporter.writes_html(), on_progress);
+      return compare_pair(pairs[i], given->read, given->layout, given->reporter.writes_html(), on_progress);
     });
   });
 }

@@ -1,5 +1,6 @@
 #include "cli/check/pinned_runner.hpp"
 #include "cli/commands/verbs.hpp"
+#include "cli/console/layout_options.hpp"
 #include "cli/console/reporter.hpp"
 #include "cli/corpus/corpus.hpp"
 #include "cli/files/output.hpp"
@@ -7,6 +8,7 @@
 #include "cli/logs/log_summary.hpp"
 #include "cli/logs/repair.hpp"
 #include "cli/report/advice.hpp"
+#include "cli/report/layout_json.hpp"
 #include "cli/report/outcome.hpp"
 
 namespace steplog::cli {
@@ -15,7 +17,27 @@ namespace {
 struct RerecordOptions {
   Game game;
   bool dry_run = false;
+  bool if_equivalent = false;
 };
+
+// Says what the replay of the old log has shown.
+std::string what_changed(const Finding& finding) {
+  if (finding.verdict == Verdict::match) {
+    if (!finding.layout_changes.empty() && !finding.has_other_layout())
+      return "names only: every hash is as it was";
+    return finding.has_other_layout() ? "layout only: " + shared_fields_summary(finding)
+                                      : "every hash is as it was";
+  }
+  if (finding.verdict == Verdict::error) return "its hashes differ, and its behavior could not be compared";
+  // A game of release 1 cannot tell a new layout from a new behavior.
+  if (!finding.coverage && (!finding.step || finding.has_other_layout()))
+    return finding.step ? fmt::format("its hashes differ from step {} on", *finding.step)
+                        : "its hashes differ from the start";
+  if (!finding.step) return "behavior changed before the first step";
+  return finding.earliest_step
+             ? fmt::format("behavior changed in steps {} to {}", *finding.earliest_step, *finding.step)
+             : fmt::format("behavior changed at step {}", *finding.step);
+}
 
 // Two plain runs within one second often agree by luck, so one also gets other clocks and other memory.
 std::optional<Finding> failure_to_repeat(const Game& game, const Path& log) {
@@ -42,8 +64,13 @@ Outcome renew(const Path& recording, const Output& output, const RerecordOptions
   if (before.end_index() == before.first_index) reject(fmt::format("{}: holds no steps", to_utf8(recording)));
 
   const TempFolder folder;
-  Replay replay(options.game, recording);
-  replay.request().watch.assign(before.watched.begin(), before.watched.end());
+  Game game = options.game;
+  game.layout.common_fields = true;
+  Replay replay(game, recording);
+  for (const std::string& path : before.watched) {
+    const auto renamed = game.layout.declared.renamed.find(path);
+    replay.request().watch.push_back(renamed != game.layout.declared.renamed.end() ? renamed->second : path);
+  }
   GameRun run = replay.with_stack()
                     .until(before.end_index())
                     .with_progress(before.first_index, before.end_index(), on_progress)
@@ -51,7 +78,9 @@ Outcome renew(const Path& recording, const Output& output, const RerecordOptions
   const bool got_through = run.reply.final && run.reply.next_index == before.end_index();
   Outcome outcome = outcome_of(std::move(run), LogReader(recording));
   Finding& finding = outcome.finding;
-  if (is_unjudged(finding.verdict)) return outcome;
+  const bool is_undecided = finding.coverage && finding.coverage->is_undecided;
+  if (is_unjudged(finding.verdict) && !is_undecided) return outcome;
+  if (is_undecided) finding.warn(finding.message);
   if (outcome.death || !got_through) {
     finding.verdict = outcome.death && outcome.death->is_crash()  ? Verdict::crashed
                       : outcome.death && outcome.death->is_hang() ? Verdict::timed_out
@@ -60,7 +89,15 @@ Outcome renew(const Path& recording, const Output& output, const RerecordOptions
         fmt::format("not renewed, since the game did not get through its inputs: {}", finding.message);
     return outcome;
   }
-  if (std::optional<Finding> failure = failure_to_repeat(options.game, folder / "new.steplog")) {
+  std::string change = what_changed(finding);
+  if (options.if_equivalent && (finding.verdict != Verdict::match || finding.hashes_checked == 0)) {
+    finding.message = "not renewed, since " +
+                      (finding.verdict == Verdict::match ? "it has no step with a hash to compare" : change);
+    if (!is_failure(finding.verdict)) finding.verdict = Verdict::start_differs;
+    return outcome;
+  }
+  game.layout = {};
+  if (std::optional<Finding> failure = failure_to_repeat(game, folder / "new.steplog")) {
     finding = std::move(*failure);
     // A game that fails as it ends, as under a leak checker, has repeated every step.
     const bool repeats = finding.verdict == Verdict::crashed &&
@@ -72,11 +109,7 @@ Outcome renew(const Path& recording, const Output& output, const RerecordOptions
   }
 
   const bool was_cut = before.ending.verdict != Verdict::match;
-  outcome.renewed = finding.verdict != Verdict::match || was_cut;
-  std::string change = finding.verdict == Verdict::match ? "every hash is as it was"
-                       : finding.step                    ? fmt::format("its hashes differ from step {} on",
-                                                                       finding.earliest_step.value_or(*finding.step))
-                                                         : "its hashes differ from the start";
+  outcome.renewed = finding.verdict != Verdict::match || was_cut || !finding.layout_changes.empty();
   if (was_cut) change += "; it was cut short, and now runs to the end of its inputs";
   const LogSummary after = summarize_log(folder / "new.steplog");
   for (const auto& [name, count] : before.captures) {
@@ -129,9 +162,14 @@ void define_rerecord(Command& command) {
   command.game(given->options.game);
   command.output(given->output, Need::optional);
   command.flag("--dry-run", "Only say what has changed", given->options.dry_run);
+  command.flag("--if-equivalent",
+               "Renew only the logs whose shared fields match, and exit with 1 if any does not",
+               given->options.if_equivalent);
+  add_declaration_options(command, given->options.game.layout.declared);
   given->reporter.add_options(command);
   command.examples(
       "  steplog rerecord --game ./pong --dry-run recordings/\n"
+      "  steplog rerecord --game ./pong --if-equivalent --rename 'input.fire=input.shoot' recordings/\n"
       "  steplog rerecord --game ./pong old.steplog -o new.steplog");
   command.action([given] {
     const std::vector<Path> recordings = find_recordings(given->places);

@@ -1,6 +1,7 @@
 #include "cli/verify/verify.hpp"
 
 #include "cli/commands/verbs.hpp"
+#include "cli/console/layout_options.hpp"
 #include "cli/console/reporter.hpp"
 #include "cli/corpus/corpus.hpp"
 #include "cli/verify/split.hpp"
@@ -22,6 +23,7 @@ void define_verify(Command& command) {
   command.game(given->options.game);
   command.reference(given->options.reference,
                     "A build that matches the log, to show both values of what differs");
+  add_layout_options(command, given->options.game.layout);
   command.flag("--bisect",
                "For git bisect run: exit with 125, to skip the commit, where the game cannot be judged",
                given->bisect);
@@ -33,6 +35,7 @@ void define_verify(Command& command) {
   command.examples(
       "  steplog verify --game ./pong bug.steplog\n"
       "  steplog verify --game ./pong --reference ./pong-1.4 bug.steplog\n"
+      "  steplog verify --game ./pong --common-fields recordings/\n"
       "  steplog verify --game 'qemu-aarch64 ./pong' --json recordings/");
   command.action([given] {
     VerifyOptions& options = given->options;

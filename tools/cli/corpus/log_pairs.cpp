@@ -27,7 +27,8 @@ std::vector<LogPair> pair_folders(const Path& a, const Path& b) {
 // of a group, except those that have matched another of the group in every step.
 class LogAgreement {
  public:
-  explicit LogAgreement(const ReadOptions& options) : options_(options) {}
+  LogAgreement(const ReadOptions& options, const LayoutOptions& layout)
+      : options_(options), layout_(layout) {}
 
   /// Returns the logs of `group` that differ from `log`.
   std::vector<Path> dissenters(const std::vector<Path>& group, const Path& log) {
@@ -42,21 +43,24 @@ class LogAgreement {
   bool agree(const Path& a, const Path& b) {
     const auto [known, is_new] = known_.try_emplace({a, b});
     if (!is_new) return known->second;
-    const Finding finding =
-        diff_logs(a, b, options_, [](double /*done*/) { throw_if_interrupted(); }).finding;
+    const Finding finding = diff_logs(
+                                a, b, options_, [](double /*done*/) { throw_if_interrupted(); }, layout_)
+                                .finding;
     if (finding.verdict == Verdict::match && finding.hashes_checked == finding.steps_checked &&
-        finding.warnings.empty())
+        finding.warnings.empty() && finding.layout_changes.empty())
       twins_.emplace(b, a);
     return known->second = steps_matched(finding.verdict);
   }
 
   const ReadOptions& options_;
+  const LayoutOptions& layout_;
   std::map<std::pair<Path, Path>, bool> known_;
   std::map<Path, Path> twins_;
 };
 
-std::vector<LogPair> pair_with_majority(const std::vector<Path>& logs, const ReadOptions& options) {
-  LogAgreement agreement(options);
+std::vector<LogPair> pair_with_majority(const std::vector<Path>& logs, const ReadOptions& options,
+                                        const LayoutOptions& layout) {
+  LogAgreement agreement(options, layout);
   const auto groups = group_by_agreement(
       logs,
       [&](const std::vector<Path>& group, const Path& log) {
@@ -80,7 +84,8 @@ std::vector<LogPair> pair_with_majority(const std::vector<Path>& logs, const Rea
 
 }  // namespace
 
-std::vector<LogPair> pair_logs(const std::vector<Path>& places, const ReadOptions& options) {
+std::vector<LogPair> pair_logs(const std::vector<Path>& places, const ReadOptions& options,
+                               const LayoutOptions& layout) {
   const auto folders = std::count_if(places.begin(), places.end(), [](const Path& place) {
     std::error_code ignored;
     return std::filesystem::is_directory(place, ignored);
@@ -90,7 +95,7 @@ std::vector<LogPair> pair_logs(const std::vector<Path>& places, const ReadOption
   // A log that is named twice has one vote.
   const std::vector<Path> logs = find_recordings(places);
   return logs.size() <= 2 ? std::vector<LogPair>{{logs.front(), logs.back(), ""}}
-                          : pair_with_majority(logs, options);
+                          : pair_with_majority(logs, options, layout);
 }
 
 }  // namespace steplog::cli

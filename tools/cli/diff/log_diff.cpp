@@ -1,50 +1,24 @@
 #include "cli/diff/log_diff.hpp"
 
+#include "cli/diff/input_diff.hpp"
 #include "compare/checkpoints.hpp"
-#include "compare/values.hpp"
+#include "layout/common_fields.hpp"
 
 namespace steplog::cli {
 namespace {
 
-std::vector<const Note*> captures_of(const Checkpoint& moment) {
-  std::vector<const Note*> captures;
-  for (const Note& note : moment.notes) {
-    if (note.kind == NoteKind::capture) captures.push_back(&note);
-  }
-  return captures;
-}
-
-// Adds how two inputs or captured values differ, under `root`. They are equal only bit for bit.
-void compare_inputs(const Value& a, const Value& b, const FieldPath& root, std::vector<Difference>& into) {
-  if (a == b) return;
-  Comparison found = compare(Tree(a).root(), Tree(b).root(), Nans::keep);
-  for (auto* list : {&found.hashed, &found.unhashed, &found.layout}) {
-    for (Difference& difference : *list) {
-      difference.path = root.followed_by(difference.path);
-      into.push_back(std::move(difference));
-    }
-  }
-}
-
-// What came from outside is input too. An unfinished step may lack the captures that it never reached.
-void compare_captures(const Checkpoint& a, const Checkpoint& b, bool both_whole,
-                      std::vector<Difference>& into) {
-  const std::vector<const Note*> x = captures_of(a);
-  const std::vector<const Note*> y = captures_of(b);
-  for (std::size_t i = 0; i < (both_whole ? std::max(x.size(), y.size()) : std::min(x.size(), y.size()));
-       ++i) {
-    if (i < x.size() && i < y.size() && x[i]->name == y[i]->name) {
-      compare_inputs(x[i]->value, y[i]->value, FieldPath("capture").member(x[i]->name), into);
-    } else {
-      return into.push_back({Change::capture, FieldPath((i < x.size() ? x[i] : y[i])->name), {}, {}});
-    }
-  }
-}
-
 class Differ {
  public:
-  Differ(LogReader& a, LogReader& b, LogDiff& result)
-      : a_(a), b_(b), result_(result), finding_(result.finding) {}
+  Differ(LogReader& a, LogReader& b, const LayoutOptions& layout, LogDiff& result)
+      : a_(a),
+        b_(b),
+        by_common_fields_(layout.common_fields),
+        inputs_(layout),
+        common_(a, layout.declared),
+        result_(result),
+        finding_(result.finding) {
+    if (by_common_fields_) finding_.coverage.emplace();
+  }
 
   void run(const OnProgress& on_progress) {
     compare_starts();
@@ -68,6 +42,10 @@ class Differ {
     while (a_.next(x) || b_.next(y)) {
     }
     conclude();
+    if (!by_common_fields_) return;
+    read_layout_of_b();
+    common_.conclude(finding_);
+    inputs_.add_changes(finding_);
   }
 
  private:
@@ -86,23 +64,25 @@ class Differ {
     const Checkpoint y = moment_before(b_);
     if (!x.hash || !y.hash) return;
     last_hash_ = x.hash;
-    if (x.hash == y.hash) {
-      if (a_.start().index == b_.start().index) compare_captures(x, y, first == 0, finding_.fields);
+    const Judgment judgment = judge(x, y, first);
+    if (judgment == Judgment::nothing_in_common) return;
+    if (judgment != Judgment::differs) {
+      if (a_.start().index == b_.start().index) inputs_.compare_captures(x, y, first == 0, finding_.fields);
       if (finding_.fields.empty()) return compare_unhashed(x, y, std::nullopt);
       finding_.verdict = Verdict::inputs_differ;
       finding_.message = "the runs captured different values before the first step";
       return;
     }
     finding_.verdict = Verdict::start_differs;
-    explain(x, y);
+    explain(x, y, first);
     result_.state_step = first;
   }
 
   void compare_step(const Entry& x, const Entry& y) {
     const std::uint64_t index = x.step.index;
     if (!failed() && (x.input != y.input || !x.notes.empty() || !y.notes.empty())) {
-      compare_inputs(x.input, y.input, FieldPath("input"), finding_.fields);
-      compare_captures(x, y, x.finished && y.finished, finding_.fields);
+      inputs_.compare(x.input, y.input, FieldPath("input"), finding_.fields);
+      inputs_.compare_captures(x, y, x.finished && y.finished, finding_.fields);
       if (!finding_.fields.empty()) {
         finding_.verdict = Verdict::inputs_differ;
         finding_.step = index;
@@ -111,17 +91,40 @@ class Differ {
       }
     }
     if (x.finished != y.finished && !only_one_finished_) only_one_finished_ = index;
-    if (!x.hash || !y.hash) {
+    const Judgment judgment = x.hash && y.hash ? judge(x, y, index + 1) : Judgment::unchecked;
+    if (judgment == Judgment::unchecked) {
       steps_without_hash_ += x.finished && y.finished ? 1 : 0;
-    } else if (x.hash != y.hash) {
+      if (x.hash && y.hash) ++uncomparable_steps_;
+    } else if (judgment == Judgment::differs) {
       states_differ(x, y);
-    } else {
+    } else if (judgment == Judgment::match) {
       states_equal(index, 1, *x.hash);
       if (!failed() && !x.notes.empty()) compare_unhashed(x, y, index);
     }
   }
 
+  void read_layout_of_b() {
+    if (!std::exchange(knows_layout_of_b_, true)) common_.look_at(b_);
+  }
+
+  Judgment compare_common_fields(const Checkpoint& x, const Checkpoint& y, std::uint64_t moment,
+                                 Finding& finding) {
+    read_layout_of_b();
+    return common_.compare(CheckpointView::of(x, a_.paths()),
+                           {*y.hash, y.state(), false, {b_.paths(), y.fingerprints}}, moment, finding);
+  }
+
+  Judgment judge(const Checkpoint& x, const Checkpoint& y, std::uint64_t moment) {
+    if (x.hash == y.hash) return Judgment::match;
+    if (!by_common_fields_) return Judgment::differs;
+    if (failed()) return result_.state_step ? Judgment::differs : Judgment::unchecked;
+    const Judgment judgment = compare_common_fields(x, y, moment, finding_);
+    if (judgment == Judgment::nothing_in_common) finding_.verdict = Verdict::error;
+    return judgment;
+  }
+
   void states_equal(std::uint64_t index, std::uint64_t steps, std::uint64_t first_hash) {
+    uncomparable_steps_ = 0;
     hash_changes_ = hash_changes_ || last_hash_.value_or(first_hash) != first_hash;
     last_hash_ = first_hash;
     if (!failed()) {
@@ -139,8 +142,9 @@ class Differ {
     if (failed()) return;
     finding_.verdict = Verdict::diverged;
     finding_.step = x.step.index;
-    if (steps_without_hash_ != 0) finding_.earliest_step = x.step.index - steps_without_hash_;
-    explain(x, y);
+    if (steps_without_hash_ != 0 && !finding_.earliest_step)
+      finding_.earliest_step = x.step.index - steps_without_hash_;
+    explain(x, y, x.step.index + 1);
   }
 
   void compare_unhashed(const Checkpoint& x, const Checkpoint& y, std::optional<std::uint64_t> step) {
@@ -148,8 +152,16 @@ class Differ {
       compare_unhashed_fields(*x.state(), *y.state(), step, finding_);
   }
 
-  void explain(const Checkpoint& x, const Checkpoint& y) {
-    compare_checkpoints(CheckpointView::of(x, a_.paths()), CheckpointView::of(y, b_.paths()), finding_);
+  void explain(const Checkpoint& x, const Checkpoint& y, std::uint64_t moment) {
+    finding_.expected_hash = x.hash;
+    finding_.actual_hash = y.hash;
+    if (!by_common_fields_) {
+      Finding shared;
+      compare_common_fields(x, y, moment, shared);
+      finding_.layout_changes = common_.changes();
+      compare_checkpoints(CheckpointView::of(x, a_.paths()), CheckpointView::of(y, b_.paths()), finding_);
+      keep_only_shared_fields(std::move(shared), finding_);
+    }
     describe_mismatch(finding_, a_.start().find(NoteKind::stages) != nullptr);
   }
 
@@ -170,6 +182,9 @@ class Differ {
       result_.a_is_at_fault = a_is_worse;
     } else if (failed()) {
       return;
+    } else if (uncomparable_steps_ != 0) {
+      finding_.verdict = Verdict::error;
+      finding_.message = uncomparable_tail_message(uncomparable_steps_);
     } else if (finding_.hashes_checked == 0 && (same_extent || a_.start().index != b_.start().index)) {
       finding_.verdict = ending.verdict == Verdict::match ? Verdict::error : ending.verdict;
       finding_.message = fmt::format(
@@ -193,9 +208,15 @@ class Differ {
 
   LogReader& a_;
   LogReader& b_;
+  const bool by_common_fields_;
+  InputDiff inputs_;
+  CommonFields common_;
+  bool knows_layout_of_b_ = false;
   LogDiff& result_;
   Finding& finding_;
   std::uint64_t steps_without_hash_ = 0;
+  /// Those among them that do have hashes, but none that the common fields could be held to.
+  std::uint64_t uncomparable_steps_ = 0;
   std::optional<std::uint64_t> only_one_finished_;
   std::optional<std::uint64_t> last_hash_;
   bool hash_changes_ = false;
@@ -203,7 +224,8 @@ class Differ {
 
 }  // namespace
 
-LogDiff diff_logs(const Path& a, const Path& b, const ReadOptions& options, const OnProgress& on_progress) {
+LogDiff diff_logs(const Path& a, const Path& b, const ReadOptions& options, const OnProgress& on_progress,
+                  const LayoutOptions& layout) {
   LogDiff result;
   std::string names;
   try {
@@ -222,7 +244,7 @@ LogDiff diff_logs(const Path& a, const Path& b, const ReadOptions& options, cons
       result.finding.message = fmt::format("A is of {}, and B is of {}", game(result.a), game(result.b));
       return result;
     }
-    Differ(first, second, result).run(on_progress);
+    Differ(first, second, layout, result).run(on_progress);
   } catch (const Error& error) {
     result.finding.verdict = error.code() == Errc::limit ? Verdict::damaged : verdict_for(error.code());
     result.finding.message = names + error.what();

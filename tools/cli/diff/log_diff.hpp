@@ -27,6 +27,6 @@ struct LogDiff {
 /// Compares two logs step by step, in constant memory. A file that cannot be read gives a verdict too.
 /// `on_progress` gets the fraction done now and then, and may throw to stop the work.
 LogDiff diff_logs(const Path& a, const Path& b, const ReadOptions& options = {},
-                  const OnProgress& on_progress = {});
+                  const OnProgress& on_progress = {}, const LayoutOptions& layout = {});
 
 }  // namespace steplog::cli

@@ -4,10 +4,20 @@
 
 namespace steplog::cli {
 
+std::string declaration_options(const Declarations& declared) {
+  std::string options;
+  for (const auto& [from, to] : declared.renamed) options += " --rename " + shell_word(cat(from, '=', to));
+  for (const std::string& path : declared.removed) options += " --removed " + shell_word(path);
+  return options;
+}
+
 std::string command_line(std::string_view verb, const Game& game, std::string_view recording) {
   const bool has_own_timeout = game.timeout_seconds != Game().timeout_seconds;
-  return fmt::format("steplog {} --game {}{} {}", verb, path_word(game.command),
-                     has_own_timeout ? " --timeout " + shortest(game.timeout_seconds) : "",
+  std::string options = has_own_timeout ? " --timeout " + shortest(game.timeout_seconds) : "";
+  const bool judges = verb == "verify" || verb == "debug";
+  if (judges && game.layout.common_fields) options += " --common-fields";
+  if (judges || verb == "rerecord") options += declaration_options(game.layout.declared);
+  return fmt::format("steplog {} --game {}{} {}", verb, path_word(game.command), options,
                      path_word(recording));
 }
 

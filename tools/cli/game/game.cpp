@@ -159,7 +159,8 @@ Request replay_request(const Path& log) {
   return request;
 }
 
-Launch prepare_launch(const Game& game, const Request& request, const Exchange& exchange) {
+Launch prepare_launch(const Game& game, Request request, const Exchange& exchange) {
+  request.layout = game.layout;
   FileSystem::real().create(exchange.request_path(), Existing::replace)->write(0, encode_message(request));
   return {split_command(game.command),
           {{request_variable, to_utf8(exchange.folder)}, {"STEPLOG_RECORD", {}}, {"STEPLOG_REPLAY", {}}},

@@ -16,6 +16,8 @@ struct Game {
   std::string command;
   /// How long it may go without finishing a step. 0 is for ever.
   double timeout_seconds = 60;
+  /// This goes with every request to it.
+  LayoutOptions layout{};
 };
 
 /// How a game died, or hung.
@@ -54,7 +56,7 @@ struct RunHooks {
 };
 
 /// A launch that hands the game the request in `exchange`, and nothing else that steplog would act on.
-Launch prepare_launch(const Game& game, const Request& request, const Exchange& exchange);
+Launch prepare_launch(const Game& game, Request request, const Exchange& exchange);
 
 /// A game process that is serving a request. It watches the game's progress to notice a hang, and turns the
 /// way that the process ended into a verdict. The process is killed when this object is destroyed.

@@ -32,6 +32,19 @@ std::string dump_around(std::string_view recording, std::uint64_t step) {
                      step - std::min(step, steps_back), step);
 }
 
+// Renewing a log whose shared fields differ would bless a regression.
+std::string advice_on_layout(const Outcome& outcome, const Game& game, const std::optional<Game>& reference) {
+  const std::string& log = outcome.recording;
+  if (outcome.shared && steps_matched(outcome.shared->verdict))
+    return command_line("rerecord", game, log) + " --if-equivalent";
+  if (outcome.shared) return command_line("verify", game, log) + " --common-fields";
+  if (!outcome.finding.coverage) return command_line("rerecord", game, log) + " --dry-run";
+  Game by_common_fields = game;
+  by_common_fields.layout.common_fields = true;
+  return command_line("debug", by_common_fields, log) +
+         (reference ? " --reference " + path_word(reference->command) : "");
+}
+
 // For the verdicts that are about the file, and not about the run.
 std::string advice_on_file(const Outcome& outcome, std::string_view recording) {
   const Verdict verdict = outcome.finding.verdict;
@@ -51,8 +64,8 @@ std::string advice_after_replay(std::string_view verb, const Outcome& outcome, c
     case Verdict::match: return "";
     case Verdict::diverged:
     case Verdict::start_differs:
-      if (!finding.layout.empty() || may_be_hashed_anew(finding))
-        return command_line("rerecord", game, log) + " --dry-run";
+      if (finding.has_other_layout()) return advice_on_layout(outcome, game, reference);
+      if (may_be_hashed_anew(finding)) return command_line("rerecord", game, log) + " --dry-run";
       if (!reference || !has_values(finding)) return command_line("check", game, log);
       return fmt::format("{} --reference {}", command_line("debug", game, log),
                          path_word(reference->command));
@@ -75,6 +88,10 @@ std::string advice_after_replay(std::string_view verb, const Outcome& outcome, c
 std::string advice_after_diff(const Outcome& outcome, std::string_view at_fault) {
   const Finding& finding = outcome.finding;
   const DiffFacts& diff = *outcome.diff;
+  if (outcome.shared) {
+    return fmt::format("{} {} --common-fields{}", command_line("diff", outcome.recording),
+                       path_word(diff.other), declaration_options(diff.declared));
+  }
   if (!diff.drifts.empty()) {
     return fmt::format("{} {} --field {}", command_line("plot", outcome.recording), path_word(diff.other),
                        shell_word(diff.drifts[0].path.text()));

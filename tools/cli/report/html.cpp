@@ -149,7 +149,13 @@ std::string output_block(const Json& result, const char* key) {
 
 std::string result_parts(const Json& result) {
   std::string html = part("Causes", cause_cards(result));
-  if (result.at("causes").empty()) html += part("Fields that differ", field_tree(result.at("fields")));
+  if (result.at("causes").empty()) {
+    html += part("Changes of layout", field_tree(result.value("layout", Json::array())));
+    html += part("Fields that differ", field_tree(differing_fields(result)));
+  }
+  if (const std::string compared = compared_fields(result); result.contains("layout") && !compared.empty())
+    html += part("Compared", tag("p", escape_markup(compared))) +
+            part("Not compared", field_tree(uncompared_fields(result)));
   html += part("Unhashed fields that differ", field_tree(result.value("unhashed", Json::array())));
   html += part("Over time", over_time(result)) + part("Frames", picture_row(result)) +
           part("Inputs up to the step", input_rows(result));
@@ -182,7 +188,8 @@ std::string html_report(const Json& report) {
   std::string sections;
   std::size_t number = 0;
   for (const Json& result : report.at("results")) {
-    const bool has_section = verdict_of(result) != Verdict::match || result.contains("pictures");
+    const bool has_section =
+        verdict_of(result) != Verdict::match || result.contains("pictures") || result.contains("layout");
     const std::string name = escape_markup(subject_of(result));
     if (has_section) sections += result_section(result, ++number);
     (has_section ? failing_rows : passing_rows) +=

@@ -40,6 +40,7 @@ struct DiffFacts {
   std::vector<Slip> slips{};
   std::vector<Drift> drifts{};
   bool odd_one_out = false;
+  Declarations declared{};
 };
 
 /// A source of nondeterminism that `check` has shown.
@@ -89,6 +90,8 @@ struct Outcome {
   std::optional<Header> actual;
   std::optional<Death> death;
 
+  /// If the layout has changed and `finding` is by all fields: what the common ones alone give.
+  std::optional<Finding> shared;
   std::optional<DiffFacts> diff;
   std::optional<CheckFacts> check;
   /// For `frames`, the name of the frame.

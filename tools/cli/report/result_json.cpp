@@ -5,6 +5,7 @@
 
 #include "cli/report/builds.hpp"
 #include "cli/report/difference_json.hpp"
+#include "cli/report/layout_json.hpp"
 #include "cli/report/plots.hpp"
 #include "cli/report/time_json.hpp"
 #include "run/describe_input.hpp"
@@ -16,10 +17,24 @@ Json or_null(const std::optional<std::uint64_t>& number) { return number ? to_js
 
 Json fields_json(const Finding& finding) {
   Json fields = Json::array();
-  for (const auto* list : {&finding.layout, &finding.fields}) {
-    for (const Difference& difference : *list) fields.push_back(difference_json(difference));
+  for (const Difference& difference : finding.layout) fields.push_back(difference_json(difference));
+  for (const LayoutChange& change : finding.layout_changes) {
+    const auto has_its_path = [&change](const Difference& field) { return field.path == change.path; };
+    if (!finding.coverage && !change.is_of_input && change.kind <= LayoutChange::Kind::type &&
+        std::none_of(finding.layout.begin(), finding.layout.end(), has_its_path))
+      fields.push_back(layout_change_json(change));
   }
+  for (const Difference& difference : finding.fields) fields.push_back(difference_json(difference));
   return fields;
+}
+
+void add_layout(const Outcome& outcome, Json& result) {
+  for (const LayoutChange& change : outcome.finding.layout_changes)
+    result["layout"].push_back(layout_change_json(change));
+  const Finding& shared = outcome.shared ? *outcome.shared : outcome.finding;
+  if (!shared.coverage) return;
+  result["common_fields"] = coverage_json(shared);
+  result["common_fields"]["fields"] = fields_json(shared);
 }
 
 Json unhashed_json(const Finding& finding) {
@@ -126,6 +141,7 @@ Json result_json(const Outcome& outcome) {
   if (finding.earliest_step && finding.step)
     result["step_range"] = {to_json(*finding.earliest_step), to_json(*finding.step)};
   if (!finding.stages.empty()) result["stages"] = finding.stages;
+  add_layout(outcome, result);
   if (diff) add_slips_and_drifts(*diff, result);
   if (finding.expected_hash) result["expected_hash"] = hex(*finding.expected_hash);
   if (finding.actual_hash) result["actual_hash"] = hex(*finding.actual_hash);

@@ -26,25 +26,38 @@ std::string table(std::string_view title, const Rows& rows, Style style) {
   return text;
 }
 
-std::string fields_text(const Json& result, Style style) {
-  const Json& fields = result.at("fields");
+Rows field_rows(const Json& fields, std::uint64_t unlisted = 0) {
   Rows rows;
   for (std::size_t i = 0; i < std::min(fields.size(), max_rows); ++i) {
     rows.emplace_back(plain(fields[i].at("path")), plain(fields[i].at("summary")));
   }
-  const std::uint64_t more =
-      fields.size() - rows.size() + whole_number(result.value("unlisted_fields", Json(0U))).value_or(0);
+  const std::uint64_t more = fields.size() - rows.size() + unlisted;
   if (more != 0) rows.emplace_back(fmt::format("and {} more", more), "");
+  return rows;
+}
+
+std::string layout_text(const Json& result, Style style) {
+  if (!result.contains("layout")) return "";
+  std::string text = table("changes of layout:", field_rows(result.at("layout")), style);
+  if (const std::string compared = compared_fields(result); !compared.empty())
+    text += fmt::format("  {}{}\n", style.dim("compared: "), compared);
+  return text + table("not compared:", field_rows(uncompared_fields(result)), style);
+}
+
+std::string fields_text(const Json& result, Style style) {
+  const Json fields = differing_fields(result);
+  Rows rows = field_rows(fields, whole_number(result.value("unlisted_fields", Json(0U))).value_or(0));
   const bool by_fingerprint = !fields.empty() && fields[0].at("change") == "fingerprint";
   if (by_fingerprint && rows.size() > 1 && FieldPath(rows[0].first).is_size()) {
     rows[0].second = "a list of another size changes all its fields too";
   }
-  if (fields.empty() && result.contains("actual_hash")) {
+  if (fields.empty() && result.contains("actual_hash") && !result.contains("layout")) {
     return fmt::format("  expected hash {}, actual {}; the log has nothing finer to name the field by\n",
                        plain(result.value("expected_hash", Json(""))), plain(result.at("actual_hash")));
   }
-  return table(by_fingerprint ? "fields that differ, by their fingerprints:" : "fields that differ:", rows,
-               style);
+  return table(fmt::format("{}fields that differ{}:", result.contains("layout") ? "shared " : "",
+                           by_fingerprint ? ", by their fingerprints" : ""),
+               rows, style);
 }
 
 std::string unhashed_text(const Json& result, Style style) {
@@ -169,6 +182,35 @@ std::string place_of_frame(const Json& frame) {
   return frame.at("line") == 0 ? "" : fmt::format("{}:{}", plain(frame.at("file")), plain(frame.at("line")));
 }
 
+Json differing_fields(const Json& result) {
+  if (!result.contains("layout")) return result.at("fields");
+  if (result.contains("common_fields")) return result.at("common_fields").at("fields");
+  Json fields = Json::array();
+  for (const Json& field : result.at("fields")) {
+    const Json& change = field.at("change");
+    if (change != "field-added" && change != "field-removed" && change != "type") fields.push_back(field);
+  }
+  return fields;
+}
+
+std::string compared_fields(const Json& result) {
+  constexpr std::size_t max_named = 8;
+  if (!result.contains("common_fields")) return "";
+  const Json& paths = result.at("common_fields").at("compared");
+  std::vector<std::string> named;
+  for (std::size_t i = 0; i < std::min(paths.size(), max_named); ++i) named.push_back(plain(paths.at(i)));
+  return fmt::format("{}{}", fmt::join(named, ", "),
+                     paths.size() > max_named ? fmt::format(" and {} more", paths.size() - max_named) : "");
+}
+
+Json uncompared_fields(const Json& result) {
+  Json fields = Json::array();
+  if (!result.contains("common_fields")) return fields;
+  for (const auto& item : result.at("common_fields").at("not_compared").items())
+    fields.push_back({{"path", item.key()}, {"summary", item.value()}});
+  return fields;
+}
+
 std::string_view label_of(const Json& result) {
   if (!result.contains("changed")) return to_string(verdict_of(result));
   return result.at("changed") == true ? "changed" : "unchanged";
@@ -195,6 +237,8 @@ std::string headline(const Json& result) {
     return fmt::format("{}, but {}{}", compared,
                        message.starts_with("incomplete") && !result.contains("other") ? "it is " : "",
                        message);
+  if (message.empty() && result.contains("layout") && result.contains("common_fields"))
+    return plain(result.at("common_fields").at("summary"));
   return message.empty() ? compared : message;
 }
 
@@ -204,7 +248,7 @@ std::string result_text(const Json& result, Style style) {
   std::string text =
       fmt::format("{}  {}: {}\n", style.paint(color, label_of(result)), subject_of(result), headline(result));
   if (result.at("causes").empty()) {
-    text += fields_text(result, style);
+    text += layout_text(result, style) + fields_text(result, style);
     for (const std::string& line : time_summaries(result)) text += fmt::format("  {}\n", style.bold(line));
     if (verdict != Verdict::match) text += unhashed_text(result, style) + inputs_text(result, style);
     if (verdict == Verdict::match || is_failure(verdict)) text += builds_text(result, style);

@@ -96,6 +96,10 @@ Outcome verify_split(const Path& recording, const VerifyOptions& options, unsign
                     split->finding.unhashed[0].difference.path.shown()));
   }
   if (segments_match || whole.finding.verdict != Verdict::match) return whole;
+  if (!whole.finding.layout_changes.empty()) {
+    whole.notes.emplace_back("it was not split, since its keyframes have another layout than the game's");
+    return whole;
+  }
   if (!split) {
     whole.notes.emplace_back(
         "it was not split: that needs a finished log with keyframes, and a game that can load");

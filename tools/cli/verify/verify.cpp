@@ -7,7 +7,10 @@
 #include "cli/logs/repair.hpp"
 #include "cli/plot/field_series.hpp"
 #include "cli/report/advice.hpp"
+#include "cli/report/layout_json.hpp"
 #include "compare/checkpoints.hpp"
+#include "compare/values.hpp"
+#include "layout/projector.hpp"
 
 namespace steplog::cli {
 namespace {
@@ -17,18 +20,66 @@ bool is_state_mismatch(const Finding& finding) {
          finding.actual_hash;
 }
 
-void add_reference_values(const Replay& reference, const Value& actual, Outcome& outcome) {
-  Finding& finding = outcome.finding;
-  const Reply reply = reference.state_before(finding.step ? *finding.step + 1 : outcome.log->first_index);
+// The reference is judged as the game is, so it may have a third layout. The declarations are not about it.
+Replay reference_replay(const Path& recording, const VerifyOptions& options, bool by_common_fields) {
+  Game reference = *options.reference;
+  reference.layout.common_fields = by_common_fields;
+  return replay_in(reference, recording, options.read);
+}
+
+const Value& state_to_compare(const Reply& reply) {
+  return reply.state_as_logged.empty() ? reply.state : reply.state_as_logged;
+}
+
+void compare_shared_fields(const Value& expected, const Value& actual, Finding& finding) {
+  std::vector<FieldPath> left_out;
+  for (const LayoutChange& change : finding.layout_changes) {
+    if (finding.coverage->not_compared.contains(change.path.text())) left_out.push_back(change.path);
+  }
+  Comparison comparison = compare_as_data(Tree(without_fields(Tree(expected).root(), left_out)).root(),
+                                          Tree(without_fields(Tree(actual).root(), left_out)).root());
+  if (comparison.hashed.empty()) return;
+  finding.fields = std::move(comparison.hashed);
+  finding.unlisted_fields = comparison.unlisted;
+}
+
+void add_reference_values(const Path& recording, const VerifyOptions& options, const Value& actual,
+                          Finding& finding, Outcome& outcome) {
+  if (!options.reference || !is_state_mismatch(finding) || actual.empty()) return;
+  const Reply reply = reference_replay(recording, options, finding.coverage.has_value())
+                          .state_before(finding.step ? *finding.step + 1 : outcome.log->first_index);
   if (reply.finding.verdict != Verdict::match || reply.state.empty()) {
     outcome.notes.push_back(
         fmt::format("the reference build does not match the log either, so it has no values to give ({}: {})",
                     to_string(reply.finding.verdict), reply.finding.message));
     return;
   }
-  compare_states(reply.state, actual, finding);
+  if (finding.coverage && !finding.layout_changes.empty()) {
+    compare_shared_fields(state_to_compare(reply), actual, finding);
+  } else {
+    compare_states(reply.state, actual, finding);
+  }
   describe_mismatch(finding, !finding.stages.empty());
   outcome.notes.emplace_back("the reference build matches the log, and gave the expected values");
+}
+
+Value state_of(GameRun& run) {
+  return std::move(run.reply.finding.layout_changes.empty() || run.reply.state_as_logged.empty()
+                       ? run.reply.state
+                       : run.reply.state_as_logged);
+}
+
+// The verdict stays, but a second replay tells a harmless commit from one that also has a regression.
+void judge_shared_fields(const Path& recording, const VerifyOptions& options, Outcome& outcome) {
+  Game game = options.game;
+  game.layout.common_fields = true;
+  Replay replay = replay_in(game, recording, options.read);
+  if (options.reference) replay.with_state();
+  GameRun run = replay.run();
+  Finding& shared = run.reply.finding;
+  if (!shared.coverage) shared.coverage.emplace();
+  add_reference_values(recording, options, state_of(run), shared, outcome);
+  if (take_layout_from(shared, outcome.finding)) outcome.shared = std::move(shared);
 }
 
 // The game stops at the first difference, and so never sees damage that comes after it.
@@ -89,12 +140,19 @@ Outcome replay_and_explain(const Path& recording, const VerifyOptions& options,
   if (options.reference) replay.with_state();
   if (options.with_stack) replay.with_stack();
   GameRun run = options.failed_runs.empty() ? replay.run() : run_and_record(replay, folder / "run");
-  const Value actual = std::move(run.reply.state);
+  const Value actual = state_of(run);
   Outcome outcome = outcome_of(std::move(run), log);
   add_context(log, outcome);
-  if (options.reference && is_state_mismatch(outcome.finding) && !actual.empty()) {
-    add_reference_values(replay_in(*options.reference, recording, options.read), actual, outcome);
+  Finding& finding = outcome.finding;
+  if (!finding.coverage && !finding.layout_changes.empty() && finding.has_other_layout()) {
+    judge_shared_fields(recording, options, outcome);
+  } else {
+    add_reference_values(recording, options, actual, finding, outcome);
   }
+  if (options.game.layout.common_fields && is_state_mismatch(finding) && !finding.coverage)
+    finding.warn(
+        "this verdict is by all fields: the game was built with steplog 1, which cannot compare common "
+        "fields");
   if (!is_failure(outcome.finding.verdict)) return outcome;
   keep_run(folder / "run", options.failed_runs, outcome);
   look_for_damage(log, outcome);

@@ -142,6 +142,7 @@ class ContainerSaver : public HolderSaver<Derived> {
     const Items& items = *static_cast<const Items*>(object);
     ar.on_count(items.size());
     if (!ar.walks_unordered()) return;
+    ar.on_framing(Framing::ranked);
     Ranking& ranking = ar.memory().rankings.take();
     Ranking::Filler filler = ranking.begin(items.size());
     for (const auto& item : items) filler.add(rank_of(key_of<kind, Items>(item)), std::addressof(item));

@@ -26,6 +26,13 @@ class Encoder : public Saver<Encoder> {
   /// From now on, lists where each number that is encoded lies in memory.
   void note_addresses(std::vector<const void*>& into) { addresses_ = &into; }
 
+  /// From now on, makes framed values. Labels would change the shape on most steps, so they can be left out.
+  void note_framing(bool with_labels) {
+    notes_framing_ = true;
+    may_take_labels_ = with_labels;
+  }
+  [[nodiscard]] bool notes_framing() const { return notes_framing_; }
+
   /// For a value that has no C++ type: `walk` calls the functions below itself.
   template <class Walk>
   void build(Value& into, const Walk& walk) {
@@ -39,6 +46,19 @@ class Encoder : public Saver<Encoder> {
 
   void on_token(Tag tag) { shape_.put(tag); }
   void on_mark(Mark mark) { put_mark(shape_, mark); }
+  void on_framing(Framing framing) {
+    if (notes_framing_) on_mark(Mark{framing_mark + static_cast<std::uint8_t>(framing)});
+  }
+  void on_hashed_byte(std::uint8_t byte) {
+    if (notes_framing_) on_mark(Mark{hashed_byte_mark + byte});
+  }
+  void on_count(std::size_t /*count*/) { on_framing(Framing::counted); }
+  void on_present() { on_hashed_byte(1); }
+  template <class Walk>
+  void on_shared(const Walk& walk) {
+    on_framing(Framing::shared);
+    walk();
+  }
   template <class Enum>
   void on_enum() {
     if (takes_labels_) on_labels(enum_labels<Enum>());
@@ -166,6 +186,11 @@ class Encoder : public Saver<Encoder> {
 
   /// A member that is encoded already.
   void on_encoded_member(const char* name, const Value& value);
+  /// Any node that is encoded already, without its name.
+  void on_encoded(ByteSpan tokens, ByteSpan data) {
+    shape_.append(tokens);
+    data_.append(data);
+  }
   void on_null() {
     on_token(Tag::null);
     data_.put(std::uint8_t{0});
@@ -174,7 +199,11 @@ class Encoder : public Saver<Encoder> {
     on_token(Tag::same_as);
     data_.put(number);
   }
-  Nothing begin_derived(const char* name) { return begin_choice(name); }
+  Nothing begin_choice(std::string_view label);
+  Nothing begin_derived(const char* name) {
+    on_framing(Framing::derived);
+    return begin_choice(name);
+  }
   Nothing begin_alternative(std::uint32_t index, std::string_view label);
   void end_choice(const Nothing& /*choice*/) { --depth_; }
 
@@ -209,7 +238,6 @@ class Encoder : public Saver<Encoder> {
   void end_run();
   void close_items();
   void note_address(const void* number);
-  Nothing begin_choice(std::string_view label);
 
   void descend(Tag tag) {
     if (++depth_ > max_nesting) throw_nests_too_deeply();
@@ -248,6 +276,8 @@ class Encoder : public Saver<Encoder> {
   std::unordered_map<std::uint64_t, std::size_t> later_forms_;
   std::uint64_t lists_begun_ = 0;
   std::vector<const void*>* addresses_ = nullptr;
+  bool notes_framing_ = false;
+  bool may_take_labels_ = true;
   bool takes_labels_ = false;
   /// The labels that go before the value, and the enums that are among them.
   Buffer labels_;

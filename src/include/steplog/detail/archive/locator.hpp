@@ -115,10 +115,12 @@ class Locator : public Saver<Locator> {
   struct Scope {
     std::uint64_t identity;
     std::size_t first_count;
+    std::size_t event;
   };
   struct Collection {
     std::uint64_t identity;
     std::size_t outer_scopes;
+    std::size_t event;
     std::vector<std::uint64_t> rising{};
     std::uint64_t repeats = 0;
     std::unordered_map<std::uint64_t, std::uint64_t> counts{};
@@ -137,7 +139,7 @@ class Locator : public Saver<Locator> {
     return false;
   }
 
-  std::uint64_t next_identity(TargetKey counted, std::uint64_t salt);
+  std::uint64_t next_identity(TargetKey counted);
   void enter_scope(std::uint64_t identity);
   void leave_scope();
   void descend();

@@ -53,6 +53,7 @@ class SaverEvents : public ArchiveCalls<Derived, true> {
   void on_present() {}
   /// A byte that goes into the hash alone, to tell values apart that would have the same bytes.
   void on_hashed_byte(std::uint8_t /*byte*/) {}
+  void on_framing(Framing /*framing*/) {}
 
   // Single values.
   template <class T>

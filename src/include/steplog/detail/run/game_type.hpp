@@ -28,7 +28,7 @@ struct GameType {
   Options (*options)();
   InspectBuild inspect;
   bool can_draw;
-  std::unique_ptr<AnyGame> (*create)(std::uint64_t seed);
+  std::unique_ptr<AnyGame> (*create)(std::uint64_t seed, const Tags& tags);
 };
 
 template <class Game>
@@ -41,9 +41,15 @@ concept Draws = DrawsWithView<Game> || requires(Game& game, Image& image) {
 };
 
 template <class Game>
+concept ReadsTags = requires(std::uint64_t seed, const Tags& tags) {
+  Game(seed, tags);
+};
+
+template <class Game>
 class GameInstance final : public AnyGame {
  public:
-  explicit GameInstance(std::uint64_t seed) : game_(seed) {}
+  GameInstance(std::uint64_t seed, const Tags& tags) requires ReadsTags<Game> : game_(seed, tags) {}
+  GameInstance(std::uint64_t seed, const Tags& /*tags*/) : game_(seed) {}
 
   StateRef state() override { return StateRef::loadable(game_); }
   InputRef input() override { return InputRef::to(input_); }
@@ -77,8 +83,8 @@ GameType game_type(InspectBuild inspect) {
     if constexpr (requires { Game::configure(made); }) Game::configure(made);
     return made;
   };
-  const auto create = [](std::uint64_t seed) -> std::unique_ptr<AnyGame> {
-    return std::make_unique<GameInstance<Game>>(seed);
+  const auto create = [](std::uint64_t seed, const Tags& tags) -> std::unique_ptr<AnyGame> {
+    return std::make_unique<GameInstance<Game>>(seed, tags);
   };
   return {options, inspect, Draws<Game>, create};
 }

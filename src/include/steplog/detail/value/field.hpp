@@ -95,6 +95,9 @@ inline Field key_of_entry(const Field& map, const Field& entry) {
   return map.node().mark == Mark::keyed ? entry.first().first() : entry.first();
 }
 
+/// Appends to a shape the labels that the numbers in `field` need. The node that they hold for must follow.
+void put_labels_of(const Field& field, Buffer& shape);
+
 /// Whether two fields have the same types, names within, and bits.
 inline bool identical(const Field& a, const Field& b) {
   return same_bytes(a.node().tokens, b.node().tokens) && same_bytes(a.bytes(), b.bytes());

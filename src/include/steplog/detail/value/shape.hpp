@@ -18,6 +18,12 @@ struct Node {
   bool enumeration = false;
   /// Whether it, or a node within it, is a number that may have a label.
   bool holds_labelled = false;
+  /// Whether a node within it is unhashed, or has framing.
+  bool holds_unhashed = false;
+  bool holds_framing = false;
+  /// In a framed value: each Framing that holds, and the bytes that the hash takes in before those.
+  std::uint8_t framing = 0;
+  std::string hashed_bytes;
   /// It is `none` unless the node is one that the mark is meant for, and is the first of its kind for a
   /// pointer or an enum. `minimal_version` has the mark as it was written.
   Mark mark = Mark::none;
@@ -37,6 +43,9 @@ struct Node {
   /// The members of a structure, the forms of a list's elements, or the one node in an array or a choice.
   std::vector<Node> children;
   std::vector<std::uint32_t> versions;
+
+  [[nodiscard]] bool has(Framing kind) const { return (framing & static_cast<std::uint8_t>(kind)) != 0; }
+  [[nodiscard]] bool is_framed() const { return framing != 0 || !hashed_bytes.empty(); }
 };
 
 /// A parsed shape. Throws `Errc::damaged`, or `Errc::limit` if it is too deep or too large.

@@ -60,6 +60,19 @@ enum class Mark : std::uint32_t {
 };
 inline constexpr std::uint32_t reference_marks = 0x100;
 
+/// What the hash takes in for a node besides its data, which a saved value does not tell. A framed value has
+/// these as marks, so that its hash can be worked out after its fields were rearranged. No log holds one.
+enum class Framing : std::uint8_t {
+  counted = 1,     ///< Its size comes first.
+  terminated = 2,  ///< A 1 comes before each element, and a 0 after the last.
+  derived = 4,     ///< A 3 and the name of its type come first.
+  shared = 8,      ///< It is a shared object, and takes the next number.
+  ranked = 16,     ///< It is an unordered container, whose elements are sorted by `rank_of` their keys.
+};
+/// The low byte of such a mark is a byte that the hash takes in first, or a Framing.
+inline constexpr std::uint32_t hashed_byte_mark = 0xfd000000;
+inline constexpr std::uint32_t framing_mark = 0xfd000100;
+
 /// The identities that stand for no object.
 inline constexpr std::uint64_t null_identity = 0;
 inline constexpr std::uint64_t outside_identity = 1;

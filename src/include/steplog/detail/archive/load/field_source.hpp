@@ -14,7 +14,7 @@ enum class Fit {
   by_position,  ///< The same fields in order, whatever they are called now.
   recorded,     ///< A new field keeps its default; a field that is gone must have been zero.
   script,       ///< A field left out keeps its default; an unknown field is an error.
-  tolerant,     ///< Between versions of steplog: fields may be missing or unknown.
+  tolerant,     ///< A new field keeps its default, and a field that is gone is passed over.
   flat,         ///< The same fields in order, however they are nested, as in Cereal's binary archive.
 };
 
@@ -28,6 +28,7 @@ class FieldSource {
  public:
   /// `budget_bytes` bounds the memory that containers and pointers may take.
   void begin(const Field& root, Fit fit, std::uint64_t budget_bytes);
+  [[nodiscard]] Fit fit() const { return fit_; }
   /// Whether the value keeps the members that `cereal::defer` put off in lists. Release 1 kept each in its
   /// place.
   [[nodiscard]] bool has_deferments();

@@ -38,15 +38,23 @@ class Loader : public ArchiveCalls<Loader, false> {
       value(whole.value_or(root), item);
       load_last_deferments(root);
     } catch (const cereal::Exception& error) {
+      abandon_pointers(state);
       source_.fail(root, error.what());
+    } catch (...) {
+      abandon_pointers(state);
+      throw;
     }
-    if (!identities_.empty()) restore_pointers(root, state);
+    if (!pointers_.empty()) restore_pointers(root, state);
     forget_objects();
   }
 
+  /// From now on, finds the target of a pointer by its path. That is slower, but a change of layout may have
+  /// given the target another identity.
+  void follow_paths() { follows_paths_ = true; }
+
   void serializeDeferments();
   FieldSource& source() { return source_; }
-  /// Makes the pointer at `pointer` null until the whole state is loaded, and its target is known.
+  /// The pointer at `pointer` gets its target only once the whole state is loaded.
   void load_reference(const Field& field, void* pointer);
   void begin_unhashed() { ++unhashed_depth_; }
   void end_unhashed() { --unhashed_depth_; }
@@ -138,6 +146,7 @@ class Loader : public ArchiveCalls<Loader, false> {
   static std::optional<Field> added_to_root(const Field& root, const char* name);
   void forget_objects();
   void restore_pointers(const Field& root, const Root& state);
+  void abandon_pointers(const Root& state);
   Deferments& deferments() { return unhashed_depth_ == 0 ? deferments_ : unhashed_deferments_; }
   void load_deferments(const std::optional<Field>& list, Deferments& deferments);
   void load_last_deferments(const Field& root);
@@ -349,8 +358,9 @@ class Loader : public ArchiveCalls<Loader, false> {
   std::size_t unhashed_depth_ = 0;
   Deferments deferments_;
   Deferments unhashed_deferments_;
-  /// For each pointer that was loaded, the identity of its target.
-  std::vector<std::uint64_t> identities_;
+  /// The pointers that were loaded, in the order of the walk.
+  std::vector<SavedPointer> pointers_;
+  bool follows_paths_ = false;
   /// What the deferment that is about to run loads from.
   Field deferred_field_;
 };

@@ -1,0 +1,106 @@
+#include "layout/members.hpp"
+
+#include <algorithm>
+
+namespace steplog::detail {
+namespace {
+
+bool has_same_type(const StateLayout* log, const StateLayout* game) {
+  return !log->is_described() || !game->is_described() || log->only_tag() == game->only_tag();
+}
+
+bool is_struct(const StateLayout& field) {
+  return !field.members.empty() && field.mark != Mark::dynamic && field.cases.empty();
+}
+
+void add_leaves(const StateLayout& field, Members& into) {
+  if (!is_struct(field)) return into.push_back(&field);
+  for (const StateLayout& member : field.members) add_leaves(member, into);
+}
+
+Members leaves_of(const Members& fields) {
+  Members leaves;
+  for (const StateLayout* field : fields) add_leaves(*field, leaves);
+  return leaves;
+}
+
+MemberPairs side_by_side(const Members& log, const Members& game) {
+  MemberPairs pairs;
+  for (std::size_t i = 0; i < log.size(); ++i) pairs.emplace_back(log[i], game[i]);
+  return pairs;
+}
+
+class AlignmentFinder {
+ public:
+  AlignmentFinder(const Members& log, const Members& game) : log_(log), game_(game) {}
+
+  // Those that keep every type are looked for first, so that the limits do not crowd them out.
+  std::vector<MemberPairs> find() {
+    for (std::size_t changed_types = 0; changed_types <= max_changed_types; ++changed_types) {
+      tries_left_ = max_tries;
+      extend(0, 0, changed_types);
+    }
+    return std::move(found_);
+  }
+
+ private:
+  static constexpr std::size_t max_found = 512;
+  static constexpr std::size_t max_tries = 100'000;
+  static constexpr std::size_t max_changed_types = 3;
+
+  void extend(std::size_t i, std::size_t j, std::size_t changed_types) {
+    if (found_.size() == max_found || tries_left_ == 0) return;
+    --tries_left_;
+    if (i == log_.size() || j == game_.size()) {
+      if (changed_types == 0) found_.push_back(pairs_);
+      return;
+    }
+    const std::size_t cost = has_same_type(log_[i], game_[j]) ? 0 : 1;
+    if (cost <= changed_types && log_[i]->is_like(*game_[j])) {
+      pairs_.emplace_back(log_[i], game_[j]);
+      extend(i + 1, j + 1, changed_types - cost);
+      pairs_.pop_back();
+    }
+    if (log_.size() - i > game_.size() - j) extend(i + 1, j, changed_types);
+    if (log_.size() - i < game_.size() - j) extend(i, j + 1, changed_types);
+  }
+
+  const Members& log_;
+  const Members& game_;
+  MemberPairs pairs_;
+  std::vector<MemberPairs> found_;
+  std::size_t tries_left_ = 0;
+};
+
+}  // namespace
+
+bool have_same_types(const Members& log, const Members& game) {
+  return std::equal(log.begin(), log.end(), game.begin(), game.end(), has_same_type);
+}
+
+std::vector<MemberPairs> alignments(const Members& log, const Members& game) {
+  // More members than this are the elements of a list, which the game's code gives one by one.
+  constexpr std::size_t max_members = 256;
+  if (std::max(log.size(), game.size()) > max_members) return {};
+  return AlignmentFinder(log, game).find();
+}
+
+MemberPairs pair_in_place(const Members& log, const Members& game) {
+  const auto is_renamed = [](const StateLayout* old_field, const StateLayout* new_field) {
+    return share_a_name(*old_field, *new_field) ||
+           have_same_types(leaves_of({old_field}), leaves_of({new_field}));
+  };
+  if (have_same_types(log, game) && std::equal(log.begin(), log.end(), game.begin(), is_renamed))
+    return side_by_side(log, game);
+  const Members old_leaves = leaves_of(log);
+  const Members new_leaves = leaves_of(game);
+  return have_same_types(old_leaves, new_leaves) ? side_by_side(old_leaves, new_leaves) : MemberPairs();
+}
+
+bool share_a_name(const StateLayout& log, const StateLayout& game) {
+  return std::any_of(log.members.begin(), log.members.end(), [&game](const StateLayout& member) {
+    return !member.is_unnamed() && game.member(member.name) != nullptr;
+  });
+}
+
+}  // namespace steplog::detail

@@ -1,0 +1,96 @@
+#include "session/replay/first_state.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "layout/declarations.hpp"
+#include "layout/field_map.hpp"
+
+namespace steplog::detail {
+namespace {
+
+// Returns nothing if the state fits, and otherwise why it does not.
+std::optional<Error> try_loading(const Field& saved, CurrentState& state, Fit fit,
+                                 std::uint64_t max_snapshot_bytes) {
+  state.note_change();
+  Loader loader;
+  loader.follow_paths();
+  try {
+    state.ref().load(const_cast<void*>(state.ref().object), loader, saved, fit, 2 * max_snapshot_bytes);
+    return std::nullopt;
+  } catch (const Error& error) {
+    if (error.code() != Errc::layout_changed) throw;
+    return error;
+  }
+}
+
+bool try_in_order(const Field& saved, CurrentState& state, std::uint64_t max_snapshot_bytes) {
+  return !try_loading(saved, state, Fit::by_position, max_snapshot_bytes) ||
+         !try_loading(saved, state, Fit::flat, max_snapshot_bytes);
+}
+
+std::vector<LayoutChange> changes_since(const Field& saved, CurrentState& state) {
+  StateLayout logged;
+  StateLayout loaded;
+  logged.merge(saved.node(), 0);
+  loaded.merge(Shape(state.hashed_fields().shape).root(), 0);
+  return FieldMap(logged, loaded, {}, {}).changes;
+}
+
+std::string listed(const std::vector<std::string>& items) {
+  constexpr std::size_t max_listed = 8;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(items.size(), max_listed); ++i)
+    text += cat(i == 0 ? "" : ", ", items[i]);
+  return items.size() > max_listed ? cat(text, " and ", items.size() - max_listed, " more") : text;
+}
+
+std::optional<std::string> say_loaded_in_order(const std::vector<LayoutChange>& changes) {
+  std::vector<std::string> moves;
+  for (const LayoutChange& change : changes) {
+    if (change.kind == LayoutChange::Kind::renamed)
+      moves.push_back(cat(change.path.shown(), " into ", change.now));
+  }
+  if (moves.empty()) return std::nullopt;
+  return cat("the first state was loaded by the order of its fields, which put ", listed(moves),
+             "; if one of those is another field, declare the old one with --removed");
+}
+
+std::string say_loaded_by_name(const std::vector<LayoutChange>& changes) {
+  std::vector<std::string> added;
+  std::vector<std::string> removed;
+  for (const LayoutChange& change : changes) {
+    if (change.kind == LayoutChange::Kind::added || change.kind == LayoutChange::Kind::renamed)
+      added.push_back(change.kind == LayoutChange::Kind::added ? change.path.shown() : change.now);
+    if (change.kind == LayoutChange::Kind::removed || change.kind == LayoutChange::Kind::renamed)
+      removed.push_back(change.path.shown());
+  }
+  return cat("the first state was loaded by name, with any new fields at their defaults",
+             added.empty() ? "" : cat(" (", listed(added), ')'),
+             removed.empty() ? "" : ", and without " + listed(removed));
+}
+
+}  // namespace
+
+std::optional<std::string> load_first_state(const Value& saved, CurrentState& state,
+                                            const Declarations& declared, std::uint64_t max_snapshot_bytes) {
+  Tree tree(saved);
+  if (!declared_fields(tree.root().node(), {}, declared).empty())
+    tree = Tree(apply_declarations(tree.root(), {}, declared));
+  const Field root = tree.root();
+  if (!try_loading(root, state, Fit::exact, max_snapshot_bytes)) return std::nullopt;
+
+  const std::optional<Error> misfit = try_loading(root, state, Fit::tolerant, max_snapshot_bytes);
+  const auto is_rename = [](const LayoutChange& change) {
+    return change.kind == LayoutChange::Kind::renamed;
+  };
+  const std::vector<LayoutChange> changes = misfit ? std::vector<LayoutChange>() : changes_since(root, state);
+  if (std::all_of(changes.begin(), changes.end(), is_rename)) {
+    if (try_in_order(root, state, max_snapshot_bytes)) return say_loaded_in_order(changes_since(root, state));
+    if (misfit) throw Error(*misfit);
+    try_loading(root, state, Fit::tolerant, max_snapshot_bytes);
+  }
+  return say_loaded_by_name(changes);
+}
+
+}  // namespace steplog::detail
