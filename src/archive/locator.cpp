@@ -28,7 +28,10 @@ std::uint64_t entity_identity(std::uint64_t collection, std::uint64_t repeats, s
 }
 
 Locator::Locator(Targets::Table& table, bool with_paths)
-    : table_(table), with_paths_(with_paths), stack_floor_(lowest_safe_stack_address()), scopes_{{0, 0, TargetEvent::whole_state}} {}
+    : table_(table),
+      with_paths_(with_paths),
+      stack_floor_(lowest_safe_stack_address()),
+      scopes_{{0, 0, TargetEvent::whole_state}} {}
 
 // It goes through them in the order in which they are saved and loaded.
 void Locator::serializeDeferments() {
@@ -67,7 +70,9 @@ std::uint64_t Locator::next_identity(TargetKey counted) {
 }
 
 // If events are kept, the last one has given `identity`.
-void Locator::enter_scope(std::uint64_t identity) { scopes_.push_back({identity, counts_.size(), table_.events.size() - 1}); }
+void Locator::enter_scope(std::uint64_t identity) {
+  scopes_.push_back({identity, counts_.size(), table_.events.size() - 1});
+}
 
 void Locator::leave_scope() {
   counts_.resize(scopes_.back().first_count);
@@ -115,7 +120,8 @@ void Locator::begin_entity(std::uint64_t rank) {
   const bool is_first = scopes_.size() == collection.outer_scopes;
   if (!is_first) leave_scope();
   const std::uint64_t repeats = collection.count_repeats(rank);
-  if (table_.keeps_events) table_.events.push_back({TargetEvent::entity, collection.event, {}, repeats, rank});
+  if (table_.keeps_events)
+    table_.events.push_back({TargetEvent::entity, collection.event, {}, repeats, rank});
   enter_scope(entity_identity(collection.identity, repeats, rank));
 }
 

@@ -12,8 +12,8 @@ namespace {
 using Event = Targets::Table::Event;
 using WalkKey = std::vector<std::size_t>;
 
-// Returns where the old walk met `path`: for each list around it, the list's rank and the element's place, and then
-// its own rank. An element's place is that of the first event in it.
+// Returns where the old walk met `path`: for each list around it, the list's rank and the element's place,
+// and then its own rank. An element's place is that of the first event in it.
 std::optional<WalkKey> walk_key(const std::string& path, std::size_t event, const FieldRanks& ranks,
                                 std::map<std::string, std::size_t>& places) {
   WalkKey key;
@@ -40,7 +40,8 @@ void Targets::Table::renumber(const FieldRanks& ranks) {
     // An unhashed field is counted before its name is known.
     if (events[i].counted == Event::unhashed_field) {
       in_old_order.emplace_back(WalkKey(), i);
-    } else if (std::optional<WalkKey> key = walk_key(events[i].path, i, ranks, places)) in_old_order.emplace_back(std::move(*key), i);
+    } else if (std::optional<WalkKey> key = walk_key(events[i].path, i, ranks, places))
+      in_old_order.emplace_back(std::move(*key), i);
   }
   std::sort(in_old_order.begin(), in_old_order.end());
 
@@ -53,8 +54,9 @@ void Targets::Table::renumber(const FieldRanks& ranks) {
   identities.reserve(events.size());
   for (auto object = objects.begin(); const Event& event : events) {
     const std::uint64_t scope = event.scope != Event::whole_state ? identities[event.scope] : 0;
-    identities.push_back(event.counted == Event::entity ? entity_identity(scope, event.repeats, event.rank)
-                                                        : counted_identity(scope, numbers[identities.size()], event.counted));
+    identities.push_back(event.counted == Event::entity
+                             ? entity_identity(scope, event.repeats, event.rank)
+                             : counted_identity(scope, numbers[identities.size()], event.counted));
     if (event.counted > Event::unhashed_field) (object++)->identity = identities.back();
   }
 }

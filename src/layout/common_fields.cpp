@@ -92,7 +92,8 @@ Judgment CommonFields::compare(const CheckpointView& expected, const RunState& a
   return Judgment::match;
 }
 
-std::optional<FieldRanks> CommonFields::ranks(const CheckpointView& expected, const RunState& actual, std::uint64_t moment) {
+std::optional<FieldRanks> CommonFields::ranks(const CheckpointView& expected, const RunState& actual,
+                                              std::uint64_t moment) {
   read_log_layout();
   comparer_.note_actual(*actual.state, moment);
   if (!comparer_.map().has_moved_objects) return std::nullopt;

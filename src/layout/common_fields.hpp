@@ -42,11 +42,14 @@ class CommonFields {
   /// `finding`. Throws `Errc::damaged` or `Errc::limit` if a saved state cannot be read.
   Judgment compare(const CheckpointView& expected, const RunState& actual, std::uint64_t moment,
                    Finding& finding);
-  /// Tells it that the run can give its pointers the identities of the log's layout, and will when `ranks` says so.
+  /// Tells it that the run can give its pointers the identities of the log's layout, and will when `ranks`
+  /// says so.
   void expect_old_identities() { comparer_.change_choices().has_old_identities = true; }
-  /// Returns how the run is to number the targets of its pointers, if its own way does not match this checkpoint.
-  /// That is slow, so it is not asked for until it is needed. The arguments are those of `compare`.
-  std::optional<FieldRanks> ranks(const CheckpointView& expected, const RunState& actual, std::uint64_t moment);
+  /// Returns how the run is to number the targets of its pointers, if its own way does not match this
+  /// checkpoint. That is slow, so it is not asked for until it is needed. The arguments are those of
+  /// `compare`.
+  std::optional<FieldRanks> ranks(const CheckpointView& expected, const RunState& actual,
+                                  std::uint64_t moment);
   /// Returns the changes of layout that the run has shown so far.
   std::vector<LayoutChange> changes();
   /// Ends a finding of the whole run. It adds the changes, what was compared, and a warning for whatever

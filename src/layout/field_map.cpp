@@ -50,8 +50,8 @@ struct Structs {
   const StateLayout* game;
   /// The outermost struct of the game that is not behind a list or a choice. A field can move within that.
   const StateLayout& record;
-  /// If `game` is a case that only the table of paths shows, this is its choice. `log` then has the members of all
-  /// the cases together.
+  /// If `game` is a case that only the table of paths shows, this is its choice. `log` then has the members
+  /// of all the cases together.
   const StateLayout* choice = nullptr;
   /// Whether unnamed members that have no counterpart are data, as when a count precedes them.
   bool unnamed_are_data = false;
@@ -84,8 +84,7 @@ class Mapper {
     pair_types(made);
     const bool is_choice = !log.cases.empty() || !game.cases.empty();
     if (game.was(Tag::structure) || (!game.members.empty() && !is_choice))
-      pair_members(
-          {log, &game, record, is_choice && !log.was(Tag::structure) ? &game : nullptr}, made);
+      pair_members({log, &game, record, is_choice && !log.was(Tag::structure) ? &game : nullptr}, made);
     for (const StateLayout& held : game.cases) {
       const StateLayout* known = log.case_of(held.name);
       const bool has_only_table = known == nullptr && !log.was(Tag::structure);
@@ -112,9 +111,11 @@ class Mapper {
              field->only_tag() == Tag::array;
     };
     const auto has_lost_objects = [&](const auto& each) { return !is_number_or_text(each.first); };
-    map_.has_moved_objects = map_.has_moved_objects || !std::all_of(map_.added.begin(), map_.added.end(), is_number_or_text);
+    map_.has_moved_objects =
+        map_.has_moved_objects || !std::all_of(map_.added.begin(), map_.added.end(), is_number_or_text);
     map_.has_moved_objects = map_.has_moved_objects && !pointers_.empty();
-    if ((map_.has_moved_objects && !choices_.has_old_identities) || std::any_of(map_.left_out.begin(), map_.left_out.end(), has_lost_objects))
+    if ((map_.has_moved_objects && !choices_.has_old_identities) ||
+        std::any_of(map_.left_out.begin(), map_.left_out.end(), has_lost_objects))
       map_.doubted.insert(map_.doubted.end(), pointers_.begin(), pointers_.end());
   }
 

@@ -157,8 +157,28 @@ TEST_CASE_METHOD(Release, "debug stops a released game, and rerecord and plot re
   CHECK_HAS(
       must("steplog plot --csv --game 'old/toy wound=40' --field 'units[17].hp' --from 39 --to 40 a.steplog"),
       "39,40\n40,39\n");
-  CHECK_HAS(must("steplog rerecord --game 'old/toy wound=40' a.steplog"), "differ from step 40 on");
+  CHECK_HAS(must("steplog rerecord --game 'old/toy wound=40' a.steplog"), "behavior changed at step 40");
   verdict("verify --game 'new/toy wound=40' a.steplog", "match");
+}
+
+TEST_CASE_METHOD(Release,
+                 "a released game's logs are judged by common fields, which such a game cannot do itself") {
+  const std::string detail = GENERATE("hash", "fields", "full");
+  record("old/toy", "--random --steps 300 --keyframe-every 64 --detail " + detail);
+  must("steplog trim a.steplog --from 100 --game old/toy -o late.steplog");
+  for (const char* log : {"a.steplog", "late.steplog"}) {
+    verdict(cat("verify --common-fields --game 'new/toy extra=1' ", log), "match");
+    const Json wounded =
+        verdict(cat("verify --common-fields --game 'new/toy extra=1 wound=140' --reference old/toy ", log),
+                "diverged");
+    CHECK(wounded.at("step") == 140);
+    CHECK(paths_of(wounded) == Strings{"units[17].hp"});
+  }
+  CHECK_HAS(verdict("verify --common-fields --game 'old/toy extra=1' a.steplog", "start-differs")
+                .at("warnings")
+                .dump(),
+            "built with steplog 1");
+  verdict("rerecord --if-equivalent --game 'old/toy extra=1' a.steplog", "start-differs");
 }
 
 TEST_CASE_METHOD(Release, "the code in the release's manual compiles with today's headers") {

@@ -87,9 +87,9 @@ TEST_CASE("the tutorial can be followed in an empty folder") {
   CHECK(shell.verdict("verify --game build/game recordings", "match").at("steps_checked") == 600);
 }
 
-TEST_CASE("the README's transcript is real") {
+TEST_CASE("the transcripts of the README and of the page on layouts are real") {
   const Shell shell;
-  const std::vector<Block> blocks = blocks_of(source_path("README.md"));
+  const std::vector<Block> blocks = blocks_of(source_path(GENERATE("README.md", "docs/layout.md")));
   const auto transcript = std::find_if(blocks.begin(), blocks.end(),
                                        [](const Block& block) { return block.language == "console"; });
   REQUIRE(transcript != blocks.end());

@@ -125,17 +125,20 @@ struct Herds {
   }
   template <class Archive>
   void serialize(Archive& ar) {
-    has_changed ? ar(CEREAL_NVP(calves), CEREAL_NVP(bulls), CEREAL_NVP(cows)) : ar(CEREAL_NVP(cows), CEREAL_NVP(bulls));
+    has_changed ? ar(CEREAL_NVP(calves), CEREAL_NVP(bulls), CEREAL_NVP(cows))
+                : ar(CEREAL_NVP(cows), CEREAL_NVP(bulls));
     ar(ref(CEREAL_NVP(loudest)));
   }
 };
 
 }  // namespace
 
-TEST_CASE_METHOD(Commit, "pointers keep the log's hash when objects are added or moved before their targets") {
+TEST_CASE_METHOD(Commit,
+                 "pointers keep the log's hash when objects are added or moved before their targets") {
   options.detail = GENERATE(Detail::hash, Detail::fields, Detail::full);
   check_harmless(judge(Herds<false>(), Herds<true>()), {"+calves", "state reordered"});
-  for (const std::uint64_t step : {5U, 20U}) check_regression(judge(Herds<false>(), Herds<true>{.bug = step}), step);
+  for (const std::uint64_t step : {5U, 20U})
+    check_regression(judge(Herds<false>(), Herds<true>{.bug = step}), step);
   if (options.detail == Detail::hash) return;
   const Finding removed = judge(Herds<true>(), Herds<false>());
   check_harmless(removed, {"-calves", "state reordered"}, options.detail == Detail::full);

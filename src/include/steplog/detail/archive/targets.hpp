@@ -24,8 +24,8 @@ struct SavedPointer {
   std::string_view path;
 };
 
-/// For the general path of a field: where another layout has it in the order of the walk, or nothing if it has no
-/// such field.
+/// For the general path of a field: where another layout has it in the order of the walk, or nothing if it
+/// has no such field.
 using FieldRanks = std::function<std::optional<std::size_t>(const std::string& path)>;
 
 /// Turns the pointers in a state into identities, which are the same in every run, and back again.
