@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "layout/members.hpp"
+#include "layout/pointer_doubts.hpp"
 
 namespace steplog::detail {
 namespace {
@@ -104,20 +105,8 @@ class Mapper {
     return summed_up(std::move(made));
   }
 
-  // A pointer's identity depends on the objects that come before its target.
-  void doubt_pointers() {
-    const auto is_number_or_text = [](const StateLayout* field) {
-      return is_scalar(field->only_tag()) || field->only_tag() == Tag::text ||
-             field->only_tag() == Tag::array;
-    };
-    const auto has_lost_objects = [&](const auto& each) { return !is_number_or_text(each.first); };
-    map_.has_moved_objects =
-        map_.has_moved_objects || !std::all_of(map_.added.begin(), map_.added.end(), is_number_or_text);
-    map_.has_moved_objects = map_.has_moved_objects && !pointers_.empty();
-    if ((map_.has_moved_objects && !choices_.has_old_identities) ||
-        std::any_of(map_.left_out.begin(), map_.left_out.end(), has_lost_objects))
-      map_.doubted.insert(map_.doubted.end(), pointers_.begin(), pointers_.end());
-  }
+  /// The pointers that have been paired.
+  [[nodiscard]] const MemberPairs& pointers() const { return pointers_; }
 
  private:
   static FieldPair summed_up(FieldPair made) {
@@ -343,10 +332,13 @@ class Mapper {
       return member.first_seen == structs.game->first_seen && !has_it(*structs.choice) &&
              std::none_of(structs.choice->cases.begin(), structs.choice->cases.end(), has_it);
     }
-    if (member.is_always || !member.is_in_list) return member.is_always;
-    return std::any_of(structs.log.members.begin(), structs.log.members.end(), [&](const StateLayout& other) {
-      return !other.is_always && other.first_seen == member.first_seen && source_of(other) != nullptr;
-    });
+    if (member.is_always) return true;
+    // A table of paths does not tell that a struct was null before its members turned up. The game does.
+    const auto came_with_it = [&](const StateLayout& other) {
+      return !other.is_always && other.first_seen == member.first_seen && source_of(other) != nullptr &&
+             (member.is_in_list || (!structs.log.was(Tag::structure) && source_of(other)->is_always));
+    };
+    return std::any_of(structs.log.members.begin(), structs.log.members.end(), came_with_it);
   }
 
   [[nodiscard]] bool is_added(const Structs& structs, const StateLayout& member) const {
@@ -443,7 +435,20 @@ FieldMap::FieldMap(const StateLayout& log, const StateLayout& game, const Declar
                    const MapChoices& choices) {
   Mapper mapper(log, declared, choices, *this);
   root = mapper.pair(log, game, game);
-  mapper.doubt_pointers();
+  const MemberPairs& pointers = mapper.pointers();
+  if (!pointers.empty() && has_lost_count_of_targets(log, *this)) {
+    MapChoices without_pointers = choices;
+    for (const auto& [field, counterpart] : pointers) without_pointers.refuted.insert(field);
+    *this = FieldMap(log, game, declared, without_pointers);
+    return;
+  }
+  const auto is_new_object = [](const StateLayout* field) { return may_hold_targets(*field); };
+  const auto is_lost_object = [](const auto& each) { return may_hold_targets(*each.first); };
+  has_moved_objects =
+      !pointers.empty() && (has_moved_objects || std::any_of(added.begin(), added.end(), is_new_object));
+  if ((has_moved_objects && !choices.has_old_identities) ||
+      std::any_of(left_out.begin(), left_out.end(), is_lost_object))
+    doubted.insert(doubted.end(), pointers.begin(), pointers.end());
 }
 
 FieldRanks FieldMap::ranks() const {

@@ -99,6 +99,28 @@ TEST_CASE_METHOD(Outside, "find_package is not fatal when quiet, and knows its c
             "found=0");
 }
 
+TEST_CASE_METHOD(Outside, "the CTest helper can judge by common fields") {
+  must(cat(cmake, " --install ", shell_word(STEPLOG_BINARY_DIR), " --prefix prefix"));
+  must("mkdir logs && steplog record --game commits --steps 30 -o logs/a.steplog");
+  const auto passes = [this](const char* arguments) {
+    write_text(*this / "CMakeLists.txt", cat(R"(
+      cmake_minimum_required(VERSION 3.20)
+      project(p CXX)
+      enable_testing()
+      find_package(steplog CONFIG REQUIRED)
+      find_program(game commits REQUIRED)
+      add_executable(game IMPORTED)
+      set_target_properties(game PROPERTIES IMPORTED_LOCATION "${game}")
+      steplog_add_replay_tests(TARGET game DIRECTORY logs )",
+                                             arguments, ")"));
+    must(cat(cmake, " -S . -B build -DCMAKE_PREFIX_PATH=$PWD/prefix"));
+    return run(cat(cmake, " --build build --target test")).code == 0;
+  };
+  CHECK(passes("COMMON_FIELDS GAME_ARGS commit=2"));
+  CHECK(!passes("GAME_ARGS commit=2"));
+  CHECK(!passes("COMMON_FIELDS GAME_ARGS commit=2 bug=9"));
+}
+
 TEST_CASE_METHOD(Playhouse, "bash and zsh complete commands, options and files") {
   const bool is_bash = GENERATE(true, false);
   const std::string folder = shell_word(source_path("tools/completion").string());

@@ -32,7 +32,7 @@ struct Board {
   std::vector<std::pair<std::string, float>> clocks;
   bool is_over = false;
   std::optional<int> winner;
-  ScriptTables script{"G"};
+  ScriptTables script{"G", {{}}};
 
   void visit(Visitor& v) {
     v.field("pieces", keyed(pieces, &Piece::id));
@@ -47,6 +47,7 @@ struct Board {
     v.end();
     if (v.loading()) script = {"G"};
     engine_of(v).value("G", {&script, &script_tables_functions});
+    if (script.tables.empty()) script.tables = {{}};
   }
 };
 
@@ -76,6 +77,10 @@ bool run_entities(ByteSpan bytes) {
   cli::to_json(tree.root());
   for (const Difference& difference : compare(usual.root(), tree.root()).hashed)
     cli::difference_json(difference);
+  Board other{{{5, Rank::rook}, {3}}, {{"bob", 1}}, false, {}};
+  other.pieces[1].guards = other.pieces.data();
+  try_as_other_layout(value, StateRef::loadable(other),
+                      {{{"pieces[].rank", "pieces[].rank.of"}}, {"clocks"}});
   Board board;
   restore_state(value, StateRef::loadable(board), default_max_snapshot_bytes);
   for (const Piece& piece : board.pieces) {

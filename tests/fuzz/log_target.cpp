@@ -19,7 +19,7 @@ namespace {
 using namespace detail;
 using namespace cli;
 
-constexpr unsigned log_jobs = 5;
+constexpr unsigned log_jobs = 7;
 
 // The file "fuzzed" has the given bytes, and any other is real.
 struct OneFile final : FileSystem {
@@ -83,10 +83,12 @@ Buffer to_log(ByteSpan loose) {
 
 Path fixtures() { return Path(STEPLOG_SOURCE_DIR) / "recordings/format/v1"; }
 
-bool replay(OneFile& files) {
+bool replay(OneFile& files, bool has_other_layout) {
+  const LayoutOptions layout{true, {{{"heading", "lives"}}, {"input.say"}}};
   SessionImpl session({.game = "toy", .clock = toy::clock, .replay = "fuzzed"}, inspect_build,
-                      {.keep_going = true}, files);
-  toy::World world(session.options().seed);
+                      {.keep_going = true, .layout = has_other_layout ? layout : LayoutOptions()}, files);
+  toy::World world(session.options().seed,
+                   has_other_layout ? toy::Faults{.wide = 0, .extra = 0} : toy::Faults());
   session.start(StateRef::loadable(world));
   for (int step = 0; step < 40 && session.running(); ++step) {
     toy::Input input;
@@ -107,12 +109,14 @@ bool run_log(ByteSpan bytes) {
   const ReadOptions options{.files = &files};
   static const Path good = fixtures() / "full.steplog";
   const unsigned job = bytes[0] / 2 % log_jobs;
-  if (job == 1) {
-    const Finding finding = diff_logs(good, "fuzzed", options).finding;
+  if (job == 1 || job == 5) {
+    const Finding finding = job == 1
+                                ? diff_logs(good, "fuzzed", options).finding
+                                : diff_logs("fuzzed", good, options, [](double /*done*/) {}, {true}).finding;
     for (const Difference& field : finding.fields) difference_json(field);
     return finding.verdict != Verdict::damaged;
   }
-  if (job == 2) return replay(files);
+  if (job == 2 || job == 6) return replay(files, job == 6);
 
   LogReader log("fuzzed", options);
   if (job == 3) {

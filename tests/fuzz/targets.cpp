@@ -10,7 +10,9 @@
 #include "cli/report/result_json.hpp"
 #include "cli/report/text.hpp"
 #include "compare/values.hpp"
+#include "layout/state_comparer.hpp"
 #include "protocol/messages.hpp"
+#include "session/replay/first_state.hpp"
 #include "session/restore_state.hpp"
 #include "session/session_impl.hpp"
 #include "value/envelope.hpp"
@@ -33,6 +35,9 @@ bool run_snapshot(ByteSpan bytes) {
   to_json(tree.root());
   compare(usual.root(), tree.root());
   Fingerprinter(32).take(value);
+  Random random(1);
+  Zoo other = Zoo::make(random, 2);
+  try_as_other_layout(value, StateRef::loadable(other), {});
   Zoo zoo;
   restore_state(value, StateRef::loadable(zoo), default_max_snapshot_bytes);
   // What was loaded is a state like any other.
@@ -100,11 +105,28 @@ std::vector<Buffer> result_seeds() {
                           {Change::inserted, FieldPath("c"), {}, some_zoo(1)}};
   reply.finding.layout = {{Change::type, FieldPath("d"), encode(1), encode(1.0)}};
   reply.finding.unhashed = {{2, reply.finding.fields[0]}};
+  reply.finding.layout_changes = {{LayoutChange::Kind::renamed, FieldPath("e"), "", "f"}};
+  reply.finding.coverage = {{FieldPath("a[].b")}, {{"g", "it is gone"}}, 3};
   reply.header.build = {{"compiler", "gcc"}};
   return {joined(open_envelope(encode_message(reply), sizeof protocol_version)->value)};
 }
 
 }  // namespace
+
+void try_as_other_layout(const Value& saved, const StateRef& game, const Declarations& declared) {
+  Encoder encoder;
+  encoder.note_framing(true);
+  Value framed;
+  game.functions->encode(game.object, encoder, framed, Encoder::Fields::hashed);
+  try {
+    StateComparer(declared).compare({.hash = 0, .state = &saved}, {0, &framed, true}, 0);
+    StateComparer(declared).compare({.hash = 0, .state = &framed}, {0, &saved, false}, 0);
+    CurrentState state;
+    state.reset(game);
+    load_first_state(saved, state, declared, default_max_snapshot_bytes);
+  } catch (const Error&) {  // The caller has more to try.
+  }
+}
 
 Value split_value(ByteSpan bytes) {
   ByteReader in(bytes);

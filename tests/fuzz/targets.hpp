@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "steplog/detail/base/bytes.hpp"
+#include "compare/layout_change.hpp"
+#include "steplog/detail/session/erased.hpp"
 
 namespace steplog::test {
 
@@ -26,6 +27,10 @@ std::vector<detail::Buffer> log_seeds();
 /// In entities_target.cpp.
 bool run_entities(detail::ByteSpan bytes);
 std::vector<detail::Buffer> entities_seeds();
+
+/// Takes `saved` for a state of another layout than `game`: compares the two, and loads it into `game`.
+void try_as_other_layout(const detail::Value& saved, const detail::StateRef& game,
+                         const detail::Declarations& declared);
 
 /// A value as bytes to mutate: the length of the shape in 16 bits, the shape, and the data.
 detail::Buffer joined(const detail::Value& value);

@@ -172,6 +172,16 @@ struct PlannedGame {
   }
 };
 
+// For the message of a trial that fails.
+std::string spelled(const Blueprint& plan) {
+  static constexpr std::array sorts{"",          "text", "array of ", "",      "list",
+                                    "uncounted", "map",  "optional",  "choice"};
+  std::string text = cat(plan.name, ':', sorts.at(static_cast<std::size_t>(plan.sort)));
+  if (plan.parts.empty()) return cat(text, plan.sort == Blueprint::Sort::text ? "" : type_name(plan.tag));
+  for (const Blueprint& part : plan.parts) text += (&part == plan.parts.data() ? "{" : " ") + spelled(part);
+  return text + '}';
+}
+
 void add_ids(const Blueprint& plan, std::set<std::uint32_t>& ids) {
   ids.insert(plan.id);
   for (const Blueprint& part : plan.parts) add_ids(part, ids);
@@ -207,6 +217,7 @@ TEST_CASE(
     const Finding harmless = replay_game(log, PlannedGame{&after});
     INFO("trial " << trial << ", start " << start << ": " << harmless.message << ' '
                   << Json(changes_of(harmless)));
+    INFO(spelled(before) << '\n' << spelled(after));
     INFO((harmless.fields.empty() ? "" : harmless.fields[0].path.text()));
     REQUIRE(harmless.verdict == Verdict::match);
     REQUIRE(harmless.steps_checked == steps - LogReader(log).start().index);

@@ -77,6 +77,9 @@ TEST_CASE("the numbers and names that released games rely on stay as they are") 
                          Verdict::length_differs, Verdict::crashed, Verdict::timed_out, Verdict::exited_early,
                          Verdict::nondeterministic, Verdict::damaged, Verdict::wrong_game, Verdict::error,
                          Verdict::incomplete}));
+  using Layout = LayoutChange::Kind;
+  CHECK(count_from_zero(
+      {Layout::added, Layout::removed, Layout::type, Layout::renamed, Layout::reordered, Layout::hashing}));
   using Phase = Progress::Phase;
   CHECK(count_from_zero(
       {Phase::unclaimed, Phase::claimed, Phase::between_steps, Phase::in_step, Phase::finished}));

@@ -2,6 +2,7 @@
 #include <glm/mat3x3.hpp>
 #include <steplog/entt.hpp>
 
+#include "layout/replays.hpp"
 #include "support/states.hpp"
 
 namespace steplog::test {
@@ -35,7 +36,41 @@ void populate(entt::registry& registry, int count) {
   }
 }
 
+// A game whose state has the pools of `Saved`. All its commits have the same entities and components.
+template <class... Saved>
+struct Crowd {
+  explicit Crowd(std::uint64_t bug_step = ~std::uint64_t{0}) : bug(bug_step) { populate(registry, 12); }
+
+  void update(std::uint64_t step) {
+    if (step == 15) registry.destroy(entt::entity{4});
+    if (step == 25) populate(registry, 2);
+    registry.view<Pose>().each([](Pose& pose) { pose.position.y += 1; });
+    if (step == bug) --registry.get<Vigor>(entt::entity{3}).hp;
+  }
+  void visit(Visitor& v) { v.field("world", entt_registry<Saved...>(registry)); }
+
+  entt::registry registry;
+  std::uint64_t bug;
+};
+
 }  // namespace
+
+TEST_CASE("EnTT: an old log still judges a game that has gained, lost or reordered components") {
+  const TempFolder folder;
+  const Path log = folder / "a.steplog";
+  Options options = layout_test_options();
+  options.first_index = GENERATE(0U, 20U);
+  record_game(log, Crowd<Pose, Vigor, Burning>(), 40, options);
+  const auto check_commit = [&]<class Game>(Game harmless, const Strings& changes) {
+    const Finding finding = replay_game(log, std::move(harmless));
+    INFO(finding.message);
+    CHECK(finding.verdict == Verdict::match);
+    CHECK(changes_of(finding) == changes);
+    CHECK(replay_game(log, Game(30)).step == 30);
+  };
+  check_commit(Crowd<Pinned, Vigor, Burning, Pose>(), {"+world.Pinned", "world reordered"});
+  check_commit(Crowd<Pose, Vigor>(), {"-world.Burning"});
+}
 
 TEST_CASE("glm's vectors, quaternions and matrices need no code") {
   check_type(glm::ivec2(1, 2), R"({"x":1,"y":2})");

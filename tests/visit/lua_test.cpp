@@ -1,5 +1,6 @@
 #include <steplog/lua.hpp>
 
+#include "layout/replays.hpp"
 #include "support/states.hpp"
 
 namespace steplog::test {
@@ -19,6 +20,7 @@ class Script {
     REQUIRE(lua_gettop(lua_.get()) == 0);
   }
   [[nodiscard]] StateRef state() { return StateRef::loadable(table_); }
+  [[nodiscard]] LuaTable& table() { return table_; }
 
  private:
   std::unique_ptr<lua_State, void (*)(lua_State*)> lua_{luaL_newstate(), lua_close};
@@ -32,7 +34,41 @@ Strings script_differences(const std::string& expected, const std::string& chang
 constexpr const char* quests =
     R"(G = {quests = {slayer = {have = 3, need = 9}}, waves = {10, 20}, mixed = {1, ["a b"] = true, [0.5] = "half"}})";
 
+// A game whose script runs `change` as well in step 30.
+struct Quests {
+  bool has_lives;
+  std::string change{};
+  Script script{quests};
+  std::int32_t lives = 3;
+
+  void update(std::uint64_t step) const {
+    script.run("G.waves[1] = G.waves[1] + 1 " + (step == 30 ? change : ""));
+  }
+  void visit(Visitor& v) {
+    if (has_lives) v.field("lives", lives);
+    v.field("G", script.table());
+  }
+};
+
 }  // namespace
+
+TEST_CASE("Lua: a field beside the tables is layout, and a key within them is not") {
+  const TempFolder folder;
+  const Path log = folder / "a.steplog";
+  Options options = layout_test_options();
+  options.first_index = GENERATE(0U, 20U);
+  const bool gains_lives = GENERATE(false, true);
+  const Strings changes{gains_lives ? "+lives" : "-lives"};
+  record_game(log, Quests{!gains_lives}, 40, options);
+  CHECK(replay_game(log, Quests{gains_lives}).verdict == Verdict::match);
+  for (const char* change :
+       {"G.quests.slayer.done = true", "G.quests.slayer.need = nil", "G.waves[2] = 21"}) {
+    const Finding finding = replay_game(log, Quests{gains_lives, change});
+    INFO(change << ": " << finding.message);
+    CHECK(finding.step == 30);
+    CHECK(changes_of(finding) == changes);
+  }
+}
 
 TEST_CASE("Lua: a report names the keys, and keys and types are data") {
   CHECK(script_differences(quests, "G.quests.slayer.have = 4")

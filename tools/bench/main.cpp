@@ -94,6 +94,14 @@ void print_state_rows(Figures& is) {
     const double ns = is[fmt::format("states/vectors/{}", contender)];
     row(work, ns, fmt::format("{:.2f}x the time: {}", ns / is["states/vectors/vector"], duration(ns)));
   }
+  for (const auto& [work, contender] : {std::pair("rts by common fields, against a plain replay", "same"),
+                                        std::pair("  with a new member of the state", "lives"),
+                                        std::pair("  with a new member of each unit", "mana"),
+                                        std::pair("  with a member of each unit gone", "no-reload"),
+                                        std::pair("  Cereal and XXH3", "cereal")}) {
+    const double ns = is[fmt::format("states/layouts/{}", contender)];
+    row(work, ns, fmt::format("{:.2f}x the time: {}", ns / is["states/layouts/plain"], duration(ns)));
+  }
   within("4 MiB of bytes at -O0, against -O2", is["states/bytes/O0"], is["states/bytes/O2"], 3);
 }
 

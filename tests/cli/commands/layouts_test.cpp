@@ -170,6 +170,28 @@ TEST_CASE_METHOD(OldLogs, "inputs that were renamed or removed are the user's to
   }
 }
 
+TEST_CASE("C tables, C visitors and stages are judged by common fields, and are set up by the log's tags") {
+  const Shell shell;
+  const std::string way = GENERATE("table", "visit", "stages");
+  const auto game = [&way](int commit, const char* bug = "") {
+    return cat(" --game 'pond ", way, ' ', commit, ' ', bug, '\'');
+  };
+  shell.must("steplog record --steps 60 --tag depth=3 -o whole" + game(0));
+  shell.must("steplog trim whole --from 25 -o trimmed" + game(0));
+  CHECK_HAS(shell.must("steplog dump whole --state 10" + game(0)), "fish[0].x = 3");
+  for (const std::string log : {"whole", "trimmed"}) {
+    for (const int commit : {1, 2}) {
+      INFO(way << ' ' << log << ' ' << commit);
+      const Json harmless = shell.verdict("verify --common-fields " + log + game(commit), "match");
+      CHECK((harmless.at("common_fields").at("by_fingerprints") == 0) == (commit == 1));
+      CHECK(harmless.at("common_fields").at("not_compared").size() == (commit == 1 ? 0 : 1));
+      const Json broken = shell.verdict("verify --common-fields " + log + game(commit, "44"), "diverged");
+      CHECK(broken.at("step") == 44);
+      CHECK(paths_of(broken) == Strings{"fish[].hp"});
+    }
+  }
+}
+
 TEST_CASE("a game sets itself up by the tags of each log") {
   const Shell shell;
   shell.must("mkdir logs && steplog record --game commits --steps 30 -o logs/a.steplog");

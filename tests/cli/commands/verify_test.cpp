@@ -104,7 +104,7 @@ TEST_CASE_METHOD(Recorded, "another build is shown, and format, layout and behav
   CHECK_HAS(layout.at("message").dump(), "the layout of the state has changed");
   CHECK(paths_of(layout) == Strings{"lives"});
   CHECK_HAS(run("steplog verify --game 'toy wide=1' a.steplog").out,
-            "its width differs: expected int32, actual int64");
+            "score  its type was int32, and is now int64");
 
   std::string bytes = read_text(*this / "a.steplog");
   store_bytes(&bytes[magic.size()], std::array{9U, ~9U});

@@ -4,10 +4,11 @@
 
 namespace bench {
 
-void Contest::add_session(const std::string& name, const StateRef& state, Options options) {
+void Contest::add_session(const std::string& name, const StateRef& state, Options options,
+                          const RunMode& mode) {
   options.game = "contest";
   options.clock = {60, 60};
-  const auto session = std::make_shared<SessionImpl>(std::move(options), inspect_build);
+  const auto session = std::make_shared<SessionImpl>(std::move(options), inspect_build, mode);
   session->start(state);
   add(name, [session, state] {
     std::uint32_t buttons = 0;
@@ -22,8 +23,9 @@ void Contest::add_recording(const std::string& name, const StateRef& state, Deta
   add_session(name, state, {.record = scratch(name), .overwrite = true, .detail = detail});
 }
 
-void Contest::add_replay(const std::string& name, const StateRef& state, const std::string& recorded) {
-  add_session(name, state, {.replay = scratch(recorded)});
+void Contest::add_replay(const std::string& name, const StateRef& state, const std::string& recorded,
+                         const RunMode& mode) {
+  add_session(name, state, {.replay = scratch(recorded)}, mode);
 }
 
 void Contest::run(benchmark::State& loop, const std::function<void()>& update) {

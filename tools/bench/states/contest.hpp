@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "../baseline.hpp"
+#include "session/run_config.hpp"
 #include "writers.hpp"
 
 namespace bench {
@@ -23,7 +24,8 @@ class Contest {
   void add_recording(const std::string& name, const StateRef& state, Detail detail = Options().detail);
   /// Adds a whole step of a Session that verifies the log that `add_recording` made under the name
   /// `recorded`.
-  void add_replay(const std::string& name, const StateRef& state, const std::string& recorded);
+  void add_replay(const std::string& name, const StateRef& state, const std::string& recorded,
+                  const RunMode& mode = {});
 
   void run(benchmark::State& loop, const std::function<void()>& update);
 
@@ -34,7 +36,7 @@ class Contest {
     std::vector<double> ns;
   };
 
-  void add_session(const std::string& name, const StateRef& state, Options options);
+  void add_session(const std::string& name, const StateRef& state, Options options, const RunMode& mode = {});
 
   std::function<void()> warm_up_;
   std::vector<Contender> contenders_;
