@@ -21,7 +21,12 @@ class GuessSearch {
     bool is_better = false;
     while (!best.matches() && improve(options, best)) is_better = true;
     if (!best.matches() && try_pairs(options, best)) is_better = true;
-    const bool is_kept = is_better && best.fields.empty() && set(options) && confirm_();
+    // If fields still differ, an alignment that leaves fewer of them may only be hiding a change of data.
+    const bool is_realigned = std::any_of(options.begin(), options.end(), [&original](const auto& chosen) {
+      return chosen.first.second == Guess::Kind::alignment &&
+             chosen.second != (original.contains(chosen.first) ? original.at(chosen.first) : 0);
+    });
+    const bool is_kept = is_better && (best.fields.empty() || !is_realigned) && set(options) && confirm_();
     set(is_kept ? options : original);
     return is_kept ? std::optional(std::move(best)) : std::nullopt;
   }

@@ -6,7 +6,7 @@
 
 namespace steplog::detail {
 
-/// Looks for other options of the map's guesses, under which a step matches.
+/// Looks for other options of the map's guesses, under which a step matches, or has fewer fields that differ.
 ///
 /// `attempt` compares the step under the options as they stand, and `first` is what it gave for the present
 /// ones. `confirm` says whether the options also fit what has matched before. If better ones are found within

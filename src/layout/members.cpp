@@ -6,7 +6,9 @@ namespace steplog::detail {
 namespace {
 
 bool has_same_type(const StateLayout* log, const StateLayout* game) {
-  return !log->is_described() || !game->is_described() || log->only_tag() == game->only_tag();
+  if (!log->is_described() || !game->is_described()) return true;
+  return log->only_tag() == game->only_tag() &&
+         (log->elements == nullptr || game->elements == nullptr || log->elements->is_like(*game->elements));
 }
 
 bool is_struct(const StateLayout& field) {
@@ -22,6 +24,14 @@ Members leaves_of(const Members& fields) {
   Members leaves;
   for (const StateLayout* field : fields) add_leaves(*field, leaves);
   return leaves;
+}
+
+bool may_be_renamed(const StateLayout* log, const StateLayout* game) {
+  const auto may_be_its_case = [log](const StateLayout& held) {
+    return log->case_of(held.name) == nullptr || may_be_renamed(log->case_of(held.name), &held);
+  };
+  return has_same_type(log, game) && std::all_of(game->cases.begin(), game->cases.end(), may_be_its_case) &&
+         (share_a_name(*log, *game) || have_same_types(leaves_of({log}), leaves_of({game})));
 }
 
 MemberPairs side_by_side(const Members& log, const Members& game) {
@@ -86,15 +96,13 @@ std::vector<MemberPairs> alignments(const Members& log, const Members& game) {
 }
 
 MemberPairs pair_in_place(const Members& log, const Members& game) {
-  const auto is_renamed = [](const StateLayout* old_field, const StateLayout* new_field) {
-    return share_a_name(*old_field, *new_field) ||
-           have_same_types(leaves_of({old_field}), leaves_of({new_field}));
-  };
-  if (have_same_types(log, game) && std::equal(log.begin(), log.end(), game.begin(), is_renamed))
+  if (std::equal(log.begin(), log.end(), game.begin(), game.end(), may_be_renamed))
     return side_by_side(log, game);
   const Members old_leaves = leaves_of(log);
   const Members new_leaves = leaves_of(game);
-  return have_same_types(old_leaves, new_leaves) ? side_by_side(old_leaves, new_leaves) : MemberPairs();
+  const bool is_regrouped =
+      std::equal(old_leaves.begin(), old_leaves.end(), new_leaves.begin(), new_leaves.end(), may_be_renamed);
+  return is_regrouped ? side_by_side(old_leaves, new_leaves) : MemberPairs();
 }
 
 bool share_a_name(const StateLayout& log, const StateLayout& game) {

@@ -81,26 +81,35 @@ bool StateLayout::merge_elements(const Node& node, std::uint64_t moment) {
 
 void StateLayout::add_path(const FieldPath& listed, const std::set<FieldPath>& lists, std::uint64_t moment) {
   const std::vector<std::string> parts = listed.parts();
-  if (parts.size() > max_nesting) return;
-  StateLayout* at = this;
-  for (const std::string& called : parts) {
-    at->first_seen = std::min(at->first_seen, moment);
-    if (lists.contains(at->path)) at->part(at->elements, at->path.all_elements());
-    if (called == "[]") {
-      at = &at->part(at->elements, at->path.all_elements());
-    } else if (at->elements != nullptr && called == "keys") {
-      at = &at->part(at->keys, at->path.keys());
-    } else if (at->elements == nullptr || called != "size") {
-      const auto [found, is_new] = at->by_name_.try_emplace(called);
-      if (is_new) {
-        found->second =
-            at->members.emplace(at->members.end(), at->path.member(called), called, at->is_in_list);
-        found->second->is_always = false;
-      }
-      at = &*found->second;
+  if (parts.size() <= max_nesting) add_parts(parts, lists, moment, false);
+}
+
+// A path does not tell which case of a choice it is from, so it becomes a member of the choice. If just one
+// case has that member, the path also fills in what the saved states of that case have left open.
+void StateLayout::add_parts(std::span<const std::string> parts, const std::set<FieldPath>& lists,
+                            std::uint64_t moment, bool is_in_case) {
+  first_seen = std::min(first_seen, moment);
+  if (parts.empty()) return;
+  const std::string& called = parts.front();
+  if (lists.contains(path) && (!is_in_case || !is_described())) part(elements, path.all_elements());
+  StateLayout* next = nullptr;
+  if (called == "[]") {
+    if (!is_in_case || elements != nullptr) next = &part(elements, path.all_elements());
+  } else if (elements != nullptr && called == "keys") {
+    next = &part(keys, path.keys());
+  } else if (elements == nullptr || called != "size") {
+    const auto has_it = [&called](const StateLayout& held) { return held.member(called) != nullptr; };
+    if (std::count_if(cases.begin(), cases.end(), has_it) == 1)
+      std::find_if(cases.begin(), cases.end(), has_it)->add_parts(parts, lists, moment, true);
+    if (is_in_case && is_described() && !was(Tag::choice) && member(called) == nullptr) return;
+    const auto [found, is_new] = by_name_.try_emplace(called);
+    if (is_new) {
+      found->second = members.emplace(members.end(), path.member(called), called, is_in_list);
+      found->second->is_always = false;
     }
+    next = &*found->second;
   }
-  at->first_seen = std::min(at->first_seen, moment);
+  if (next != nullptr) next->add_parts(parts.subspan(1), lists, moment, is_in_case);
 }
 
 void StateLayout::finish_paths() {
@@ -108,6 +117,7 @@ void StateLayout::finish_paths() {
     if (merges_ == 0) child.is_always = child.first_seen == first_seen;
     child.finish_paths();
   }
+  for (StateLayout& held : cases) held.finish_paths();
   if (keys != nullptr) keys->finish_paths();
   if (elements != nullptr) elements->finish_paths();
 }

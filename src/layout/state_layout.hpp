@@ -3,6 +3,7 @@
 #include <list>
 #include <memory>
 #include <set>
+#include <span>
 #include <string>
 #include <unordered_map>
 
@@ -72,6 +73,8 @@ class StateLayout {
  private:
   bool merge_members(const Node& node, std::uint64_t moment);
   bool merge_elements(const Node& node, std::uint64_t moment);
+  void add_parts(std::span<const std::string> parts, const std::set<FieldPath>& lists, std::uint64_t moment,
+                 bool is_in_case);
   StateLayout& part(std::unique_ptr<StateLayout>& slot, const FieldPath& where);
 
   std::uint32_t tags_ = 0;

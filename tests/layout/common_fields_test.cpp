@@ -131,7 +131,44 @@ struct Herds {
   }
 };
 
+// Its route has a stop only now and then, and never in a keyframe of the last two seconds.
+template <bool has_height>
+struct Patrol {
+  struct Stop {
+    std::int32_t x = 1;
+    std::int32_t height = 2;
+
+    template <class Archive>
+    void serialize(Archive& ar) {
+      has_height ? ar(CEREAL_NVP(x), CEREAL_NVP(height)) : ar(CEREAL_NVP(x));
+    }
+  };
+  struct Walk {
+    std::vector<Stop> route;
+
+    template <class Archive>
+    void serialize(Archive& ar) {
+      ar(CEREAL_NVP(route));
+    }
+  };
+
+  std::variant<Walk, bool> plan;
+
+  void update(std::uint64_t step) { std::get<Walk>(plan).route.resize(step == 2 || step == 36 ? 1 : 0); }
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(CEREAL_NVP(plan));
+  }
+};
+
 }  // namespace
+
+TEST_CASE_METHOD(Commit, "a flight recorder's paths show a list within a variant that no saved state shows") {
+  options.keep_last_seconds = 2;
+  const Finding finding = judge(Patrol<true>(), Patrol<false>());
+  CHECK(finding.verdict == Verdict::match);
+  CHECK(changes_of(finding) == Strings{"-plan.route[].height"});
+}
 
 TEST_CASE_METHOD(Commit,
                  "pointers keep the log's hash when objects are added or moved before their targets") {
