@@ -18,11 +18,6 @@ bool touches(const Trial& trial, const FieldPath& path) {
   });
 }
 
-void make_error(Finding& finding, std::string message) {
-  finding.verdict = Verdict::error;
-  finding.message = std::move(message);
-}
-
 }  // namespace
 
 CommonFields::CommonFields(const LogReader& log, Declarations declared, std::size_t max_tries)
@@ -212,21 +207,17 @@ void CommonFields::add_coverage(Finding& finding) {
   }
 }
 
-void CommonFields::check_declarations(Finding& finding) {
-  for (const std::string& from : comparer_.map().failed_renames) {
-    make_error(finding,
-               cat("--rename says that ", printable(from), " is now ",
-                   printable(comparer_.declared().renamed.at(from)), ", but there is no such field"));
-  }
-}
-
 void CommonFields::conclude(Finding& finding) {
   if (!finding.coverage) finding.coverage.emplace();
   if (!comparer_.declared().empty() && comparer_.run_layout().first_seen != StateLayout::never)
     read_log_layout();
   finding.layout_changes = changes();
   add_coverage(finding);
-  if (log_) check_declarations(finding);
+  if (!log_ || comparer_.map().failed_renames.empty()) return;
+  const std::string& from = *comparer_.map().failed_renames.begin();
+  finding.verdict = Verdict::error;
+  finding.message = cat("--rename says that ", printable(from), " is now ",
+                        printable(comparer_.declared().renamed.at(from)), ", but there is no such field");
 }
 
 Value CommonFields::in_log_layout(const Value& state, std::uint64_t moment) {

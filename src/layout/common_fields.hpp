@@ -74,7 +74,6 @@ class CommonFields {
   void explain(const Trial& trial, std::uint64_t moment, Finding& finding);
   void remember(const CheckpointView& expected, const RunState& actual, std::uint64_t moment);
   void add_coverage(Finding& finding);
-  void check_declarations(Finding& finding);
 
   const LogReader& replayed_;
   const std::size_t max_tries_;

@@ -75,6 +75,11 @@ struct FieldMap {
   /// Returns the order in which the log's game walked the fields, by their paths in this game.
   [[nodiscard]] FieldRanks ranks() const;
 
+  /// These two are for making the map. `guess` lists a guess about `game`, and returns the option that holds.
+  void note(LayoutChange change);
+  std::size_t guess(const MapChoices& choices, const StateLayout& game, Guess::Kind kind, std::size_t options,
+                    const FieldPath& log_path);
+
   FieldPair root;
   /// Whether the state has pointers, and objects that they may point to were added or moved.
   bool has_moved_objects = false;
