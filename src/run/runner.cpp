@@ -15,7 +15,7 @@ RunMode handed_over(RunMode mode) {
 
 Runner::Runner(const GameType& type, Options options, RunMode mode)
     : type_(type),
-      session_(std::make_unique<SessionImpl>(std::move(options), type.inspect, handed_over(mode))),
+      session_(std::make_unique<SessionImpl>(std::move(options), type.inspect, handed_over(std::move(mode)))),
       game_(type.create(session_->options().seed, Tags(session_->options().tags))) {
   start(*session_);
 }
