@@ -17,7 +17,7 @@ struct Whole {
   std::uint64_t magnitude;
 };
 
-std::optional<Whole> whole_number(const Field& field) {
+std::optional<Whole> whole_number(const Field& field, Fit fit) {
   if (is_signed_integer(field.tag())) {
     const auto bits = static_cast<std::uint64_t>(field.signed_value());
     return field.signed_value() < 0 ? Whole{true, 0 - bits} : Whole{false, bits};
@@ -27,7 +27,8 @@ std::optional<Whole> whole_number(const Field& field) {
     if (!(magnitude <= 0x1p53) || magnitude != std::floor(magnitude)) return std::nullopt;
     return Whole{field.real() < 0, static_cast<std::uint64_t>(magnitude)};
   }
-  if (is_integer(field.tag())) return Whole{false, field.bits()};
+  if (is_integer(field.tag()) || (field.tag() == Tag::boolean && fit == Fit::tolerant))
+    return Whole{false, field.bits()};
   if (field.tag() != Tag::text) return std::nullopt;
   const bool negative = field.text().starts_with('-');
   const std::optional<std::uint64_t> magnitude = parse_decimal(field.text().substr(negative ? 1 : 0));
@@ -57,7 +58,7 @@ std::optional<std::uint64_t> special_float_bits(std::string_view text, bool wide
 std::uint64_t FieldSource::unsigned_number(const Field& field, std::uint64_t max) const {
   const bool wants_bool = max == 1;
   if (wants_bool && field.tag() == Tag::boolean && field.bits() <= 1) return field.bits();
-  const std::optional<Whole> whole = whole_number(field);
+  const std::optional<Whole> whole = whole_number(field, fit_);
   if (wants_bool && (!whole || whole->negative || whole->magnitude > 1 || field.tag() == Tag::text)) {
     fail_expected(field, "true or false");
   }
@@ -69,7 +70,7 @@ std::uint64_t FieldSource::unsigned_number(const Field& field, std::uint64_t max
 }
 
 std::int64_t FieldSource::signed_number(const Field& field, std::int64_t min, std::int64_t max) const {
-  const std::optional<Whole> whole = whole_number(field);
+  const std::optional<Whole> whole = whole_number(field, fit_);
   if (!whole) fail_expected(field, cat("a whole number from ", min, " to ", max));
   const std::uint64_t limit =
       whole->negative ? 0 - static_cast<std::uint64_t>(min) : static_cast<std::uint64_t>(max);

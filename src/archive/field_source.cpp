@@ -159,7 +159,11 @@ std::optional<Field> FieldSource::take(const char* name, Wanted wanted) {
   if (fit_ == Fit::flat && !regroup(frame, wanted)) return frame.structure;
 
   const std::string called = name == nullptr ? cat("value", frame.unnamed++) : name;
-  const std::size_t i = find(frame, called);
+  std::size_t i = find(frame, called);
+  // A type may be saved with names and loaded without.
+  if (i == members_.size() && name == nullptr && fit_ == Fit::tolerant &&
+      frame.next + 1 == frame.first + frame.unnamed && !frame.structure.member("value0"))
+    i = frame.next;
   if (i == members_.size() || ignores_names() || name == nullptr) {
     if (const std::optional<Field> items = take_size_and_items(frame, wanted)) {
       frame.unnamed -= name == nullptr ? 1 : 0;

@@ -46,7 +46,7 @@ struct EarlyDifference {
 /// Something that weakens a verdict without changing it.
 struct Warning {
   /// Only the kinds that some code has to tell apart are listed.
-  enum class Kind { other, skipped_steps, new_hash };
+  enum class Kind { other, skipped_steps, new_hash, loaded_by_name };
 
   std::string text;
   Kind kind = Kind::other;
@@ -55,8 +55,9 @@ struct Warning {
 inline constexpr std::string_view constant_hash_warning =
     "the hash never changes in this recording, so the game's state may not be covered by it";
 
-/// The protocol carries only the text of a warning, so this beginning is part of the protocol.
+/// The protocol carries only the text of a warning, so these beginnings are part of the protocol.
 inline constexpr std::string_view skipped_steps_prefix = "seeking skipped ";
+inline constexpr std::string_view loaded_by_name_prefix = "the first state was loaded by name";
 
 inline Warning skipped_steps_warning(std::uint64_t steps) {
   return {cat(skipped_steps_prefix, counted(steps, "step"), " unchecked"), Warning::Kind::skipped_steps};
@@ -119,6 +120,10 @@ struct Finding {
     };
     return layout_changes.empty() ? !layout.empty()
                                   : std::any_of(layout_changes.begin(), layout_changes.end(), changes_hash);
+  }
+  [[nodiscard]] bool warns_of(Warning::Kind kind) const {
+    return std::any_of(warnings.begin(), warnings.end(),
+                       [kind](const Warning& each) { return each.kind == kind; });
   }
   void warn(std::string text) { warnings.push_back({std::move(text)}); }
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -16,6 +17,9 @@ struct Declarations {
   std::vector<std::string> removed;
 
   [[nodiscard]] bool empty() const { return renamed.empty() && removed.empty(); }
+  [[nodiscard]] bool removes(const FieldPath& path) const {
+    return std::find(removed.begin(), removed.end(), path.text()) != removed.end();
+  }
 };
 
 /// How a run is to be held to a log whose layout may be another.

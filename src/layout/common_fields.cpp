@@ -5,6 +5,8 @@
 #include "base/text.hpp"
 #include "layout/guess_search.hpp"
 #include "layout/log_layout.hpp"
+#include "layout/members.hpp"
+#include "layout/rename_advice.hpp"
 
 namespace steplog::detail {
 namespace {
@@ -42,9 +44,7 @@ bool CommonFields::shows_new_fields(const Checkpoint& expected) {
   return is_news;
 }
 
-Judgment CommonFields::compare(const CheckpointView& expected, const RunState& actual, std::uint64_t moment,
-                               Finding& finding) {
-  read_log_layout();
+Trial CommonFields::best_trial(const CheckpointView& expected, const RunState& actual, std::uint64_t moment) {
   const auto attempt = [&] { return comparer_.compare(expected, actual, moment); };
   const auto fits_earlier_step = [&] {
     if (!earlier_) return true;
@@ -53,12 +53,17 @@ Judgment CommonFields::compare(const CheckpointView& expected, const RunState& a
     return trial.fields.empty();
   };
   Trial trial = attempt();
-  if ((trial.hash_differs || !trial.fields.empty()) && refute_doubts(trial, moment)) trial = attempt();
-  if ((trial.hash_differs || !trial.fields.empty()) && actual.state != nullptr) {
-    const auto tries = static_cast<std::size_t>(
-        std::min<std::uint64_t>(max_tries_, max_searched_bytes / actual.state->size()));
-    trial = search_guesses(comparer_, trial, attempt, fits_earlier_step, tries).value_or(trial);
-  }
+  if (!trial.differs() || actual.state == nullptr) return trial;
+  const auto tries = static_cast<std::size_t>(
+      std::min<std::uint64_t>(max_tries_, max_searched_bytes / actual.state->size()));
+  return search_guesses(comparer_, trial, attempt, fits_earlier_step, tries).value_or(trial);
+}
+
+Judgment CommonFields::compare(const CheckpointView& expected, const RunState& actual, std::uint64_t moment,
+                               Finding& finding) {
+  read_log_layout();
+  Trial trial = best_trial(expected, actual, moment);
+  if (trial.differs() && refute_doubts(trial, moment)) trial = best_trial(expected, actual, moment);
 
   const StateLayout& logged = comparer_.log_layout();
   const bool is_unknown = !logged.is_described() && logged.members.empty() && logged.elements == nullptr;
@@ -73,7 +78,7 @@ Judgment CommonFields::compare(const CheckpointView& expected, const RunState& a
     comparer_.give_up_on_hash();
     trial.hash_differs = false;
   }
-  if (trial.hash_differs || !trial.fields.empty()) {
+  if (trial.differs()) {
     explain(trial, moment, finding);
     return Judgment::differs;
   }
@@ -109,11 +114,20 @@ void CommonFields::remember(const CheckpointView& expected, const RunState& actu
 // A pair that has agreed on real values is one field, and a difference in it is a change of behavior. Without
 // fingerprints, there is no telling whether it is the doubted pair that differs.
 bool CommonFields::refute_doubts(const Trial& trial, std::uint64_t moment) {
+  Agreement agreed{moment, {}, false};
+  for (const Difference& field : trial.fields) agreed.last_but.push_back(field.path.general());
+  if (trial.fields.empty() || trial.unlisted_fields != 0) agreed.last_but.emplace_back();
   std::vector<const StateLayout*> refuted;
   for (const auto& [field, counterpart] : comparer_.map().doubted) {
-    const bool may_differ =
-        trial.fields.empty() ? trial.by != Trial::By::nothing : touches(trial, field->path);
-    if (may_differ && !has_shown_values(*log_, field->path, moment)) refuted.push_back(field);
+    // What is in doubt about a pointer is which object it leads to, and not the values in that.
+    const auto is_at_or_above = [&at = field->path](const FieldPath& path) { return at.is_within(path); };
+    const bool may_differ = trial.fields.empty() ? trial.by != Trial::By::nothing
+                            : field->path == counterpart->path
+                                ? std::any_of(agreed.last_but.begin(), agreed.last_but.end(), is_at_or_above)
+                                : touches(trial, field->path);
+    // A value that was loaded proves nothing, unless the names say too that the two are one field.
+    agreed.counts_saved_values = log_->start().index == 0 || are_named_alike(*field, *counterpart);
+    if (may_differ && !has_shown_values(*log_, field->path, agreed)) refuted.push_back(field);
   }
   if (!refuted.empty()) comparer_.change_choices().refuted.insert(refuted.begin(), refuted.end());
   return !refuted.empty();
@@ -145,14 +159,13 @@ void CommonFields::explain(const Trial& trial, std::uint64_t moment, Finding& fi
   for (const auto& [field, counterpart] : comparer_.map().doubted) {
     if (field->path == counterpart->path || (!trial.fields.empty() && !touches(trial, field->path))) continue;
     finding.warn(cat(counterpart->path.shown(), " was taken for the log's ", field->path.shown(),
-                     ", whose place it has; if it is another field, pass --removed '", field->path.text(),
-                     "'"));
+                     "; if it is another field, pass --removed '", field->path.text(), "'"));
   }
   for_each_pair(comparer_.map().root, [&](const FieldPair& pair) {
     if (pair.log == nullptr || pair.game == nullptr || pair.log->is_described()) return true;
     if (pair.game->first_seen == moment && pair.log->first_seen >= moment && pair.game->is_described() &&
         (trial.fields.empty() || touches(trial, pair.log->path))) {
-      finding.warn(cat("no saved state in the log shows ", pair.log->path.shown(),
+      finding.warn(cat("no saved state in the log shows what the game has in ", pair.log->path.shown(),
                        ", so its layout may have changed too"));
     }
     return false;
@@ -190,21 +203,6 @@ void CommonFields::add_coverage(Finding& finding) {
                      counted(unchecked_, "step"),
                      ", which could not be reproduced, so only its saved states were compared there"));
   }
-  const std::vector<LayoutChange>& all = comparer_.map().changes;
-  for (const LayoutChange& gone : all) {
-    const auto is_beside_it = [&gone](const LayoutChange& other) {
-      return other.kind == LayoutChange::Kind::added && other.path.parent() == gone.path.parent() &&
-             other.now == gone.was;
-    };
-    const auto added = std::find_if(all.begin(), all.end(), is_beside_it);
-    const std::vector<std::string>& declared = comparer_.declared().removed;
-    if (gone.kind != LayoutChange::Kind::removed || added == all.end() ||
-        std::count(declared.begin(), declared.end(), gone.path.text()) != 0)
-      continue;
-    finding.warn(cat(gone.path.shown(), " is gone and ", added->path.shown(),
-                     " is new; if that is a rename, pass --rename '", gone.path.text(), '=',
-                     added->path.text(), "' to compare them"));
-  }
 }
 
 void CommonFields::conclude(Finding& finding) {
@@ -213,11 +211,7 @@ void CommonFields::conclude(Finding& finding) {
     read_log_layout();
   finding.layout_changes = changes();
   add_coverage(finding);
-  if (!log_ || comparer_.map().failed_renames.empty()) return;
-  const std::string& from = *comparer_.map().failed_renames.begin();
-  finding.verdict = Verdict::error;
-  finding.message = cat("--rename says that ", printable(from), " is now ",
-                        printable(comparer_.declared().renamed.at(from)), ", but there is no such field");
+  if (log_) advise_on_renames(comparer_, finding);
 }
 
 Value CommonFields::in_log_layout(const Value& state, std::uint64_t moment) {

@@ -69,6 +69,7 @@ class CommonFields {
   };
 
   void read_log_layout();
+  Trial best_trial(const CheckpointView& expected, const RunState& actual, std::uint64_t moment);
   bool refute_doubts(const Trial& trial, std::uint64_t moment);
   [[nodiscard]] bool may_hash_differently(std::uint64_t moment);
   void explain(const Trial& trial, std::uint64_t moment, Finding& finding);

@@ -9,8 +9,7 @@ namespace steplog::detail {
 namespace {
 
 bool is_declared(const FieldPath& path, const Declarations& declared) {
-  return declared.renamed.contains(path.text()) ||
-         std::find(declared.removed.begin(), declared.removed.end(), path.text()) != declared.removed.end();
+  return declared.renamed.contains(path.text()) || declared.removes(path);
 }
 
 void add_declared_fields(const Node& node, const FieldPath& path, const Declarations& declared,

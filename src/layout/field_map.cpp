@@ -37,6 +37,7 @@ class Mapper {
     if (pairing_.is_declared_removed(log)) return leave_out(std::move(made), "it was declared removed");
     if (choices_.refuted.contains(&log))
       return leave_out(std::move(made), "the change of layout may have given its targets other identities");
+    if (log.only_tag() == Tag::list && game.mark == Mark::keyed) return pair_list_with_keyed(std::move(made));
     if (!log.is_like(game)) {
       map_.note({Kind::type, log.path, type_of_field(log), type_of_field(game)});
       return leave_out(std::move(made), "its type has changed");
@@ -72,6 +73,8 @@ class Mapper {
 
   /// The pointers that have been paired.
   [[nodiscard]] const MemberPairs& pointers() const { return pointers_; }
+  /// Whether a list has become a keyed collection, in which targets have other identities.
+  [[nodiscard]] bool has_new_scopes() const { return has_new_scopes_; }
 
  private:
   static FieldPair summed_up(FieldPair made) {
@@ -87,12 +90,24 @@ class Mapper {
     return made;
   }
 
+  FieldPair pair_list_with_keyed(FieldPair made) {
+    map_.note({Kind::type, made.log->path, "list", "keyed"});
+    has_new_scopes_ = true;
+    made.log_tag = Tag::list;
+    made.elements.push_back(pair(*made.log->elements, *made.game->elements, *made.game->elements));
+    return summed_up(std::move(made));
+  }
+
   const StateLayout& unknown(const FieldPath& path, const std::string& name = {}) {
     return map_.unknown_fields.emplace_back(path, name);
   }
 
   FieldPair pair_case_by_table(const StateLayout& choice, const StateLayout& game, const StateLayout& held) {
-    if (!held.was(Tag::structure) || choice.members.empty()) return pair(unknown(choice.path), held, held);
+    // The paths of unnamed members are the same in all cases, and so tell nothing.
+    const bool has_names =
+        std::none_of(held.members.begin(), held.members.end(), std::mem_fn(&StateLayout::is_unnamed));
+    if (!held.was(Tag::structure) || choice.members.empty() || !has_names)
+      return pair(unknown(choice.path), held, held);
     FieldPair made{&unknown(choice.path), &held};
     pair_members({choice, &held, held, &game}, made);
     return summed_up(std::move(made));
@@ -135,12 +150,15 @@ class Mapper {
   // The log says nothing of this struct, so it is taken to be as the game has it until a hash shows
   // otherwise.
   void pair_unknown_members(const Structs& structs, FieldPair& made) {
+    std::size_t unnamed = 0;
     for (const StateLayout& member : structs.game->members) {
-      const StateLayout& old = unknown(structs.log.path.member(member.name), member.name);
+      const std::string name = member.is_unnamed() ? cat("value", unnamed) : member.name;
+      const StateLayout& old = unknown(structs.log.path.member(name), name);
       if (member.is_always && map_.guess(choices_, member, Guess::Kind::member, 2, old.path) == 1) {
         note_added(member, made);
       } else {
         made.members.push_back(pair(old, member, structs.record));
+        unnamed += member.is_unnamed() ? 1U : 0U;
       }
     }
   }
@@ -164,8 +182,9 @@ class Mapper {
       made.is_unchanged = made.is_unchanged && source->name == member.name;
     } else if (pairing_.is_declared_removed(member) || pairing_.is_removed(structs, member)) {
       map_.note({Kind::removed, member.path, type_of_field(member)});
-      map_.left_out.emplace_back(&member, pairing_.is_declared_removed(member) ? "it was declared removed"
-                                                                               : "the game no longer has it");
+      map_.left_out.emplace_back(&member, pairing_.is_declared_removed(member)
+                                              ? "it was declared removed"
+                                              : "the game no longer has it, or does not hash it");
       made.lacks_members = true;
     }
   }
@@ -204,6 +223,7 @@ class Mapper {
   FieldMap& map_;
   MemberPairing pairing_;
   MemberPairs pointers_;
+  bool has_new_scopes_ = false;
 };
 
 }  // namespace
@@ -223,7 +243,7 @@ FieldMap::FieldMap(const StateLayout& log, const StateLayout& game, const Declar
   const auto is_lost_object = [](const auto& each) { return may_hold_targets(*each.first); };
   has_moved_objects =
       !pointers.empty() && (has_moved_objects || std::any_of(added.begin(), added.end(), is_new_object));
-  if ((has_moved_objects && !choices.has_old_identities) ||
+  if ((has_moved_objects && !choices.has_old_identities) || mapper.has_new_scopes() ||
       std::any_of(left_out.begin(), left_out.end(), is_lost_object))
     doubted.insert(doubted.end(), pointers.begin(), pointers.end());
 }

@@ -66,7 +66,8 @@ struct MapChoices {
 /// anew when one of them has grown.
 ///
 /// Fields are paired as the user declared, and then by name. A field that is gone is also paired with a new
-/// one that has its place and its type, since renaming never changed a hash. That pair is doubted.
+/// one that has its place and its type, since renaming never changed a hash, or with one of its name in
+/// another struct. Such a pair is doubted.
 struct FieldMap {
   /// The layouts must outlive the map.
   FieldMap(const StateLayout& log, const StateLayout& game, const Declarations& declared,

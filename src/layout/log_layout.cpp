@@ -17,29 +17,35 @@ void for_each_checkpoint(LogReader& log, const Visit& visit) {
   }
 }
 
-bool holds_nonzero(const Field& field, const FieldPath& path, const FieldPath& wanted) {
-  if (path.is_within(wanted)) return !field.is_zero();
-  if (!wanted.is_within(path)) return false;
+bool overlaps_any(const FieldPath& path, std::span<const FieldPath> others) {
+  return std::any_of(others.begin(), others.end(), [&path](const FieldPath& other) {
+    return other.is_within(path) || path.is_within(other);
+  });
+}
+
+bool holds_nonzero(const Field& field, const FieldPath& path, const FieldPath& wanted,
+                   std::span<const FieldPath> except) {
+  if (path.is_within(wanted) && !overlaps_any(path, except)) return !field.is_zero();
+  if ((!wanted.is_within(path) && !path.is_within(wanted)) || field.node().children.empty()) return false;
   for (const Field& child : field.children()) {
-    const bool found = field.tag() == Tag::structure
-                           ? holds_nonzero(child, path.member(child.node().name), wanted)
-                       : field.tag() == Tag::choice ? holds_nonzero(child, path, wanted)
-                       : field.tag() == Tag::map ? holds_nonzero(child.second(), path.all_elements(), wanted)
-                                                 : holds_nonzero(child, path.all_elements(), wanted);
-    if (found) return true;
+    const FieldPath inner = field.tag() == Tag::structure ? path.member(child.node().name)
+                            : field.tag() == Tag::choice  ? path
+                                                          : path.all_elements();
+    if (holds_nonzero(field.tag() == Tag::map ? child.second() : child, inner, wanted, except)) return true;
   }
   return false;
 }
 
 // A fingerprint also changes when a list around the field gains an element, or a variant takes another case.
 bool changed_alone(std::span<const std::string> paths, std::span<const std::uint16_t> before,
-                   std::span<const std::uint16_t> after, const FieldPath& field) {
+                   std::span<const std::uint16_t> after, const FieldPath& field,
+                   std::span<const FieldPath> except) {
   bool has_changed = false;
   for (std::size_t i = 0; i < std::min({paths.size(), before.size(), after.size()}); ++i) {
     if (before[i] == after[i]) continue;
     const FieldPath path(paths[i]);
     if (path.is_within(field)) {
-      has_changed = has_changed || before[i] != 0;
+      has_changed = has_changed || (before[i] != 0 && !overlaps_any(path, except));
     } else if (!path.is_root() && field.is_within(path.is_size() ? path.parent() : path)) {
       return false;
     }
@@ -81,17 +87,18 @@ void read_layout(LogReader& log, StateLayout& layout) {
   layout.finish_paths();
 }
 
-bool has_shown_values(LogReader& log, const FieldPath& field, std::uint64_t end) {
+bool has_shown_values(LogReader& log, const FieldPath& field, const Agreement& agreed) {
   bool has_shown = false;
   std::vector<std::uint16_t> before;
   ShapeCache shapes;
   for_each_checkpoint(log, [&](const Checkpoint& checkpoint, std::uint64_t moment) {
-    if (moment >= end) return false;
-    has_shown = changed_alone(log.paths(), before, checkpoint.fingerprints, field) ||
-                (log.start().index == 0 && checkpoint.state() != nullptr &&
-                 holds_nonzero(shapes.open(*checkpoint.state()), {}, field));
+    const std::span<const FieldPath> except(agreed.last_but.data(),
+                                            moment == agreed.last ? agreed.last_but.size() : 0);
+    has_shown = changed_alone(log.paths(), before, checkpoint.fingerprints, field, except) ||
+                (agreed.counts_saved_values && checkpoint.state() != nullptr &&
+                 holds_nonzero(shapes.open(*checkpoint.state()), {}, field, except));
     if (!checkpoint.fingerprints.empty()) before = checkpoint.fingerprints;
-    return !has_shown;
+    return !has_shown && moment < agreed.last;
   });
   return has_shown;
 }

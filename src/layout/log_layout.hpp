@@ -10,8 +10,17 @@ namespace steplog::detail {
 /// start gets its fields from a later state, or at least their names from the table.
 void read_layout(LogReader& log, StateLayout& layout);
 
-/// Whether the field at the general path `field` had done anything before step `end`: it changed, or a game
-/// that was set up anew had it as something other than zero. Two unrelated fields agree only until then.
-bool has_shown_values(LogReader& log, const FieldPath& field, std::uint64_t end);
+/// How far a run has agreed with a log: up to the checkpoint before step `last`, and there in all but some
+/// paths.
+struct Agreement {
+  std::uint64_t last;
+  std::vector<FieldPath> last_but;
+  /// False if the run may have a saved value only because it has loaded it.
+  bool counts_saved_values;
+};
+
+/// Whether `field` has changed, or had a value other than zero, where the run agreed with the log. Two
+/// unrelated fields agree only until then.
+bool has_shown_values(LogReader& log, const FieldPath& field, const Agreement& agreed);
 
 }  // namespace steplog::detail

@@ -40,10 +40,7 @@ void MemberPairing::pair(Structs& structs) {
   if (structs.choice == nullptr) pair_gaps(structs);
 }
 
-bool MemberPairing::is_declared_removed(const StateLayout& log) const {
-  return std::find(declared_.removed.begin(), declared_.removed.end(), log.path.text()) !=
-         declared_.removed.end();
-}
+bool MemberPairing::is_declared_removed(const StateLayout& log) const { return declared_.removes(log.path); }
 
 void MemberPairing::take(const StateLayout& log, const StateLayout& game) {
   sources_[&log] = &game;
@@ -154,14 +151,25 @@ void MemberPairing::pair_gaps(const Structs& structs) {
     if (is_open(member) && !has_moved_out(member) && is_removed(structs, member))
       gaps[before].first.push_back(&member);
   }
+  Members gone;
+  Members come;
   for (const StateLayout* anchor : order) {
-    for (const auto& [old_field, new_field] : pair_in_place(gaps[anchor].first, gaps[anchor].second)) {
-      if (choices_.refuted.contains(old_field) || declared_.renamed.contains(old_field->path.text()))
-        continue;
-      take(*old_field, *new_field);
-      map_.doubted.emplace_back(old_field, new_field);
-      map_.note({LayoutChange::Kind::renamed, old_field->path, "", new_field->path.text()});
-    }
+    const auto& [old_fields, new_fields] = gaps[anchor];
+    const MemberPairs in_place = pair_in_place(old_fields, new_fields);
+    take_with_doubt(in_place);
+    if (!in_place.empty()) continue;
+    gone.insert(gone.end(), old_fields.begin(), old_fields.end());
+    come.insert(come.end(), new_fields.begin(), new_fields.end());
+  }
+  take_with_doubt(pair_moved(gone, come));
+}
+
+void MemberPairing::take_with_doubt(const MemberPairs& pairs) {
+  for (const auto& [old_field, new_field] : pairs) {
+    if (choices_.refuted.contains(old_field) || declared_.renamed.contains(old_field->path.text())) continue;
+    take(*old_field, *new_field);
+    map_.doubted.emplace_back(old_field, new_field);
+    map_.note({LayoutChange::Kind::renamed, old_field->path, "", new_field->path.text()});
   }
 }
 

@@ -44,6 +44,7 @@ class MemberPairing {
 
  private:
   void take(const StateLayout& log, const StateLayout& game);
+  void take_with_doubt(const MemberPairs& pairs);
   [[nodiscard]] bool is_target(const StateLayout& game) const;
   [[nodiscard]] bool is_open(const StateLayout& log) const;
   void pair_declared(const Structs& structs);

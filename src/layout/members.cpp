@@ -1,6 +1,7 @@
 #include "layout/members.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace steplog::detail {
 namespace {
@@ -30,6 +31,9 @@ bool may_be_renamed(const StateLayout* log, const StateLayout* game) {
   const auto may_be_its_case = [log](const StateLayout& held) {
     return log->case_of(held.name) == nullptr || may_be_renamed(log->case_of(held.name), &held);
   };
+  if (log->elements != nullptr && game->elements != nullptr && !log->elements->members.empty() &&
+      !game->elements->members.empty() && !may_be_renamed(log->elements.get(), game->elements.get()))
+    return false;
   return has_same_type(log, game) && std::all_of(game->cases.begin(), game->cases.end(), may_be_its_case) &&
          (share_a_name(*log, *game) || have_same_types(leaves_of({log}), leaves_of({game})));
 }
@@ -102,7 +106,32 @@ MemberPairs pair_in_place(const Members& log, const Members& game) {
   const Members new_leaves = leaves_of(game);
   const bool is_regrouped =
       std::equal(old_leaves.begin(), old_leaves.end(), new_leaves.begin(), new_leaves.end(), may_be_renamed);
-  return is_regrouped ? side_by_side(old_leaves, new_leaves) : MemberPairs();
+  if (!is_regrouped) return {};
+  // Names count for more than places.
+  const MemberPairs by_place = side_by_side(old_leaves, new_leaves);
+  const MemberPairs by_name = pair_moved(log, game);
+  const bool agrees = std::all_of(by_name.begin(), by_name.end(), [&by_place](const auto& pair) {
+    return std::find(by_place.begin(), by_place.end(), pair) != by_place.end();
+  });
+  return agrees ? by_place : MemberPairs();
+}
+
+MemberPairs pair_moved(const Members& log, const Members& game) {
+  const Members old_leaves = leaves_of(log);
+  std::map<std::string_view, std::pair<Members, Members>> by_name;
+  for (const StateLayout* leaf : old_leaves) by_name[leaf->name].first.push_back(leaf);
+  for (const StateLayout* leaf : leaves_of(game)) by_name[leaf->name].second.push_back(leaf);
+  MemberPairs pairs;
+  for (const StateLayout* leaf : old_leaves) {
+    const auto& [was, now] = by_name.at(leaf->name);
+    if (!leaf->is_unnamed() && was.size() == 1 && now.size() == 1 && may_be_renamed(leaf, now[0]))
+      pairs.emplace_back(leaf, now[0]);
+  }
+  return pairs;
+}
+
+bool are_named_alike(const StateLayout& log, const StateLayout& game) {
+  return log.name == game.name || share_a_name(log, game);
 }
 
 bool share_a_name(const StateLayout& log, const StateLayout& game) {

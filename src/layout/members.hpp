@@ -22,6 +22,13 @@ std::vector<MemberPairs> alignments(const Members& log, const Members& game);
 /// or grouped into other structs, and otherwise nothing.
 MemberPairs pair_in_place(const Members& log, const Members& game);
 
+/// For members that are gone and new ones: returns the fields within them that have kept their name and type,
+/// as they do when they move into another struct. A name that comes twice on one side pairs nothing.
+MemberPairs pair_moved(const Members& log, const Members& game);
+
+/// Whether two fields have one name, or are structs that share a name.
+bool are_named_alike(const StateLayout& log, const StateLayout& game);
+
 /// Whether two structs have a name in common that the game's code gave.
 bool share_a_name(const StateLayout& log, const StateLayout& game);
 

@@ -9,6 +9,7 @@ namespace steplog::detail {
 namespace {
 
 constexpr std::size_t no_slot = ~std::size_t{0};
+constexpr auto counted_framing = static_cast<std::uint8_t>(Framing::counted);
 
 const FieldPair& unchanged_pair() {
   static const FieldPair pair;
@@ -136,9 +137,13 @@ void Projector::write_shared(const Field& field, const FieldPair& pair) {
 void Projector::write_attributes(const Node& node) {
   if (node.enumeration) encoder_.on_token(Tag::enumeration);
   if (node.minimal_version != 0) encoder_.on_mark(Mark{node.minimal_version});
+  write_framing(node, node.framing);
+}
+
+void Projector::write_framing(const Node& node, std::uint8_t framing) {
   if (!keeps_framing_) return;
   for (const std::uint8_t byte : bytes_of(node.hashed_bytes)) encoder_.on_mark(Mark{hashed_byte_mark + byte});
-  if (node.framing != 0) encoder_.on_mark(Mark{framing_mark + node.framing});
+  if (framing != 0) encoder_.on_mark(Mark{framing_mark + framing});
 }
 
 void Projector::write_bytes(ByteSpan tokens, ByteSpan data) {
@@ -154,6 +159,7 @@ void Projector::write_bytes(ByteSpan tokens, ByteSpan data) {
 
 void Projector::write_node(const Field& field, const FieldPair& pair) {
   const Node& node = field.node();
+  if (node.mark == Mark::keyed && pair.log_tag == Tag::list) return write_without_ids(field, pair);
   if (is_sequence(node.tag) && write_as_numbers(field, pair)) return;
   write_attributes(node);
   const bool needs_a_look =
@@ -240,14 +246,13 @@ bool Projector::write_as_numbers(const Field& field, const FieldPair& pair) {
     }
     if (pieces_) pieces_->push_back({number.data(), width_of(to), number.tag(), to});
   }
-  for (const std::uint8_t byte : bytes_of(keeps_framing_ ? field.node().hashed_bytes : std::string_view()))
-    encoder_.on_mark(Mark{hashed_byte_mark + byte});
-  if ((changes_kind ? pair.log_tag : field.tag()) == Tag::array) {
+  const bool was_array = (changes_kind ? pair.log_tag : field.tag()) == Tag::array;
+  write_framing(field.node(), was_array ? 0 : counted_framing);
+  if (was_array) {
     encoder_.on_number_array(to, rows_.data(), field.size());
     return true;
   }
   pieces_.reset();
-  if (keeps_framing_) encoder_.on_mark(Mark{framing_mark + static_cast<std::uint8_t>(Framing::counted)});
   encoder_.on_number_list(to, rows_.data(), field.size());
   return true;
 }
@@ -280,6 +285,17 @@ void Projector::write_list(const Field& field, const FieldPair& pair) {
       return element.end();
     });
   }
+  encoder_.end_list();
+}
+
+// For a keyed collection that was a plain list.
+void Projector::write_without_ids(const Field& field, const FieldPair& pair) {
+  pieces_.reset();
+  std::map<std::uint64_t, Field> in_order;
+  for (const Field& entry : field.children()) in_order.emplace(entry.first().second().bits(), entry.second());
+  write_framing(field.node(), counted_framing);
+  encoder_.begin_list(Tag::list);
+  for (const auto& entity : in_order) encoder_.on_element([&] { write(entity.second, only(pair.elements)); });
   encoder_.end_list();
 }
 

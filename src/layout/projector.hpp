@@ -71,6 +71,7 @@ class Projector {
   void write_shared(const Field& field, const FieldPair& pair);
   void write_node(const Field& field, const FieldPair& pair);
   void write_attributes(const Node& node);
+  void write_framing(const Node& node, std::uint8_t framing);
   void write_bytes(ByteSpan tokens, ByteSpan data);
   void write_number(const Field& field, const FieldPair& pair);
   void write_struct(const Field& field, const FieldPair& pair);
@@ -79,6 +80,7 @@ class Projector {
   bool write_as_numbers(const Field& field, const FieldPair& pair);
   void write_list(const Field& field, const FieldPair& pair);
   void write_element(const Field& element, const Field& list, const FieldPair& pair);
+  void write_without_ids(const Field& field, const FieldPair& pair);
   bool repeat_row(const Field& first, std::size_t others);
   void write_ranked(const Field& field, const FieldPair& pair, const FieldPair& key);
 

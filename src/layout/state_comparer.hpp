@@ -30,7 +30,8 @@ struct Trial {
   std::uint64_t unlisted_fields = 0;
 
   [[nodiscard]] std::uint64_t differences() const { return fields.size() + unlisted_fields; }
-  [[nodiscard]] bool matches() const { return by != By::nothing && !hash_differs && fields.empty(); }
+  [[nodiscard]] bool differs() const { return hash_differs || !fields.empty(); }
+  [[nodiscard]] bool matches() const { return by != By::nothing && !differs(); }
 };
 
 /// Compares states of a run with checkpoints of a log that has another layout. It puts the run's state back

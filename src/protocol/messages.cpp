@@ -60,6 +60,7 @@ void load_minimal(const Archive& /*ar*/, Warning& it, const std::string& text) {
   it = {text};
   if (text.starts_with(skipped_steps_prefix)) it.kind = Warning::Kind::skipped_steps;
   if (text.starts_with(new_hash_prefix)) it.kind = Warning::Kind::new_hash;
+  if (text.starts_with(loaded_by_name_prefix)) it.kind = Warning::Kind::loaded_by_name;
 }
 
 template <class Archive>

@@ -132,6 +132,7 @@ struct Game {
     if (!has(reorders)) ar(CEREAL_NVP(random));
     widened<std::uint16_t>(ar, "score", score);
     if (!has(removes_distance)) ar(CEREAL_NVP(distance));
+    if (Archive::is_loading::value && arguments.contains("forgets")) distance = 0;
   }
 
   steplog::Random random;

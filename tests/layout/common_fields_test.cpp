@@ -1,3 +1,4 @@
+#include "cli/report/layout_json.hpp"
 #include "layout/replays.hpp"
 
 namespace steplog::test {
@@ -246,6 +247,19 @@ TEST_CASE_METHOD(Commit, "members with no names are lined up by the log's hashes
   check_regression(judge(numbers({{nullptr, once}, {nullptr, zero}}), numbers({{nullptr, resets}})), 20);
 }
 
+TEST_CASE_METHOD(Commit, "an unnamed member can be added to a case that no saved state shows") {
+  const auto effects = [](bool has_source) {
+    return Scripted{[=](Visitor& v, std::int32_t step) {
+      const bool is_slow = v.begin_choice("effect", step > 10 ? 1 : 0, std::array{"burn", "slow"}) == 1;
+      v.field(nullptr, step);
+      if (has_source) v.field(nullptr, 7);
+      is_slow ? v.field(nullptr, 0.5F) : v.field(nullptr, twice(step));
+      v.end();
+    }};
+  };
+  check_harmless(judge(effects(false), effects(true)), {"+effect.value1"});
+}
+
 TEST_CASE_METHOD(Commit,
                  "a field in the place of another is the same field only once they have shared real values") {
   const Scripted before = numbers({{"time", once}, {"hp", twice}});
@@ -359,6 +373,7 @@ TEST_CASE_METHOD(Commit,
   check_harmless(harmless, {"-player.armor"}, false);
   CHECK(harmless.coverage->compared == std::vector{FieldPath("time")});
   CHECK(harmless.coverage->not_compared.contains("player.hp"));
+  CHECK_HAS(cli::shared_fields_summary(harmless), "except that 2 could not be compared");
   const Finding regression = judge(state(true, twice), state(false, slips));
   check_regression(regression, 31);
   CHECK(regression.earliest_step == 16);

@@ -1,5 +1,7 @@
 #include "session/input/logged_value_loader.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "layout/declarations.hpp"
 
@@ -39,12 +41,24 @@ void LoggedValueLoader::report_positions(const Value& value, const InputRef& loa
   Value own;
   Encoder encoder;
   loaded.functions->encode(loaded.object, encoder, own, Encoder::Fields::all);
-  for (const auto& [from, to] :
-       fields_taken_by_position(Shape(value.shape).root(), Shape(own.shape).root(), path_)) {
+  const std::map<std::string, std::string> moves =
+      fields_taken_by_position(Shape(value.shape).root(), Shape(own.shape).root(), path_);
+  for (const auto& [from, to] : declared_.renamed) {
+    if (moves.contains(to)) {
+      throw Error(Errc::layout_changed, cat("--rename says that ", printable(from), " is now ", printable(to),
+                                            ", but there is no such field"));
+    }
+  }
+  for (const auto& [from, to] : moves) {
     verifier_.note_input_change({LayoutChange::Kind::renamed, FieldPath(from), "", to, true});
-    verifier_.warn(cat(to, " is given the log's values of ", from, ", whose place it has; pass --rename '",
-                       from, '=', to, "' if that is right, or --removed '", from,
-                       "' if it is another field"));
+    // If the game still has the name, then this is most likely only a result of another field's going.
+    const auto keeps_name = [&name = from](const auto& other) { return other.second == name; };
+    const std::string advice =
+        std::any_of(moves.begin(), moves.end(), keeps_name)
+            ? ""
+            : cat("; pass --rename '", from, '=', to, "' if that is right, or --removed '", from,
+                  "' if that field is gone");
+    verifier_.warn(cat(to, " is given the log's values of ", from, ", whose place it has", advice));
   }
 }
 

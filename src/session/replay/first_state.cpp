@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "compare/finding.hpp"
 #include "layout/declarations.hpp"
 #include "layout/field_map.hpp"
+#include "layout/members.hpp"
 
 namespace steplog::detail {
 namespace {
@@ -29,13 +31,30 @@ bool try_in_order(const Field& saved, CurrentState& state, std::uint64_t max_sna
          !try_loading(saved, state, Fit::flat, max_snapshot_bytes);
 }
 
-std::vector<LayoutChange> changes_since(const Field& saved, CurrentState& state) {
-  StateLayout logged;
-  StateLayout loaded;
-  logged.merge(saved.node(), 0);
-  loaded.merge(Shape(state.hashed_fields().shape).root(), 0);
-  return FieldMap(logged, loaded, {}, {}).changes;
-}
+// How the state that was loaded differs from the saved one.
+struct LoadedLayout {
+  LoadedLayout(const Field& saved, CurrentState& state) {
+    StateLayout logged;
+    StateLayout loaded;
+    logged.merge(saved.node(), 0);
+    loaded.merge(Shape(state.hashed_fields().shape).root(), 0);
+    FieldMap map(logged, loaded, {}, {});
+    changes = std::move(map.changes);
+    for (const auto& [field, counterpart] : map.doubted) {
+      if (field->path != counterpart->path && are_named_alike(*field, *counterpart))
+        moves.renamed[field->path.text()] = counterpart->path.text();
+    }
+    for (const Guess& guess : map.guesses) {
+      if (guess.key.second == Guess::Kind::alignment) without_names.push_back(guess.log_path.shown());
+    }
+  }
+
+  std::vector<LayoutChange> changes;
+  /// The fields that have another path, though they or their members have kept their names.
+  Declarations moves;
+  /// The structs whose unnamed members are no longer the same.
+  std::vector<std::string> without_names;
+};
 
 std::string listed(const std::vector<std::string>& items) {
   constexpr std::size_t max_listed = 8;
@@ -56,18 +75,22 @@ std::optional<std::string> say_loaded_in_order(const std::vector<LayoutChange>& 
              "; if one of those is another field, declare the old one with --removed");
 }
 
-std::string say_loaded_by_name(const std::vector<LayoutChange>& changes) {
+std::string say_loaded_by_name(const LoadedLayout& layout) {
   std::vector<std::string> added;
   std::vector<std::string> removed;
-  for (const LayoutChange& change : changes) {
+  for (const LayoutChange& change : layout.changes) {
     if (change.kind == LayoutChange::Kind::added || change.kind == LayoutChange::Kind::renamed)
       added.push_back(change.kind == LayoutChange::Kind::added ? change.path.shown() : change.now);
     if (change.kind == LayoutChange::Kind::removed || change.kind == LayoutChange::Kind::renamed)
       removed.push_back(change.path.shown());
   }
-  return cat("the first state was loaded by name, with any new fields at their defaults",
+  return cat(loaded_by_name_prefix, ", with any new fields at their defaults",
              added.empty() ? "" : cat(" (", listed(added), ')'),
-             removed.empty() ? "" : ", and without " + listed(removed));
+             removed.empty() ? "" : ", and without " + listed(removed),
+             layout.without_names.empty() ? ""
+                                          : cat("; the members of ", listed(layout.without_names),
+                                                " have no names and were loaded in order, which is right "
+                                                "only if just the last ones came or went"));
 }
 
 }  // namespace
@@ -84,13 +107,20 @@ std::optional<std::string> load_first_state(const Value& saved, CurrentState& st
   const auto is_rename = [](const LayoutChange& change) {
     return change.kind == LayoutChange::Kind::renamed;
   };
-  const std::vector<LayoutChange> changes = misfit ? std::vector<LayoutChange>() : changes_since(root, state);
+  const std::vector<LayoutChange> changes =
+      misfit ? std::vector<LayoutChange>() : LoadedLayout(root, state).changes;
   if (std::all_of(changes.begin(), changes.end(), is_rename)) {
-    if (try_in_order(root, state, max_snapshot_bytes)) return say_loaded_in_order(changes_since(root, state));
+    if (try_in_order(root, state, max_snapshot_bytes))
+      return say_loaded_in_order(LoadedLayout(root, state).changes);
     if (misfit) throw Error(*misfit);
     try_loading(root, state, Fit::tolerant, max_snapshot_bytes);
   }
-  return say_loaded_by_name(changes);
+  if (const Declarations moves = LoadedLayout(root, state).moves; !moves.empty()) {
+    tree = Tree(apply_declarations(root, {}, moves));
+    if (const std::optional<Error> error = try_loading(tree.root(), state, Fit::tolerant, max_snapshot_bytes))
+      throw Error(*error);
+  }
+  return say_loaded_by_name(LoadedLayout(tree.root(), state));
 }
 
 }  // namespace steplog::detail

@@ -170,6 +170,33 @@ TEST_CASE_METHOD(OldLogs, "inputs that were renamed or removed are the user's to
   }
 }
 
+TEST_CASE_METHOD(OldLogs, "a mistyped rename is pointed out, and other commands say what to do") {
+  const std::string log = " logs/whole.steplog";
+  CHECK_HAS(verdict("verify --game 'commits fire=1' --rename input.fire=input.shot" + log, "error")
+                .at("message")
+                .dump(),
+            "input.shot, but there is no such field");
+  const std::string verify = "verify --common-fields " + at_commit(1);
+  CHECK_HAS(verdict(verify + "--rename scor=points" + log, "match").at("warnings").dump(),
+            "has no field 'scor'");
+  CHECK(verdict(verify + "--rename points=score" + log, "match").at("warnings").empty());
+
+  CHECK_HAS(run("steplog trim --from 9 -o late " + at_commit(1) + log).err, "rerecord --if-equivalent");
+  const std::string minimize =
+      "steplog minimize --reference commits -o least " + at_commit(1, "bug=60") + log;
+  CHECK_HAS(run(minimize).err, "pass --common-fields");
+  must(minimize + " --common-fields");
+  CHECK(verdict("verify --common-fields least " + at_commit(1, "bug=60"), "diverged").at("step") == 60);
+}
+
+TEST_CASE_METHOD(OldLogs, "a log whose first state is not loaded as it was saved is never renewed") {
+  const std::string before = read_text(*this / "logs/trimmed.steplog");
+  const std::string command = "rerecord logs/trimmed.steplog " + at_commit(1, "forgets=1");
+  CHECK(paths_of(verdict(command, "start-differs")) == Strings{"distance"});
+  CHECK(read_text(*this / "logs/trimmed.steplog") == before);
+  verdict(command + "--removed distance", "match");
+}
+
 TEST_CASE("C tables, C visitors and stages are judged by common fields, and are set up by the log's tags") {
   const Shell shell;
   const std::string way = GENERATE("table", "visit", "stages");

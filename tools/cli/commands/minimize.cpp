@@ -2,6 +2,7 @@
 
 #include "cli/commands/verbs.hpp"
 #include "cli/console/console.hpp"
+#include "cli/console/layout_options.hpp"
 
 namespace steplog::cli {
 
@@ -11,6 +12,7 @@ void define_minimize(Command& command) {
   command.path("recording", "A log that fails", *recording, Need::required);
   command.game(options->game);
   command.reference(options->reference, "Keep the divergence between this build and the game");
+  add_layout_options(command, options->game.layout);
   command.text("--command", "CMD", "Keep this command failing; {} stands for a log",
                [&command_text = options->command](const std::string& text) { command_text = text; });
   command.output(options->output);

@@ -96,6 +96,12 @@ Outcome renew(const Path& recording, const Output& output, const RerecordOptions
     if (!is_failure(finding.verdict)) finding.verdict = Verdict::start_differs;
     return outcome;
   }
+  if (finding.verdict == Verdict::start_differs && finding.warns_of(Warning::Kind::loaded_by_name)) {
+    finding.message =
+        "not renewed, since the game does not load its first state as it was saved; to give up a field, "
+        "declare it with --removed";
+    return outcome;
+  }
   game.layout = {};
   if (std::optional<Finding> failure = failure_to_repeat(game, folder / "new.steplog")) {
     finding = std::move(*failure);

@@ -22,8 +22,7 @@ std::pair<std::ptrdiff_t, std::string> scope_of(const FieldPath& path) {
 }
 
 void refuse_second_fate(const Declarations& declared, const FieldPath& path) {
-  if (declared.renamed.contains(path.text()) ||
-      std::count(declared.removed.begin(), declared.removed.end(), path.text()) != 0)
+  if (declared.renamed.contains(path.text()) || declared.removes(path))
     reject(fmt::format("'{}' is declared twice", printable(path.text())));
 }
 

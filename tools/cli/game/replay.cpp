@@ -135,8 +135,10 @@ Moment moment_before(LogReader& log, std::uint64_t index, const std::optional<Ga
   const Finding& finding = reply.finding;
   const bool went_wrong_there = finding.verdict == Verdict::diverged && finding.step == index - 1;
   if ((finding.verdict != Verdict::match && !went_wrong_there) || reply.state.empty()) {
-    reject(fmt::format("{}: the game does not replay up to there: {}: {}", log.name(),
-                       to_string(finding.verdict), finding.message));
+    reject(fmt::format(
+        "{}: the game does not replay up to there: {}: {}{}", log.name(), to_string(finding.verdict),
+        finding.message,
+        finding.has_other_layout() ? "; renew the log first, with rerecord --if-equivalent" : ""));
   }
   Moment moment{{{reply.state_hash, {}, {}}, index}, reply.state_is_partial};
   moment.notes.push_back({NoteKind::state, {}, std::move(reply.state)});

@@ -84,6 +84,9 @@ std::optional<Failure> FailureOracle::divergence(const Path& log) const {
   const GameRun run = run_game(game_, replay_request(log), hooks());
   const Finding& finding = run.reply.finding;
   if (!is_failure(finding.verdict)) return std::nullopt;
+  if (finding.has_other_layout() && !game_.layout.common_fields)
+    reject(
+        "the two builds have states of different layouts, so all their hashes differ; pass --common-fields");
   Failure failure{Failure::Kind::divergence,
                   std::string(to_string(finding.verdict)),
                   {},

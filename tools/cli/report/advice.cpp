@@ -21,11 +21,6 @@ std::string free_name(std::string_view recording, const std::string& infix) {
   return path_word(to_utf8(path));
 }
 
-bool may_be_hashed_anew(const Finding& finding) {
-  return std::any_of(finding.warnings.begin(), finding.warnings.end(),
-                     [](const Warning& warning) { return warning.kind == Warning::Kind::new_hash; });
-}
-
 std::string dump_around(std::string_view recording, std::uint64_t step) {
   constexpr std::uint64_t steps_back = 10;
   return fmt::format("{} --from {} --to {}", command_line("dump", recording),
@@ -65,7 +60,8 @@ std::string advice_after_replay(std::string_view verb, const Outcome& outcome, c
     case Verdict::diverged:
     case Verdict::start_differs:
       if (finding.has_other_layout()) return advice_on_layout(outcome, game, reference);
-      if (may_be_hashed_anew(finding)) return command_line("rerecord", game, log) + " --dry-run";
+      if (finding.warns_of(Warning::Kind::new_hash))
+        return command_line("rerecord", game, log) + " --dry-run";
       if (!reference || !has_values(finding)) return command_line("check", game, log);
       return fmt::format("{} --reference {}", command_line("debug", game, log),
                          path_word(reference->command));

@@ -52,8 +52,14 @@ Json coverage_json(const Finding& finding) {
 std::string shared_fields_summary(const Finding& finding) {
   if (steps_matched(finding.verdict)) {
     const bool is_weaker = finding.coverage->by_fingerprints != 0;
-    return fmt::format("the shared fields match in {}{}", counted(finding.steps_checked, "step"),
-                       is_weaker ? ", by their fingerprints" : "");
+    std::map<std::string, std::string> left_out = finding.coverage->not_compared;
+    for (const LayoutChange& change : finding.layout_changes) {
+      if (change.kind == LayoutChange::Kind::removed) left_out.erase(change.path.text());
+    }
+    return fmt::format(
+        "the shared fields match in {}{}{}", counted(finding.steps_checked, "step"),
+        is_weaker ? ", by their fingerprints" : "",
+        left_out.empty() ? "" : fmt::format(", except that {} could not be compared", left_out.size()));
   }
   if (!finding.actual_hash) return "the shared fields could not be followed to the end: " + finding.message;
   if (!finding.step) return "the shared fields differ before the first step";

@@ -108,10 +108,21 @@ void Loader::inserted(const Field& field, T& items) {
 }
 
 // The keys are read first, so that each element can be loaded in the place where it stays.
+// It was a plain list when it was saved, so the entities get the ids that they list themselves.
+template <class T>
+void Loader::keyed_from_list(const Field& field, T& source) {
+  source_.charge(field, field.size(), sizeof(typename T::Element) + sizeof(typename T::Id));
+  std::vector<typename T::Element*> elements;
+  if (const char* problem = source.rebuild(std::vector<typename T::Id>(field.size()), elements))
+    source_.fail(field, problem);
+  for (auto element = elements.begin(); const Field& saved : field.children()) value(saved, **element++);
+}
+
 template <class T>
 void Loader::keyed(const Field& field, T& source) {
   using Id = typename T::Id;
   if constexpr (T::can_rebuild && std::is_default_constructible_v<Id>) {
+    if (field.tag() == Tag::list && source_.fit() == Fit::tolerant) return keyed_from_list(field, source);
     const std::vector<std::uint32_t> order = source_.keyed_order(field);
     source_.charge(field, order.size(), sizeof(typename T::Element) + sizeof(Id));
     std::vector<Id> ids(order.size());

@@ -333,6 +333,8 @@ class Loader : public ArchiveCalls<Loader, false> {
   void inserted(const Field& field, T& items);
   template <class T>
   void keyed(const Field& field, T& source);
+  template <class T>
+  void keyed_from_list(const Field& field, T& source);
 
   // Defined in load_pointers.hpp.
   template <Kind kind, class T>
