@@ -233,10 +233,12 @@ FieldMap::FieldMap(const StateLayout& log, const StateLayout& game, const Declar
   Mapper mapper(log, declared, choices, *this);
   root = mapper.pair(log, game, game);
   const MemberPairs& pointers = mapper.pointers();
-  if (!pointers.empty() && has_lost_count_of_targets(log, *this)) {
-    MapChoices without_pointers = choices;
-    for (const auto& [field, counterpart] : pointers) without_pointers.refuted.insert(field);
-    *this = FieldMap(log, game, declared, without_pointers);
+  MapChoices without_references = choices;
+  for (const auto& [field, counterpart] : pointers) {
+    if (counterpart->mark == Mark::reference) without_references.refuted.insert(field);
+  }
+  if (without_references.refuted != choices.refuted && has_lost_count_of_targets(log, *this)) {
+    *this = FieldMap(log, game, declared, without_references);
     return;
   }
   const auto is_new_object = [](const StateLayout* field) { return may_hold_targets(*field); };

@@ -4,7 +4,6 @@
 
 namespace steplog::detail {
 namespace {
-
 class LostCountFinder {
  public:
   explicit LostCountFinder(const FieldMap& map) {
@@ -16,10 +15,10 @@ class LostCountFinder {
     is_lost = is_lost || left_out_.contains(&field);
     if (field.mark == Mark::keyed) return false;
     if (const StateLayout* element = field.elements.get(); element != nullptr && !element->members.empty()) {
-      std::set<std::string_view> names;
-      for (const StateLayout& member : element->members) names.insert(member.name);
-      if (!is_lost && lost_elements_.contains(names)) return true;
-      if (is_lost) lost_elements_.insert(std::move(names));
+      MemberTypes members;
+      for (const StateLayout& member : element->members) members.emplace(member.name, member.only_tag());
+      if (!is_lost && lost_elements_.contains(members)) return true;
+      if (is_lost) lost_elements_.insert(std::move(members));
     }
     const auto finds = [&](const StateLayout& inner) { return finds_in(inner, is_lost); };
     return (field.elements != nullptr && finds(*field.elements)) ||
@@ -28,8 +27,10 @@ class LostCountFinder {
   }
 
  private:
+  using MemberTypes = std::map<std::string_view, Tag>;
+
   std::set<const StateLayout*> left_out_;
-  std::set<std::set<std::string_view>> lost_elements_;
+  std::set<MemberTypes> lost_elements_;
 };
 
 }  // namespace
