@@ -99,6 +99,10 @@ TEST_CASE_METHOD(
   CHECK_HAS(broken.out, "loaded by name, with any new fields at their defaults (units[].mana, lives)");
   CHECK_LACKS(broken.out, "rerecord");
   CHECK_HAS(read_text(*this / "a.html"), "Changes of layout");
+  verdict("verify --common-fields --reference commits --html b.html logs/whole.steplog " +
+              at_commit(5, "bug=175"),
+          "diverged");
+  CHECK_HAS(read_text(*this / "b.html"), "the runs part at step 175");
 }
 
 TEST_CASE_METHOD(OldLogs, "a reference of any layout gives the values of the shared fields") {

@@ -234,6 +234,8 @@ std::vector<Plot> plots_of_failure(PlotOptions options, const Finding& finding,
   try {
     std::vector<Plot> plots = FieldSeries(std::move(options)).plots(true);
     plots.resize(std::min(plots.size(), max_plots));
+    // The hashes of two layouts differ all along.
+    for (Plot& plot : plots) plot.divergence = finding.has_other_layout() ? finding.step : plot.divergence;
     return plots;
   } catch (const Error&) {
     return {};  // The report is complete without plots.

@@ -38,7 +38,7 @@ std::string timeline(const Json& result) {
 }
 
 // Fields come in the order of the state, so those under one branch are neighbors.
-std::string field_tree(const Json& fields) {
+std::string field_tree(const Json& fields, bool are_faults = true) {
   std::string html;
   std::vector<std::string> open;
   const auto close_to = [&](std::size_t depth) {
@@ -59,7 +59,7 @@ std::string field_tree(const Json& fields) {
                     escape_markup(summary.empty() ? "differs, by its fingerprint" : summary));
   }
   close_to(0);
-  return html.empty() ? "" : tag("div class=\"tree\"", html);
+  return html.empty() ? "" : tag(are_faults ? R"(div class="tree")" : R"(div class="tree calm")", html);
 }
 
 std::string cause_cards(const Json& result) {
@@ -150,12 +150,12 @@ std::string output_block(const Json& result, const char* key) {
 std::string result_parts(const Json& result) {
   std::string html = part("Causes", cause_cards(result));
   if (result.at("causes").empty()) {
-    html += part("Changes of layout", field_tree(result.value("layout", Json::array())));
     html += part("Fields that differ", field_tree(differing_fields(result)));
+    html += part("Changes of layout", field_tree(result.value("layout", Json::array()), false));
   }
   if (const std::string compared = compared_fields(result); result.contains("layout") && !compared.empty())
     html += part("Compared", tag("p", escape_markup(compared))) +
-            part("Not compared", field_tree(uncompared_fields(result)));
+            part("Not compared", field_tree(uncompared_fields(result), false));
   html += part("Unhashed fields that differ", field_tree(result.value("unhashed", Json::array())));
   html += part("Over time", over_time(result)) + part("Frames", picture_row(result)) +
           part("Inputs up to the step", input_rows(result));
