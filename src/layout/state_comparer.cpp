@@ -98,6 +98,10 @@ const Projection& StateComparer::project(const Value& state, std::uint64_t momen
 
 Trial StateComparer::compare(const CheckpointView& expected, const RunState& actual, std::uint64_t moment) {
   if (expected.state != nullptr) note_logged(*expected.state, moment);
+  if (actual.state != nullptr && !actual.is_framed) {  // It may come from a file.
+    note_actual(*actual.state, moment);
+    actual_shape_->check(actual.state->data);
+  }
   const Projection* projection = actual.state != nullptr ? &project(*actual.state, moment) : nullptr;
   Trial trial;
   if (projection != nullptr && actual.is_framed && projection->is_whole) {

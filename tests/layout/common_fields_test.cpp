@@ -1,5 +1,6 @@
 #include "cli/report/layout_json.hpp"
 #include "layout/replays.hpp"
+#include "layout/state_comparer.hpp"
 
 namespace steplog::test {
 namespace {
@@ -282,6 +283,14 @@ TEST_CASE_METHOD(Commit,
   const Finding wrong = judge(before, numbers({{"time", once}}), {true, {{{"hp", "helth"}}, {}}});
   CHECK(wrong.verdict == Verdict::error);
   CHECK_HAS(wrong.message, "helth");
+}
+
+TEST_CASE("a second log's state is checked against its shape before it is read") {
+  const Value whole = encode(std::vector<std::string>{"one", "two"});
+  Value cut = whole;
+  cut.data.truncate(cut.data.size() - 1);
+  const Error error = error_of([&] { StateComparer({}).compare({.hash = 0}, {1, &cut}, 0); });
+  CHECK(error.code() == Errc::damaged);
 }
 
 TEST_CASE_METHOD(Commit, "a widened number is never cut or rounded to match") {
