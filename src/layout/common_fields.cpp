@@ -44,6 +44,13 @@ bool CommonFields::shows_new_fields(const Checkpoint& expected) {
   return is_news;
 }
 
+bool CommonFields::suspects_changes(const Checkpoint& expected, const Value* state, std::uint64_t moment) {
+  read_log_layout();
+  if (expected.state() != nullptr) comparer_.note_logged(*expected.state(), moment);
+  if (state != nullptr) comparer_.note_actual(*state, moment);
+  return !comparer_.map().changes.empty() || !comparer_.map().guesses.empty();
+}
+
 Trial CommonFields::best_trial(const CheckpointView& expected, const RunState& actual, std::uint64_t moment) {
   const auto attempt = [&] { return comparer_.compare(expected, actual, moment); };
   const auto fits_earlier_step = [&] {
@@ -219,7 +226,19 @@ Value CommonFields::in_log_layout(const Value& state, std::uint64_t moment) {
   return without_fields(Tree(comparer_.project(state, moment).value).root(), {});
 }
 
-void keep_only_shared_fields(Finding shared, Finding& finding) {
+void explain_difference(Finding& finding, const std::function<bool()>& suspects_changes,
+                        const std::function<void()>& compare_all,
+                        const std::function<std::vector<LayoutChange>(Finding&)>& compare_shared) {
+  Finding shared;
+  try {
+    if (!suspects_changes()) {
+      compare_all();
+      if (!finding.fields.empty()) return;
+    }
+    finding.layout_changes = compare_shared(shared);
+  } catch (const Error&) {  // If it was the ordinary comparison that failed, it does so again.
+  }
+  compare_all();
   if (finding.layout_changes.empty()) return;
   finding.fields = std::move(shared.fields);
   finding.unlisted_fields = shared.unlisted_fields;

@@ -38,6 +38,10 @@ class CommonFields {
   /// function.
   bool shows_new_fields(const Checkpoint& expected);
 
+  /// Whether the two layouts differ, or may, by what they have shown. That is far cheaper than `compare`, but
+  /// does not tell a change in how values are hashed. `state` may be null.
+  bool suspects_changes(const Checkpoint& expected, const Value* state, std::uint64_t moment);
+
   /// Compares the run with the log's checkpoint before step `moment`. If they differ, it puts the fields in
   /// `finding`. Throws `Errc::damaged` or `Errc::limit` if a saved state cannot be read.
   Judgment compare(const CheckpointView& expected, const RunState& actual, std::uint64_t moment,
@@ -89,8 +93,12 @@ class CommonFields {
   bool needs_ranks_ = false;
 };
 
-/// If `finding` has changes of layout, replaces its fields with those in `shared`, which CommonFields has
-/// compared.
-void keep_only_shared_fields(Finding shared, Finding& finding);
+/// For a run that is judged by all its fields, and differs: puts in `finding` the changes of layout and the
+/// fields that differ. `compare_all` writes to `finding` itself. `compare_shared` gets a Finding of its own
+/// and returns the changes. It is slow, so it is called only if the layout is suspect, or if no field
+/// differs.
+void explain_difference(Finding& finding, const std::function<bool()>& suspects_changes,
+                        const std::function<void()>& compare_all,
+                        const std::function<std::vector<LayoutChange>(Finding&)>& compare_shared);
 
 }  // namespace steplog::detail

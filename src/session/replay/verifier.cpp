@@ -223,14 +223,18 @@ void Verifier::look_at_types(CurrentState& state) {
   }
 }
 
-// The game's side is worked out only as far as the log has something to compare it with.
 void Verifier::explain(const Checkpoint& expected, CurrentState& state, std::uint64_t moment) {
-  Finding shared;
-  try {
-    layout_->compare(expected, state, moment, shared);
-    finding_.layout_changes = layout_->fields().changes();
-  } catch (const Error&) {  // The verdict needs no more than the hash.
-  }
+  explain_difference(
+      finding_, [&] { return layout_->fields().suspects_changes(expected, &state.hashed_fields(), moment); },
+      [&] { compare_all_fields(expected, state); },
+      [&](Finding& shared) {
+        layout_->compare(expected, state, moment, shared);
+        return layout_->fields().changes();
+      });
+}
+
+// The game's side is worked out only as far as the log has something to compare it with.
+void Verifier::compare_all_fields(const Checkpoint& expected, CurrentState& state) {
   CheckpointView actual{state.hash()};
   Fingerprinter fingerprinter(0);
   if (expected.state() != nullptr) {
@@ -241,7 +245,6 @@ void Verifier::explain(const Checkpoint& expected, CurrentState& state, std::uin
     actual.fingerprints = {paths, state.fingerprints(fingerprinter)};
   }
   compare_checkpoints(CheckpointView::of(expected, log_.paths()), actual, finding_);
-  keep_only_shared_fields(std::move(shared), finding_);
 }
 
 void Verifier::check_capture(std::string_view name, const LogCursor::Captures& captures) {

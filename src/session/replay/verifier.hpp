@@ -50,6 +50,7 @@ class Verifier final : public StepObserver {
   void check_ending(std::uint64_t next_index, const Conclusion& conclusion);
   void compare_unhashed(const Checkpoint& expected, CurrentState& state, std::optional<std::uint64_t> step);
   void look_at_types(CurrentState& state);
+  void compare_all_fields(const Checkpoint& expected, CurrentState& state);
   void explain(const Checkpoint& expected, CurrentState& state, std::uint64_t moment);
   void give_up_judging(std::string_view reason);
   /// These do nothing if there is a failure already.

@@ -155,14 +155,21 @@ class Differ {
   void explain(const Checkpoint& x, const Checkpoint& y, std::uint64_t moment) {
     finding_.expected_hash = x.hash;
     finding_.actual_hash = y.hash;
-    if (!by_common_fields_) {
-      Finding shared;
-      compare_common_fields(x, y, moment, shared);
-      finding_.layout_changes = common_.changes();
-      compare_checkpoints(CheckpointView::of(x, a_.paths()), CheckpointView::of(y, b_.paths()), finding_);
-      keep_only_shared_fields(std::move(shared), finding_);
-    }
+    if (!by_common_fields_) compare_all_fields(x, y, moment);
     describe_mismatch(finding_, a_.start().find(NoteKind::stages) != nullptr);
+  }
+
+  void compare_all_fields(const Checkpoint& x, const Checkpoint& y, std::uint64_t moment) {
+    read_layout_of_b();
+    explain_difference(
+        finding_, [&] { return common_.suspects_changes(x, y.state(), moment); },
+        [&] {
+          compare_checkpoints(CheckpointView::of(x, a_.paths()), CheckpointView::of(y, b_.paths()), finding_);
+        },
+        [&](Finding& shared) {
+          compare_common_fields(x, y, moment, shared);
+          return common_.changes();
+        });
   }
 
   static std::string extent_of(const LogReader& log) {
