@@ -23,15 +23,15 @@ bool touches(const Trial& trial, const FieldPath& path) {
 }  // namespace
 
 CommonFields::CommonFields(const LogReader& log, Declarations declared, std::size_t max_tries)
-    : replayed_(log), max_tries_(max_tries), comparer_(std::move(declared)) {}
+    : log_(log), max_tries_(max_tries), comparer_(std::move(declared)) {}
 
 void CommonFields::read_log_layout() {
-  if (!log_) read_layout(log_.emplace(replayed_.reopened()), comparer_.change_log_layout());
+  if (std::exchange(has_read_layout_, true)) return;
+  read_layout(log_.reopened(), comparer_.change_log_layout());
 }
 
 void CommonFields::look_at(const LogReader& run) {
-  LogReader reader = run.reopened();
-  read_layout(reader, comparer_.change_run_layout());
+  read_layout(run.reopened(), comparer_.change_run_layout());
 }
 
 bool CommonFields::shows_new_fields(const Checkpoint& expected) {
@@ -74,7 +74,7 @@ Judgment CommonFields::compare(const CheckpointView& expected, const RunState& a
 
   const StateLayout& logged = comparer_.log_layout();
   const bool is_unknown = !logged.is_described() && logged.members.empty() && logged.elements == nullptr;
-  if (comparer_.shared_paths().empty() || (is_unknown && !trial.matches() && moment == log_->start().index)) {
+  if (comparer_.shared_paths().empty() || (is_unknown && !trial.matches() && moment == log_.start().index)) {
     finding.message = is_unknown
                           ? "the log has no saved state and no fingerprints, so its fields are not known"
                           : "the two have no field in common, so there is nothing to compare";
@@ -93,7 +93,7 @@ Judgment CommonFields::compare(const CheckpointView& expected, const RunState& a
     ++unchecked_;
     return Judgment::unchecked;
   }
-  if (trial.by == Trial::By::fingerprints && moment != log_->start().index) ++by_fingerprints_;
+  if (trial.by == Trial::By::fingerprints && moment != log_.start().index) ++by_fingerprints_;
   if (trial.by >= Trial::By::values) last_moment_by_values_ = moment;
   remember(expected, actual, moment);
   return Judgment::match;
@@ -133,8 +133,8 @@ bool CommonFields::refute_doubts(const Trial& trial, std::uint64_t moment) {
                                 ? std::any_of(agreed.last_but.begin(), agreed.last_but.end(), is_at_or_above)
                                 : touches(trial, field->path);
     // A value that was loaded proves nothing, unless the names say too that the two are one field.
-    agreed.counts_saved_values = log_->start().index == 0 || are_named_alike(*field, *counterpart);
-    if (may_differ && !has_shown_values(*log_, field->path, agreed)) refuted.push_back(field);
+    agreed.counts_saved_values = log_.start().index == 0 || are_named_alike(*field, *counterpart);
+    if (may_differ && !has_shown_values(log_.reopened(), field->path, agreed)) refuted.push_back(field);
   }
   if (!refuted.empty()) comparer_.change_choices().refuted.insert(refuted.begin(), refuted.end());
   return !refuted.empty();
@@ -180,7 +180,7 @@ void CommonFields::explain(const Trial& trial, std::uint64_t moment, Finding& fi
 }
 
 std::vector<LayoutChange> CommonFields::changes() {
-  if (!log_) return {};
+  if (!has_read_layout_) return {};
   std::vector<LayoutChange> all = comparer_.map().changes;
   if (comparer_.has_given_up_on_hash()) all.push_back({LayoutChange::Kind::hashing, {}});
   return all;
@@ -188,7 +188,7 @@ std::vector<LayoutChange> CommonFields::changes() {
 
 void CommonFields::add_coverage(Finding& finding) {
   Coverage& coverage = *finding.coverage;
-  if (!log_) return comparer_.run_layout().add_value_paths(coverage.compared);
+  if (!has_read_layout_) return comparer_.run_layout().add_value_paths(coverage.compared);
   for (const auto& [field, reason] : comparer_.map().left_out)
     coverage.not_compared.emplace(field->path.text(), reason);
   for (const FieldPath& path : comparer_.shared_paths()) {
@@ -218,7 +218,7 @@ void CommonFields::conclude(Finding& finding) {
     read_log_layout();
   finding.layout_changes = changes();
   add_coverage(finding);
-  if (log_) advise_on_renames(comparer_, finding);
+  if (has_read_layout_) advise_on_renames(comparer_, finding);
 }
 
 Value CommonFields::in_log_layout(const Value& state, std::uint64_t moment) {

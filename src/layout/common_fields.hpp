@@ -25,7 +25,7 @@ class CommonFields {
  public:
   static constexpr std::size_t usual_tries = 8192;
 
-  /// It reads `log` through a reader of its own. `max_tries` bounds the search for better guesses at one
+  /// It reads `log` through readers of its own. `max_tries` bounds the search for better guesses at one
   /// step.
   CommonFields(const LogReader& log, Declarations declared, std::size_t max_tries = usual_tries);
 
@@ -80,10 +80,10 @@ class CommonFields {
   void remember(const CheckpointView& expected, const RunState& actual, std::uint64_t moment);
   void add_coverage(Finding& finding);
 
-  const LogReader& replayed_;
+  const LogReader& log_;
   const std::size_t max_tries_;
-  /// This is absent until the log's layout is needed.
-  std::optional<LogReader> log_;
+  /// The log's layout is not read until it is needed.
+  bool has_read_layout_ = false;
   StateComparer comparer_;
   std::vector<std::uint8_t> has_been_seen_;
   std::optional<EarlierStep> earlier_;

@@ -55,7 +55,7 @@ bool changed_alone(std::span<const std::string> paths, std::span<const std::uint
 
 }  // namespace
 
-void read_layout(LogReader& log, StateLayout& layout) {
+void read_layout(LogReader log, StateLayout& layout) {
   // A table may have paths from before the log's start. A field that is not there has the fingerprint 0.
   std::vector<std::uint64_t> first_seen;
   Buffer last_shape;
@@ -87,7 +87,7 @@ void read_layout(LogReader& log, StateLayout& layout) {
   layout.finish_paths();
 }
 
-bool has_shown_values(LogReader& log, const FieldPath& field, const Agreement& agreed) {
+bool has_shown_values(LogReader log, const FieldPath& field, const Agreement& agreed) {
   bool has_shown = false;
   std::vector<std::uint16_t> before;
   ShapeCache shapes;
