@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -37,6 +38,14 @@ std::string hex(std::uint64_t value, int digits) {
 std::string counted(std::uint64_t count, std::string_view one, std::string_view many) {
   if (count == 1) return cat("1 ", one);
   return many.empty() ? cat(count, ' ', one, 's') : cat(count, ' ', many);
+}
+
+std::string listed(std::span<const std::string> items) {
+  constexpr std::size_t max_listed = 8;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(items.size(), max_listed); ++i)
+    text += cat(i == 0 ? "" : ", ", items[i]);
+  return items.size() > max_listed ? cat(text, " and ", items.size() - max_listed, " more") : text;
 }
 
 std::string shortest(float value) { return shortest_of(value); }

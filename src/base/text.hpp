@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -29,6 +30,9 @@ std::string hex(std::uint64_t value, int digits = 16);
 
 /// "1 step", "2 steps".
 std::string counted(std::uint64_t count, std::string_view one, std::string_view many = {});
+
+/// "a, b, c". Past the first few, it ends with "and 12 more".
+std::string listed(std::span<const std::string> items);
 
 /// The shortest text that reads back as the same number.
 std::string shortest(float value);

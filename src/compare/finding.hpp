@@ -84,6 +84,11 @@ inline std::string uncomparable_tail_message(std::uint64_t steps) {
              "shared fields cannot reproduce");
 }
 
+inline std::string wrong_rename_message(std::string_view from, std::string_view to) {
+  return cat("--rename says that ", printable(from), " is now ", printable(to),
+             ", but there is no such field");
+}
+
 inline std::string left_step_again_message(std::string_view log, std::uint64_t step) {
   return cat(log, ": step ", step, " never finished when recorded, and the game quit inside it again");
 }

@@ -14,12 +14,6 @@ namespace {
 // The search projects the state once for each try.
 constexpr std::uint64_t max_searched_bytes = 512 * mebibyte;
 
-bool touches(const Trial& trial, const FieldPath& path) {
-  return std::any_of(trial.fields.begin(), trial.fields.end(), [&path](const Difference& field) {
-    return field.path.general().is_within(path) || path.is_within(field.path.general());
-  });
-}
-
 }  // namespace
 
 CommonFields::CommonFields(const LogReader& log, Declarations declared, std::size_t max_tries)
@@ -39,7 +33,9 @@ bool CommonFields::shows_new_fields(const Checkpoint& expected) {
     has_been_seen_.resize(expected.fingerprints.size());
   bool is_news = false;
   for (std::size_t i = 0; i < expected.fingerprints.size(); ++i) {
-    if (expected.fingerprints[i] != 0 && has_been_seen_[i] == 0) is_news = (has_been_seen_[i] = 1) != 0;
+    if (expected.fingerprints[i] == 0 || has_been_seen_[i] != 0) continue;
+    has_been_seen_[i] = 1;
+    is_news = true;
   }
   return is_news;
 }
@@ -122,16 +118,17 @@ void CommonFields::remember(const CheckpointView& expected, const RunState& actu
 // fingerprints, there is no telling whether it is the doubted pair that differs.
 bool CommonFields::refute_doubts(const Trial& trial, std::uint64_t moment) {
   Agreement agreed{moment, {}, false};
-  for (const Difference& field : trial.fields) agreed.last_but.push_back(field.path.general());
-  if (trial.fields.empty() || trial.unlisted_fields != 0) agreed.last_but.emplace_back();
+  for (const Difference& field : trial.fields) agreed.differing.push_back(field.path.general());
+  if (trial.fields.empty() || trial.unlisted_fields != 0) agreed.differing.emplace_back();
   std::vector<const StateLayout*> refuted;
   for (const auto& [field, counterpart] : comparer_.map().doubted) {
     // What is in doubt about a pointer is which object it leads to, and not the values in that.
     const auto is_at_or_above = [&at = field->path](const FieldPath& path) { return at.is_within(path); };
-    const bool may_differ = trial.fields.empty() ? trial.by != Trial::By::nothing
-                            : field->path == counterpart->path
-                                ? std::any_of(agreed.last_but.begin(), agreed.last_but.end(), is_at_or_above)
-                                : touches(trial, field->path);
+    const bool may_differ =
+        trial.fields.empty() ? trial.by != Trial::By::nothing
+        : field->path == counterpart->path
+            ? std::any_of(agreed.differing.begin(), agreed.differing.end(), is_at_or_above)
+            : trial.touches(field->path);
     // A value that was loaded proves nothing, unless the names say too that the two are one field.
     agreed.counts_saved_values = log_.start().index == 0 || are_named_alike(*field, *counterpart);
     if (may_differ && !has_shown_values(log_.reopened(), field->path, agreed)) refuted.push_back(field);
@@ -164,14 +161,14 @@ void CommonFields::explain(const Trial& trial, std::uint64_t moment, Finding& fi
     finding.earliest_step = last_moment_by_values_;
 
   for (const auto& [field, counterpart] : comparer_.map().doubted) {
-    if (field->path == counterpart->path || (!trial.fields.empty() && !touches(trial, field->path))) continue;
+    if (field->path == counterpart->path || (!trial.fields.empty() && !trial.touches(field->path))) continue;
     finding.warn(cat(counterpart->path.shown(), " was taken for the log's ", field->path.shown(),
                      "; if it is another field, pass --removed '", field->path.text(), "'"));
   }
   for_each_pair(comparer_.map().root, [&](const FieldPair& pair) {
     if (pair.log == nullptr || pair.game == nullptr || pair.log->is_described()) return true;
     if (pair.game->first_seen == moment && pair.log->first_seen >= moment && pair.game->is_described() &&
-        (trial.fields.empty() || touches(trial, pair.log->path))) {
+        (trial.fields.empty() || trial.touches(pair.log->path))) {
       finding.warn(cat("no saved state in the log shows what the game has in ", pair.log->path.shown(),
                        ", so its layout may have changed too"));
     }

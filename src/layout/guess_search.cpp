@@ -26,16 +26,14 @@ class GuessSearch {
       return chosen.first.second == Guess::Kind::alignment &&
              chosen.second != (original.contains(chosen.first) ? original.at(chosen.first) : 0);
     });
-    const bool is_kept = is_better && (best.fields.empty() || !is_realigned) && set(options) && confirm_();
-    set(is_kept ? options : original);
-    return is_kept ? std::optional(std::move(best)) : std::nullopt;
+    set(options);
+    if (is_better && (best.fields.empty() || !is_realigned) && confirm_()) return best;
+    set(original);
+    return std::nullopt;
   }
 
  private:
-  bool set(const Options& options) {
-    comparer_.change_choices().options = options;
-    return true;
-  }
+  void set(const Options& options) { comparer_.change_choices().options = options; }
 
   // A field that has no fingerprint of its own counts towards a path above it.
   std::vector<Edit> edits_for(const Options& options, const Trial& trial) {
@@ -43,12 +41,7 @@ class GuessSearch {
     std::vector<Edit> edits;
     std::set<Guess::Key> listed;
     for (const Guess& guess : comparer_.map().guesses) {
-      const bool may_matter =
-          trial.fields.empty() ||
-          std::any_of(trial.fields.begin(), trial.fields.end(), [&](const Difference& field) {
-            return guess.log_path.is_within(field.path.general()) ||
-                   field.path.general().is_within(guess.log_path);
-          });
+      const bool may_matter = trial.fields.empty() || trial.touches(guess.log_path);
       if (!may_matter || !listed.insert(guess.key).second) continue;
       const std::size_t chosen = options.contains(guess.key) ? options.at(guess.key) : 0;
       for (std::size_t option = 0; option < guess.options; ++option) {

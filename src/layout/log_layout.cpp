@@ -18,15 +18,14 @@ void for_each_checkpoint(LogReader& log, const Visit& visit) {
 }
 
 bool overlaps_any(const FieldPath& path, std::span<const FieldPath> others) {
-  return std::any_of(others.begin(), others.end(), [&path](const FieldPath& other) {
-    return other.is_within(path) || path.is_within(other);
-  });
+  return std::any_of(others.begin(), others.end(),
+                     [&path](const FieldPath& other) { return path.overlaps(other); });
 }
 
 bool holds_nonzero(const Field& field, const FieldPath& path, const FieldPath& wanted,
                    std::span<const FieldPath> except) {
   if (path.is_within(wanted) && !overlaps_any(path, except)) return !field.is_zero();
-  if ((!wanted.is_within(path) && !path.is_within(wanted)) || field.node().children.empty()) return false;
+  if (!path.overlaps(wanted) || field.node().children.empty()) return false;
   for (const Field& child : field.children()) {
     const FieldPath inner = field.tag() == Tag::structure ? path.member(child.node().name)
                             : field.tag() == Tag::choice  ? path
@@ -92,8 +91,8 @@ bool has_shown_values(LogReader log, const FieldPath& field, const Agreement& ag
   std::vector<std::uint16_t> before;
   ShapeCache shapes;
   for_each_checkpoint(log, [&](const Checkpoint& checkpoint, std::uint64_t moment) {
-    const std::span<const FieldPath> except(agreed.last_but.data(),
-                                            moment == agreed.last ? agreed.last_but.size() : 0);
+    const std::span<const FieldPath> except(agreed.differing.data(),
+                                            moment == agreed.last ? agreed.differing.size() : 0);
     has_shown = changed_alone(log.paths(), before, checkpoint.fingerprints, field, except) ||
                 (agreed.counts_saved_values && checkpoint.state() != nullptr &&
                  holds_nonzero(shapes.open(*checkpoint.state()), {}, field, except));

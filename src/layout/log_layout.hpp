@@ -10,11 +10,11 @@ namespace steplog::detail {
 /// start gets its fields from a later state, or at least their names from the table.
 void read_layout(LogReader log, StateLayout& layout);
 
-/// How far a run has agreed with a log: up to the checkpoint before step `last`, and there in all but some
-/// paths.
+/// How far a run has agreed with a log. That is up to the checkpoint before step `last`, where only the paths
+/// in `differing` differ.
 struct Agreement {
   std::uint64_t last;
-  std::vector<FieldPath> last_but;
+  std::vector<FieldPath> differing;
   /// False if the run may have a saved value only because it has loaded it.
   bool counts_saved_values;
 };

@@ -4,6 +4,7 @@
 
 namespace steplog::detail {
 namespace {
+
 class LostCountFinder {
  public:
   explicit LostCountFinder(const FieldMap& map) {

@@ -33,8 +33,7 @@ void advise_on_renames(StateComparer& comparer, Finding& finding) {
     const bool was_renewed = log.has_path(FieldPath(to)) && comparer.run_layout().has_path(FieldPath(to));
     if (comparer.map().failed_renames.contains(from)) {
       finding.verdict = Verdict::error;
-      finding.message = cat("--rename says that ", printable(from), " is now ", printable(to),
-                            ", but there is no such field");
+      finding.message = wrong_rename_message(from, to);
     } else if (!log.has_path(FieldPath(from)) && !was_renewed && !from.starts_with("input.") &&
                !from.starts_with("capture.")) {
       finding.warn(cat("--rename was passed over, since the log has no field '", printable(from), '\''));

@@ -19,6 +19,11 @@ bool keeps_fingerprint(const FieldPair& pair) {
 
 }  // namespace
 
+bool Trial::touches(const FieldPath& path) const {
+  return std::any_of(fields.begin(), fields.end(),
+                     [&path](const Difference& field) { return field.path.general().overlaps(path); });
+}
+
 StateLayout& StateComparer::change_log_layout() {
   map_.reset();
   return log_;

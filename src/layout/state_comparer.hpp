@@ -30,6 +30,8 @@ struct Trial {
   std::uint64_t unlisted_fields = 0;
 
   [[nodiscard]] std::uint64_t differences() const { return fields.size() + unlisted_fields; }
+  /// Whether a field that differs is within the general path `path`, or holds it.
+  [[nodiscard]] bool touches(const FieldPath& path) const;
   [[nodiscard]] bool differs() const { return hash_differs || !fields.empty(); }
   [[nodiscard]] bool matches() const { return by != By::nothing && !differs(); }
 };

@@ -8,4 +8,7 @@ namespace steplog::detail {
 /// be loadable. Throws `Errc::layout_changed`, `Errc::not_loadable`, `Errc::damaged` or `Errc::limit`.
 void restore_state(const Value& from, const StateRef& into, std::uint64_t max_snapshot_bytes);
 
+/// Loads the fields by their order alone, and returns whether they fit.
+bool try_restoring_in_order(const Field& from, const StateRef& into, std::uint64_t max_snapshot_bytes);
+
 }  // namespace steplog::detail

@@ -53,6 +53,10 @@ class FieldPath {
   [[nodiscard]] std::optional<std::string> entity() const;
   /// Whether it is `outer`, or leads on from there.
   [[nodiscard]] bool is_within(const FieldPath& outer) const;
+  /// Whether either of the two is within the other.
+  [[nodiscard]] bool overlaps(const FieldPath& other) const {
+    return is_within(other) || other.is_within(*this);
+  }
 
   friend bool operator==(const FieldPath&, const FieldPath&) = default;
   friend bool operator<(const FieldPath& a, const FieldPath& b) { return a.text_ < b.text_; }

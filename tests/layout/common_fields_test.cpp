@@ -16,18 +16,6 @@ struct Scripted {
   void visit(Visitor& visitor) const { describe(visitor, now); }
 };
 
-struct Commit {
-  const TempFolder folder;
-  const Path log = folder / "a.steplog";
-  Options options = layout_test_options();
-
-  template <class Old, class New>
-  Finding judge(Old before, New after, const LayoutOptions& layout = {true}) {
-    record_game(log, std::move(before), 40, options);
-    return replay_game(log, std::move(after), layout);
-  }
-};
-
 // Named numbers, each a function of the step.
 using Numbers = std::vector<std::pair<const char*, std::function<std::int32_t(std::int32_t)>>>;
 Scripted numbers(Numbers all) {

@@ -107,10 +107,8 @@ void check_fleet(const Path& log, const std::string& bug, const Strings& changes
 
 }  // namespace
 
-TEST_CASE("fields that have moved or are held otherwise are still compared, with no declaration") {
-  const TempFolder folder;
-  const Path log = folder / "a.steplog";
-  Options options = layout_test_options();
+TEST_CASE_METHOD(Commit,
+                 "fields that have moved or are held otherwise are still compared, with no declaration") {
   options.first_index = GENERATE(0U, 20U);
   INFO(options.first_index);
   record_game(log, Fleet<Edit::none>(), 40, options);
@@ -126,10 +124,8 @@ TEST_CASE("fields that have moved or are held otherwise are still compared, with
   check_fleet<Edit::keys_ships>(log, "x", {"ships:list"});
 }
 
-TEST_CASE("a list that was renamed is compared from the step on which it first has elements") {
-  const TempFolder folder;
-  record_game(folder / "a.steplog", Fleet<Edit::none>(), 40);
-  const Finding finding = replay_game(folder / "a.steplog", Fleet<Edit::renames_ships>{true, "fuel", 5});
+TEST_CASE_METHOD(Commit, "a list that was renamed is compared from the step on which it first has elements") {
+  const Finding finding = judge(Fleet<Edit::none>(), Fleet<Edit::renames_ships>{true, "fuel", 5});
   CHECK(finding.step == 5);
   CHECK(changes_of(finding) == Strings{"ships=boats"});
 }

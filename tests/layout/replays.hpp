@@ -47,6 +47,19 @@ Finding replay_game(const Path& log, Game game, const LayoutOptions& layout = {t
   return keeper->finding;
 }
 
+/// A place for one log, and the options to record it with.
+struct Commit {
+  const TempFolder folder;
+  const Path log = folder / "a.steplog";
+  Options options = layout_test_options();
+
+  template <class Old, class New>
+  Finding judge(Old before, New after, const LayoutOptions& layout = {true}) {
+    record_game(log, std::move(before), 40, options);
+    return replay_game(log, std::move(after), layout);
+  }
+};
+
 /// The changes of layout in a finding, sorted, as in "+lives", "-combo", "hp:int16" and "hp=health".
 inline Strings changes_of(const Finding& finding) {
   Strings lines;

@@ -55,10 +55,8 @@ struct Crowd {
 
 }  // namespace
 
-TEST_CASE("EnTT: an old log still judges a game that has gained, lost or reordered components") {
-  const TempFolder folder;
-  const Path log = folder / "a.steplog";
-  Options options = layout_test_options();
+TEST_CASE_METHOD(Commit,
+                 "EnTT: an old log still judges a game that has gained, lost or reordered components") {
   options.first_index = GENERATE(0U, 20U);
   record_game(log, Crowd<Pose, Vigor, Burning>(), 40, options);
   const auto check_commit = [&]<class Game>(Game harmless, const Strings& changes) {

@@ -52,10 +52,7 @@ struct Quests {
 
 }  // namespace
 
-TEST_CASE("Lua: a field beside the tables is layout, and a key within them is not") {
-  const TempFolder folder;
-  const Path log = folder / "a.steplog";
-  Options options = layout_test_options();
+TEST_CASE_METHOD(Commit, "Lua: a field beside the tables is layout, and a key within them is not") {
   options.first_index = GENERATE(0U, 20U);
   const bool gains_lives = GENERATE(false, true);
   const Strings changes{gains_lives ? "+lives" : "-lives"};

@@ -45,8 +45,7 @@ void LoggedValueLoader::report_positions(const Value& value, const InputRef& loa
       fields_taken_by_position(Shape(value.shape).root(), Shape(own.shape).root(), path_);
   for (const auto& [from, to] : declared_.renamed) {
     if (moves.contains(to)) {
-      throw Error(Errc::layout_changed, cat("--rename says that ", printable(from), " is now ", printable(to),
-                                            ", but there is no such field"));
+      throw Error(Errc::layout_changed, wrong_rename_message(from, to));
     }
   }
   for (const auto& [from, to] : moves) {

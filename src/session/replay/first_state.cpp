@@ -7,6 +7,7 @@
 #include "layout/declarations.hpp"
 #include "layout/field_map.hpp"
 #include "layout/members.hpp"
+#include "session/restore_state.hpp"
 
 namespace steplog::detail {
 namespace {
@@ -24,11 +25,6 @@ std::optional<Error> try_loading(const Field& saved, CurrentState& state, Fit fi
     if (error.code() != Errc::layout_changed) throw;
     return error;
   }
-}
-
-bool try_in_order(const Field& saved, CurrentState& state, std::uint64_t max_snapshot_bytes) {
-  return !try_loading(saved, state, Fit::by_position, max_snapshot_bytes) ||
-         !try_loading(saved, state, Fit::flat, max_snapshot_bytes);
 }
 
 // How the state that was loaded differs from the saved one.
@@ -55,14 +51,6 @@ struct LoadedLayout {
   /// The structs whose unnamed members are no longer the same.
   std::vector<std::string> without_names;
 };
-
-std::string listed(const std::vector<std::string>& items) {
-  constexpr std::size_t max_listed = 8;
-  std::string text;
-  for (std::size_t i = 0; i < std::min(items.size(), max_listed); ++i)
-    text += cat(i == 0 ? "" : ", ", items[i]);
-  return items.size() > max_listed ? cat(text, " and ", items.size() - max_listed, " more") : text;
-}
 
 std::optional<std::string> say_loaded_in_order(const std::vector<LayoutChange>& changes) {
   std::vector<std::string> moves;
@@ -110,7 +98,8 @@ std::optional<std::string> load_first_state(const Value& saved, CurrentState& st
   const std::vector<LayoutChange> changes =
       misfit ? std::vector<LayoutChange>() : LoadedLayout(root, state).changes;
   if (std::all_of(changes.begin(), changes.end(), is_rename)) {
-    if (try_in_order(root, state, max_snapshot_bytes))
+    state.note_change();
+    if (try_restoring_in_order(root, state.ref(), max_snapshot_bytes))
       return say_loaded_in_order(LoadedLayout(root, state).changes);
     if (misfit) throw Error(*misfit);
     try_loading(root, state, Fit::tolerant, max_snapshot_bytes);

@@ -1,3 +1,6 @@
+#include <any>
+#include <steplog/detail/run/game_type.hpp>
+
 #include "support/shell.hpp"
 
 namespace steplog::test {
@@ -221,6 +224,17 @@ TEST_CASE("C tables, C visitors and stages are judged by common fields, and are 
       CHECK(paths_of(broken) == Strings{"fish[].hp"});
     }
   }
+}
+
+TEST_CASE("a game whose constructor takes anything after the seed is given only the seed") {
+  struct Asks {
+    Asks(std::uint64_t /*seed*/, const Tags& /*tags*/) {}
+  };
+  struct TakesAnything {
+    explicit TakesAnything(std::uint64_t /*seed*/, const std::any& /*setting*/ = {}) {}
+  };
+  STATIC_REQUIRE(ReadsTags<Asks>);
+  STATIC_REQUIRE(!ReadsTags<TakesAnything>);
 }
 
 TEST_CASE("a game sets itself up by the tags of each log") {

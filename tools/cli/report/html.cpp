@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "cli/report/layout_json.hpp"
 #include "cli/report/markup.hpp"
 #include "cli/report/plots.hpp"
 #include "cli/report/result_json.hpp"

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/report/text.hpp"
+
 namespace steplog::cli {
 namespace {
 
@@ -86,6 +88,32 @@ bool take_layout_from(const Finding& shared, Finding& plain) {
   plain.unlisted_fields = shared.unlisted_fields;
   plain.message = shared.message;
   return false;
+}
+
+Json differing_fields(const Json& result) {
+  if (!result.contains("layout")) return result.at("fields");
+  if (result.contains("common_fields")) return result.at("common_fields").at("fields");
+  Json fields = Json::array();
+  for (const Json& field : result.at("fields")) {
+    const Json& change = field.at("change");
+    if (change != "field-added" && change != "field-removed" && change != "type") fields.push_back(field);
+  }
+  return fields;
+}
+
+std::string compared_fields(const Json& result) {
+  if (!result.contains("common_fields")) return "";
+  std::vector<std::string> paths;
+  for (const Json& path : result.at("common_fields").at("compared")) paths.push_back(plain(path));
+  return listed(paths);
+}
+
+Json uncompared_fields(const Json& result) {
+  Json fields = Json::array();
+  if (!result.contains("common_fields")) return fields;
+  for (const auto& item : result.at("common_fields").at("not_compared").items())
+    fields.push_back({{"path", item.key()}, {"summary", item.value()}});
+  return fields;
 }
 
 }  // namespace steplog::cli

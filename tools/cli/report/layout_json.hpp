@@ -19,4 +19,11 @@ std::string shared_fields_summary(const Finding& finding);
 /// fare. Returns false if `shared` shows that the layout is the same after all.
 bool take_layout_from(const Finding& shared, Finding& plain);
 
+/// The fields of a result that differ in value, without its changes of layout.
+Json differing_fields(const Json& result);
+/// The paths that were compared, if the result is by common fields: "score, units[].hp and 12 more".
+std::string compared_fields(const Json& result);
+/// The paths that could not be compared, each as a field whose summary is the reason.
+Json uncompared_fields(const Json& result);
+
 }  // namespace steplog::cli

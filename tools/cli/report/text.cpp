@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/report/layout_json.hpp"
 #include "cli/report/result_json.hpp"
 #include "cli/report/time_json.hpp"
 
@@ -180,35 +181,6 @@ Json process_part(const Json& result, const char* key, const Json& otherwise) {
 
 std::string place_of_frame(const Json& frame) {
   return frame.at("line") == 0 ? "" : fmt::format("{}:{}", plain(frame.at("file")), plain(frame.at("line")));
-}
-
-Json differing_fields(const Json& result) {
-  if (!result.contains("layout")) return result.at("fields");
-  if (result.contains("common_fields")) return result.at("common_fields").at("fields");
-  Json fields = Json::array();
-  for (const Json& field : result.at("fields")) {
-    const Json& change = field.at("change");
-    if (change != "field-added" && change != "field-removed" && change != "type") fields.push_back(field);
-  }
-  return fields;
-}
-
-std::string compared_fields(const Json& result) {
-  constexpr std::size_t max_named = 8;
-  if (!result.contains("common_fields")) return "";
-  const Json& paths = result.at("common_fields").at("compared");
-  std::vector<std::string> named;
-  for (std::size_t i = 0; i < std::min(paths.size(), max_named); ++i) named.push_back(plain(paths.at(i)));
-  return fmt::format("{}{}", fmt::join(named, ", "),
-                     paths.size() > max_named ? fmt::format(" and {} more", paths.size() - max_named) : "");
-}
-
-Json uncompared_fields(const Json& result) {
-  Json fields = Json::array();
-  if (!result.contains("common_fields")) return fields;
-  for (const auto& item : result.at("common_fields").at("not_compared").items())
-    fields.push_back({{"path", item.key()}, {"summary", item.value()}});
-  return fields;
 }
 
 std::string_view label_of(const Json& result) {

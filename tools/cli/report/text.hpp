@@ -24,12 +24,6 @@ std::string_view label_of(const Json& result);
 Json process_part(const Json& result, const char* key, const Json& otherwise);
 /// "game.cpp:12", or nothing if the frame has no line.
 std::string place_of_frame(const Json& frame);
-/// The fields of a result that differ in value, without its changes of layout.
-Json differing_fields(const Json& result);
-/// The paths that were compared, if the result is by common fields: "score, units[].hp and 12 more".
-std::string compared_fields(const Json& result);
-/// The paths that could not be, each as a field whose summary is the reason.
-Json uncompared_fields(const Json& result);
 /// What a result is about: a recording, a pair of them, or a frame.
 std::string subject_of(const Json& result);
 /// What a passing result says, or a failing one's message.

@@ -40,10 +40,12 @@ concept Draws = DrawsWithView<Game> || requires(Game& game, Image& image) {
   game.draw(image);
 };
 
+struct NotTags {};
+
+/// A constructor that takes anything after the seed has not asked for the tags.
 template <class Game>
-concept ReadsTags = requires(std::uint64_t seed, const Tags& tags) {
-  Game(seed, tags);
-};
+concept ReadsTags = std::is_constructible_v<Game, std::uint64_t, const Tags&> &&
+    !std::is_constructible_v<Game, std::uint64_t, const NotTags&>;
 
 template <class Game>
 class GameInstance final : public AnyGame {

@@ -107,7 +107,6 @@ void Loader::inserted(const Field& field, T& items) {
   }
 }
 
-// The keys are read first, so that each element can be loaded in the place where it stays.
 // It was a plain list when it was saved, so the entities get the ids that they list themselves.
 template <class T>
 void Loader::keyed_from_list(const Field& field, T& source) {
@@ -118,6 +117,7 @@ void Loader::keyed_from_list(const Field& field, T& source) {
   for (auto element = elements.begin(); const Field& saved : field.children()) value(saved, **element++);
 }
 
+// The keys are read first, so that each element can be loaded in the place where it stays.
 template <class T>
 void Loader::keyed(const Field& field, T& source) {
   using Id = typename T::Id;
