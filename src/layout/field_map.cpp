@@ -37,7 +37,8 @@ class Mapper {
     if (pairing_.is_declared_removed(log)) return leave_out(std::move(made), "it was declared removed");
     if (choices_.refuted.contains(&log))
       return leave_out(std::move(made), "the change of layout may have given its targets other identities");
-    if (log.only_tag() == Tag::list && game.mark == Mark::keyed) return pair_list_with_keyed(std::move(made));
+    if (log.only_tag() == Tag::list && game.mark == Mark::keyed && log.elements && game.elements)
+      return pair_list_with_keyed(std::move(made));
     if (!log.is_like(game)) {
       map_.note({Kind::type, log.path, type_of_field(log), type_of_field(game)});
       return leave_out(std::move(made), "its type has changed");
@@ -66,7 +67,7 @@ class Mapper {
       const StateLayout& element = log.elements ? *log.elements : unknown(log.path.all_elements());
       made.elements.push_back(pair(element, *game.elements, *game.elements));
     }
-    if (game.is_ranked && (made.keys.empty() ? made.elements : made.keys)[0].lacks_fields)
+    if (game.is_ranked && game.elements && (made.keys.empty() ? made.elements : made.keys)[0].lacks_fields)
       return leave_out({&log, &game, log.name}, "its order depends on a field that cannot be compared");
     return summed_up(std::move(made));
   }

@@ -281,6 +281,20 @@ TEST_CASE("a second log's state is checked against its shape before it is read")
   CHECK(error.code() == Errc::damaged);
 }
 
+TEST_CASE("a list that a file marks as a script's table is not taken for a list of entities") {
+  const auto empty = [](Tag tag, Mark mark) {
+    Node node;
+    node.tag = tag;
+    node.mark = mark;
+    return node;
+  };
+  StateLayout log;
+  StateLayout game;
+  log.merge(empty(Tag::list, Mark::dynamic), 0);
+  game.merge(empty(Tag::map, Mark::keyed), 0);
+  CHECK(FieldMap(log, game, {}, {}).changes.empty());
+}
+
 TEST_CASE_METHOD(Commit, "a widened number is never cut or rounded to match") {
   const auto one = [](auto value) {
     return Scripted{[=](Visitor& v, std::int32_t step) { v.field("x", value(step)); }};
