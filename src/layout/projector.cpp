@@ -128,7 +128,8 @@ void Projector::write_shared(const Field& field, const FieldPair& pair) {
   const auto [known, is_new] =
       new_numbers_.try_emplace(number, static_cast<std::uint32_t>(new_numbers_.size()));
   if (!is_new) return encoder_.on_same_as(known->second);
-  const Field object = shared_objects_.at(number);
+  if (number >= shared_objects_.size()) throw Error(Errc::damaged, "a saved pointer leads to no object");
+  const Field object = shared_objects_[number];
   if (field.tag() == Tag::same_as && pair.game != nullptr)
     result_.moved_objects.emplace(pair.game, &object.node());
   write_node(object, pair);

@@ -281,6 +281,16 @@ TEST_CASE("a second log's state is checked against its shape before it is read")
   CHECK(error.code() == Errc::damaged);
 }
 
+TEST_CASE("a second pointer to an object that a state lacks is damage") {
+  const auto hero = std::make_shared<Hero>();
+  Encoder encoder;
+  encoder.note_framing(false);
+  Value state;
+  encoder.encode(std::pair(hero, hero), state);
+  state.data.data()[state.data.size() - sizeof(std::uint32_t)] = 9;
+  CHECK(error_of([&] { StateComparer({}).compare({.hash = 0}, {1, &state}, 0); }).code() == Errc::damaged);
+}
+
 TEST_CASE("a list that a file marks as a script's table is not taken for a list of entities") {
   const auto empty = [](Tag tag, Mark mark) {
     Node node;
