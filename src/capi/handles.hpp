@@ -34,6 +34,8 @@ struct steplog_session {
 
   steplog::detail::TableCache tables;
   std::optional<steplog::detail::Described> state;
+  /// The input of a step that is watched for changes.
+  std::optional<steplog::detail::Described> input;
   std::list<steplog_stage> stages;
   steplog::detail::SessionImpl impl;
   std::vector<std::string> lent_texts;

@@ -24,7 +24,37 @@ Pairs pairs_of(const char* const* list) {
   return pairs;
 }
 
+constexpr std::size_t release_1_options_bytes = offsetof(steplog_options, files);
+
+steplog_options usual_options() {
+  const Options usual;
+  steplog_options options{};
+  options.max_snapshot_bytes = usual.max_snapshot_bytes;
+  options.clock.max_catch_up_steps = usual.clock.max_catch_up_steps;
+  options.detail = static_cast<std::uint32_t>(usual.detail);
+  options.hash_every = usual.hash_every;
+  options.keyframe_every = usual.keyframe_every;
+  options.max_field_paths = usual.max_field_paths;
+  options.max_lead = usual.max_lead;
+  options.stall_ms = usual.stall_ms;
+  options.char_is_signed = std::is_signed_v<char> ? 1 : 0;
+  options.note_changes = usual.note_changes ? 1 : 0;
+  options.note_environment = usual.note_environment ? 1 : 0;
+  return options;
+}
+
+// The members that release 1's struct lacks get their defaults.
+steplog_options whole_options(const steplog_options* theirs) {
+  if (given(theirs, "steplog_options")->struct_size != release_1_options_bytes)
+    return sized(theirs, "steplog_options");
+  steplog_options options = usual_options();
+  std::memcpy(&options, theirs, release_1_options_bytes);
+  return options;
+}
+
 Options options_of(const steplog_options& c) {
+  std::vector<Path> files;
+  for (const std::string& file : texts_of(c.files)) files.push_back(from_utf8(file));
   return {.game = given(c.game, "the game's name"),
           .clock = from_c(c.clock),
           .game_version = text_or_empty(c.game_version),
@@ -45,7 +75,10 @@ Options options_of(const steplog_options& c) {
           .max_lead = c.max_lead,
           .stall_ms = c.stall_ms,
           .tags = pairs_of(c.tags),
-          .content = pairs_of(c.content)};
+          .content = pairs_of(c.content),
+          .files = std::move(files),
+          .note_changes = c.note_changes != 0,
+          .note_environment = c.note_environment != 0};
 }
 
 // An InspectBuild has no argument for these. It is called only while the session is being made.
@@ -67,28 +100,21 @@ void inspect_c_build(BuildFacts& facts) {
 
 steplog_status steplog_default_options(steplog_options* options) {
   return guarded([&] {
-    require_size(options, "steplog_options");
-    const std::size_t size = options->struct_size;
+    const std::size_t size = given(options, "steplog_options")->struct_size;
+    if (size != release_1_options_bytes) require_size(options, "steplog_options");
+    steplog_options usual = usual_options();
+    usual.struct_size = size;
     std::memset(options, 0, size);
-    const Options usual;
-    options->struct_size = size;
-    options->max_snapshot_bytes = usual.max_snapshot_bytes;
-    options->clock.max_catch_up_steps = usual.clock.max_catch_up_steps;
-    options->detail = static_cast<std::uint32_t>(usual.detail);
-    options->hash_every = usual.hash_every;
-    options->keyframe_every = usual.keyframe_every;
-    options->max_field_paths = usual.max_field_paths;
-    options->max_lead = usual.max_lead;
-    options->stall_ms = usual.stall_ms;
-    options->char_is_signed = std::is_signed_v<char> ? 1 : 0;
+    std::memcpy(options, &usual, std::min(size, sizeof usual));
   });
 }
 
 steplog_status steplog_session_create(const steplog_options* options, steplog_session** session) {
   return guarded([&] {
     *given(session, "the place for the session") = nullptr;
-    being_inspected = &sized(options, "steplog_options");
-    *session = new steplog_session(options_of(*options), inspect_c_build);
+    const steplog_options whole = whole_options(options);
+    being_inspected = &whole;
+    *session = new steplog_session(options_of(whole), inspect_c_build);
   });
 }
 

@@ -68,6 +68,21 @@ steplog_status steplog_begin_step(steplog_session* session, const steplog_value*
   return status;
 }
 
+steplog_status steplog_begin_step_with_state(steplog_session* session, const steplog_value* input,
+                                             const steplog_value* state, steplog_step* step) {
+  if (session != nullptr && session->state) session->state->note_caller(STEPLOG_FRAME_ADDRESS());
+  LastCall last_call = nullptr;
+  const steplog_status status = guarded([&] {
+    SessionImpl& impl = impl_of(session);
+    const Described described(state, session->tables);
+    const StateRef before = described.state();
+    session->input = Described(input, session->tables);
+    give(impl.begin_step(session->input->input(), last_call, &before), step);
+  });
+  if (last_call != nullptr) last_call();
+  return status;
+}
+
 steplog_status steplog_end_step(steplog_session* session, const steplog_value* state) {
   return guarded([&] { impl_of(session).end_step(session->keep(state)); });
 }

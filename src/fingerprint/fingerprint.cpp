@@ -8,14 +8,9 @@ namespace {
 
 std::uint32_t word_of(ByteSpan bytes) { return static_cast<std::uint32_t>(xxh3(bytes.data(), bytes.size())); }
 
-std::uint32_t fingerprint_number(const Field& field, std::uint32_t key) {
-  const std::uint64_t bits = field.hashed_bits();
-  const std::uint32_t lower = mix32(static_cast<std::uint32_t>(bits) ^ key);
-  if (field.node().fixed_size < 8) return lower;
-  return lower + mix32(static_cast<std::uint32_t>(bits >> 32U) ^ (key + upper_half_key));
-}
-
 }  // namespace
+
+std::uint32_t run_term(ByteSpan bytes, std::uint32_t key) { return mix32(word_of(bytes) ^ key); }
 
 // Where a value is counted, and the part of its key that comes from its path.
 struct Fingerprinter::Target {
@@ -153,6 +148,14 @@ std::span<const std::uint16_t> Fingerprinter::take(const Value& state) {
   return cut_sums();
 }
 
+void Fingerprinter::for_each_term(const Field& root, const OnTerm& on_term) const {
+  Fingerprinter lister(0);
+  lister.follow(paths());
+  lister.on_term_ = &on_term;
+  lister.sums_.assign(paths().size(), 0);
+  lister.add(lister.route(root.node(), {}, 0), root.data(), 0);
+}
+
 const std::uint8_t* Fingerprinter::add(const Route& route, const std::uint8_t* data, std::uint32_t position) {
   const Field field(*route.node, data);
   if (route.node->unhashed) return field.end();
@@ -169,7 +172,8 @@ const std::uint8_t* Fingerprinter::add(const Route& route, const std::uint8_t* d
     case Tag::list:
     case Tag::map: {
       const auto size = load_bytes<std::uint32_t>(data);
-      sum += mix32(size ^ key);
+      sum += number_term(size, Tag::u32, key);
+      if (on_term_ != nullptr) (*on_term_)({field, 0, route.own.slot, key, position});
       data += 4;
       for (std::uint32_t done = 0; done < size;) {
         const auto length = load_bytes<std::uint32_t>(data);
@@ -179,7 +183,10 @@ const std::uint8_t* Fingerprinter::add(const Route& route, const std::uint8_t* d
       }
       return data;
     }
-    default: sum += fingerprint_number(field, key);
+    case Tag::same_as: sum += number_term(field.bits(), Tag::u32, key); break;
+    default:
+      sum += number_term(field.hashed_bits(), field.tag(), key);
+      if (on_term_ != nullptr) (*on_term_)({field, 0, route.own.slot, key, position});
   }
   return field.end();
 }
@@ -188,11 +195,15 @@ const std::uint8_t* Fingerprinter::add_run(const Route& form, const std::uint8_t
                                            std::uint32_t position) {
   const auto bytes = static_cast<std::size_t>(count * form.node->fixed_size);
   if (is_scalar(form.node->tag) && !is_float(form.node->tag)) {
-    sums_[form.own.slot] += mix32(word_of({data, bytes}) ^ (form.own.salt + position));
+    const std::uint32_t key = form.own.salt + position;
+    sums_[form.own.slot] += run_term({data, bytes}, key);
+    if (on_term_ != nullptr) (*on_term_)({Field(*form.node, data), count, form.own.slot, key, position});
     return data + bytes;
   }
   constexpr std::size_t min_rows = 4;
-  if (kernels_ != nullptr && count >= min_rows && add_rows(form, data, count, position)) return data + bytes;
+  if (kernels_ != nullptr && on_term_ == nullptr && count >= min_rows &&
+      add_rows(form, data, count, position))
+    return data + bytes;
   for (std::size_t i = 0; i < count; ++i, position += key_stride) data = add(form, data, position);
   return data;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "fingerprint/place_tree.hpp"
@@ -7,6 +8,24 @@
 #include "steplog/detail/value/field.hpp"
 
 namespace steplog::detail {
+
+/// A part of a value that counts towards a fingerprint: a number, a run of integers, or the size of a list.
+struct FingerprintTerm {
+  /// For a run, its first number.
+  Field field;
+  /// This is 0 unless it is a run.
+  std::size_t run_length;
+  /// The index of its path in the table. docs/format.md defines the other two.
+  std::uint32_t slot, key, position;
+};
+
+/// These two return what such a part adds to its fingerprint.
+inline std::uint32_t number_term(std::uint64_t hashed_bits, Tag tag, std::uint32_t key) {
+  const std::uint32_t lower = mix32(static_cast<std::uint32_t>(hashed_bits) ^ key);
+  if (width_of(tag) < 8) return lower;
+  return lower + mix32(static_cast<std::uint32_t>(hashed_bits >> 32U) ^ (key + upper_half_key));
+}
+std::uint32_t run_term(ByteSpan bytes, std::uint32_t key);
 
 /// Takes a 16-bit fingerprint of a state for each path in a table. docs/format.md defines it.
 ///
@@ -28,6 +47,11 @@ class Fingerprinter {
 
   /// One fingerprint for each of `paths()`, good until the next call.
   std::span<const std::uint16_t> take(const Value& state);
+
+  using OnTerm = std::function<void(const FingerprintTerm&)>;
+  /// Lists the terms of a value in the order of its data. It leaves out those of texts, labels and pointers
+  /// that are null or shared.
+  void for_each_term(const Field& root, const OnTerm& on_term) const;
 
   /// Returns the place at which a FieldHasher is to begin.
   Place& begin_walk();
@@ -54,6 +78,7 @@ class Fingerprinter {
 
   std::size_t budget_;
   const Kernels* kernels_;
+  const OnTerm* on_term_ = nullptr;
   PathTable table_;
   PlaceTree places_;
   bool has_news_ = false;

@@ -8,12 +8,13 @@ namespace {
 // Writes the bytes that docs/format.md lists under "The hash".
 class HashedBytes {
  public:
-  explicit HashedBytes(Buffer& bytes) : bytes_(bytes) {}
+  HashedBytes(Buffer& bytes, std::vector<HashedRange>* ranges) : bytes_(bytes), ranges_(ranges) {}
 
   // Returns the end of the field's data.
   const std::uint8_t* add(const Field& field) {
     const Node& node = field.node();
     if (node.is_framed()) add_framing(field);
+    if (ranges_ != nullptr && is_scalar(node.tag)) ranges_->push_back({field.data(), bytes_.size()});
     switch (node.tag) {
       case Tag::text: add_text(field.text()); break;
       case Tag::null: bytes_.put(std::uint8_t{0}); break;
@@ -98,6 +99,7 @@ class HashedBytes {
       return at;
     }
     const auto row_bytes = static_cast<std::size_t>(first.node().fixed_size);
+    if (ranges_ != nullptr) ranges_->push_back({at, bytes_.size()});
     std::uint8_t* rows = bytes_.extend(count * row_bytes);
     std::memcpy(rows, at, count * row_bytes);
     for (const Float& column : floats_) {
@@ -111,14 +113,15 @@ class HashedBytes {
   }
 
   Buffer& bytes_;
+  std::vector<HashedRange>* ranges_;
   std::vector<Float> floats_;
 };
 
 }  // namespace
 
-std::uint64_t framed_hash(const Field& root, Buffer& scratch) {
+std::uint64_t framed_hash(const Field& root, Buffer& scratch, std::vector<HashedRange>* ranges) {
   scratch.clear();
-  HashedBytes(scratch).add(root);
+  HashedBytes(scratch, ranges).add(root);
   return xxh3(scratch.data(), scratch.size());
 }
 

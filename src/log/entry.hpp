@@ -12,14 +12,17 @@ namespace steplog::detail {
 
 /// These numbers are part of the format. A reader keeps notes of kinds that it does not know.
 enum class NoteKind : std::uint8_t {
-  state = 1,    ///< The whole state after the step: a keyframe.
-  capture,      ///< A value from outside the simulation.
-  marker,       ///< A name that the game gave this moment.
-  dropped,      ///< How many steps the clock dropped before this one.
-  float_mode,   ///< The floating-point mode, named, on a step that ended in another than the one before.
-  script_line,  ///< Where in a script the input comes from, and for how many steps it holds.
-  watch,        ///< The value of a watched field after the step, under its path.
-  stages,       ///< On the start: the members of the state are stages.
+  state = 1,      ///< The whole state after the step: a keyframe.
+  capture,        ///< A value from outside the simulation.
+  marker,         ///< A name that the game gave this moment.
+  dropped,        ///< How many steps the clock dropped before this one.
+  float_mode,     ///< The floating-point mode, named, on a step that ended in another than the one before.
+  script_line,    ///< Where in a script the input comes from, and for how many steps it holds.
+  watch,          ///< The value of a watched field after the step, under its path.
+  stages,         ///< On the start: the members of the state are stages.
+  watching,       ///< Whether this step and the later ones were watched for the next two kinds of change.
+  changed_state,  ///< The state as this step began, which is not what the step before had left.
+  changed_input,  ///< The input as this step ended, which is not what was logged.
 };
 
 struct Note {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,15 @@ std::vector<std::string> program_arguments(int argc, char** argv);
 /// In UTF-8. An empty variable counts as unset.
 std::optional<std::string> get_environment(const char* name);
 void unset_environment(const char* name);
+
+unsigned cpu_count();
+/// What tells this program's file from other builds of it, in hexadecimal. It is empty if the linker has left
+/// no such mark, or if the system is neither Linux nor Windows.
+std::string build_id();
+
+enum class TimeZone { utc, local };
+/// Does what `strftime` does, without the buffer that `localtime` shares with the game.
+std::string format_time(std::time_t time, const char* format, TimeZone zone);
 
 /// The rounding mode and the treatment of denormals on this thread, as a number that is cheap to read.
 /// It is 0 for the default mode.

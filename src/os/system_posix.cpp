@@ -7,12 +7,16 @@
 #endif
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <span>
 
+#include "base/text.hpp"
 #include "os/system.hpp"
+#include "steplog/detail/base/bytes.hpp"
 
 namespace steplog::detail {
 
@@ -25,6 +29,43 @@ std::vector<std::string> program_arguments(int argc, char** argv) {
 std::optional<std::string> get_environment(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr || *value == '\0' ? std::nullopt : std::optional<std::string>(value);
+}
+
+unsigned cpu_count() { return static_cast<unsigned>(std::max(::sysconf(_SC_NPROCESSORS_ONLN), 1L)); }
+
+std::string build_id() {
+  std::string id;
+#if defined(__linux__)
+  const auto read_notes = [](dl_phdr_info* program, std::size_t /*size*/, void* into) {
+    for (const auto& segment : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
+      if (segment.p_type != PT_NOTE) continue;
+      const auto* notes = reinterpret_cast<const std::uint8_t*>(program->dlpi_addr + segment.p_vaddr);
+      const std::size_t unit = segment.p_align == 8 ? 8 : 4;
+      const auto padded = [unit](std::size_t offset) { return (offset + unit - 1) / unit * unit; };
+      for (std::size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment.p_memsz;) {
+        const auto note = load_bytes<ElfW(Nhdr)>(notes + at);
+        const std::size_t name = at + sizeof note;
+        const std::size_t data = padded(name + note.n_namesz);
+        at = padded(data + note.n_descsz);
+        if (at > segment.p_memsz || note.n_type != NT_GNU_BUILD_ID || note.n_namesz != 4 ||
+            std::memcmp(notes + name, "GNU", 4) != 0)
+          continue;
+        for (const std::uint8_t byte : std::span(notes + data, note.n_descsz))
+          *static_cast<std::string*>(into) += hex(byte, 2);
+      }
+    }
+    return 1;  // The program itself comes first.
+  };
+  ::dl_iterate_phdr(read_notes, &id);
+#endif
+  return id;
+}
+
+std::string format_time(std::time_t time, const char* format, TimeZone zone) {
+  std::tm parts{};
+  zone == TimeZone::utc ? ::gmtime_r(&time, &parts) : ::localtime_r(&time, &parts);
+  std::array<char, 64> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), format, &parts)};
 }
 
 void* find_function(const char* name) { return ::dlsym(RTLD_DEFAULT, name); }

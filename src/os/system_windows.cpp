@@ -4,7 +4,10 @@
 // After windows.h, which it needs.
 #include <shellapi.h>
 
+#include <array>
 #include <cstdio>
+
+#include "base/text.hpp"
 
 namespace steplog::detail {
 
@@ -27,6 +30,27 @@ std::optional<std::string> get_environment(const char* name) {
 }
 
 void unset_environment(const char* name) { _wputenv((to_wide(name) + L'=').c_str()); }
+
+unsigned cpu_count() {
+  SYSTEM_INFO system{};
+  GetSystemInfo(&system);
+  return system.dwNumberOfProcessors;
+}
+
+// A symbol server knows a program by the same two numbers.
+std::string build_id() {
+  const auto* program = reinterpret_cast<const std::uint8_t*>(GetModuleHandleW(nullptr));
+  const auto* headers = reinterpret_cast<const IMAGE_NT_HEADERS*>(
+      program + reinterpret_cast<const IMAGE_DOS_HEADER*>(program)->e_lfanew);
+  return hex(headers->FileHeader.TimeDateStamp, 8) + hex(headers->OptionalHeader.SizeOfImage, 8);
+}
+
+std::string format_time(std::time_t time, const char* format, TimeZone zone) {
+  std::tm parts{};
+  zone == TimeZone::utc ? gmtime_s(&parts, &time) : localtime_s(&parts, &time);
+  std::array<char, 64> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), format, &parts)};
+}
 
 void* find_function(const char* /*name*/) { return nullptr; }
 

@@ -122,6 +122,9 @@ void serialize(Archive& ar, Header& it) {
   ar(make_nvp("seed", it.seed));
   ar(make_nvp("content", it.content));
   ar(make_nvp("build", it.build));
+  ar(make_nvp("build_id", it.build_id));
+  ar(make_nvp("environment", it.environment));
+  ar(make_nvp("files", it.files));
 }
 
 template <class Archive>
@@ -151,6 +154,9 @@ void serialize(Archive& ar, Request& it) {
   ar(make_nvp("common_fields", it.layout.common_fields));
   ar(make_nvp("renamed", it.layout.declared.renamed));
   ar(make_nvp("removed", it.layout.declared.removed));
+  ar(make_nvp("framed_state_limit", it.framed_state_limit));
+  ar(make_nvp("skip_files", it.skip_files));
+  ar(make_nvp("break_early", it.break_early));
 }
 
 template <class Archive>
@@ -173,6 +179,7 @@ void serialize(Archive& ar, Reply& it) {
   ar(make_nvp("state_is_partial", it.state_is_partial));
   ar(make_nvp("earlier_paths", it.earlier_paths));
   ar(make_nvp("state_as_logged", it.state_as_logged));
+  ar(make_nvp("framed_state", it.framed_state));
 }
 
 template <class Archive>

@@ -36,6 +36,11 @@ struct Request {
   bool lenient = false;
   /// Asks for the state where the run stops.
   bool want_state = false;
+  /// Asks for the framed state where the run fails, or with `want_state` where it stops, unless that takes
+  /// more bytes than this.
+  std::uint64_t framed_state_limit = 0;
+  /// Spares the game from reading `Options::files`.
+  bool skip_files = false;
   LayoutOptions layout;
 
   /// Begins from the last saved state up to this step, if the game can load.
@@ -50,6 +55,8 @@ struct Request {
   bool watch_between_steps = false;
   // For `debug`.
   std::optional<std::uint64_t> break_before;
+  /// Stops as the step before that one ends, so that what the game does between the two can be seen.
+  bool break_early = false;
   std::vector<std::string> watch_paths;
   /// Asks what the `watch_paths`, as they are after this step, were called before it.
   std::optional<std::uint64_t> find_moves_in;
@@ -90,6 +97,8 @@ struct Reply {
   bool state_is_partial = false;
   /// If the run is judged by common fields: the hashed fields of `state` in the log's layout.
   Value state_as_logged;
+  /// The hashed fields with their framing, from which the hash can be worked out.
+  Value framed_state;
   /// Why the requested recording stopped, if it did.
   std::string record_error;
   /// The answer to `find_moves_in`. A game of release 1 leaves it empty.

@@ -28,7 +28,8 @@ void Runner::start(SessionImpl& session) {
 void Runner::step() {
   Context context(*session_);
   LastCall last_call = nullptr;
-  const Step step = session_->begin_step(game_->input(), last_call);
+  const StateRef before = game_->state();
+  const Step step = session_->begin_step(game_->input(), last_call, &before);
   if (last_call != nullptr) last_call();
   if (!session_->core().past_end()) game_->update(step, context);
   session_->end_step(game_->state());

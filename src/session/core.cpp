@@ -45,7 +45,7 @@ Plan SessionCore::offer_elapsed(std::uint64_t elapsed_ns) {
   return plan;
 }
 
-[[gnu::hot]] Step SessionCore::begin_step(const InputRef& input, LastCall& last_call) {
+[[gnu::hot]] Step SessionCore::begin_step(const InputRef& input, LastCall& last_call, const StateRef* state) {
   const OwnHeap heap;
   require(Phase::between_steps, "begin_step");
   input_->await_step(*this, input);
@@ -66,6 +66,7 @@ Plan SessionCore::offer_elapsed(std::uint64_t elapsed_ns) {
     observers_.notify([&](auto& observer) { observer.input_failed(*this); });
   } else {
     observers_.notify([&](auto& observer) { observer.step_began(*this, input, replayed_, last_call); });
+    if (recorder() != nullptr) recorder()->watch_step(*this, input, state);
   }
   return step;
 }

@@ -36,7 +36,7 @@ class SessionCore {
   // steplog/session.hpp describes these. `float_mode` is given for a state that other threads have computed.
   void start(const StateRef& state, std::optional<std::uint32_t> float_mode = std::nullopt);
   Plan offer_elapsed(std::uint64_t elapsed_ns);
-  Step begin_step(const InputRef& input, LastCall& last_call);
+  Step begin_step(const InputRef& input, LastCall& last_call, const StateRef* state = nullptr);
   void end_step(const StateRef& state);
   void rewind(std::uint64_t target, const StateRef& state);
   /// `state` is the state after the last step, or null if the game has not given it.

@@ -26,6 +26,8 @@ struct RunMode {
   /// False for a game that has handed its loop to `run` or to a host.
   bool owns_loop = true;
   LayoutOptions layout{};
+  /// Whether the command is sure to want a framed state, for which stages must then keep copies.
+  bool frames_state = false;
 };
 
 /// All that is decided before a run begins. `set_up_session` resolves it once, from the game's options, the

@@ -47,8 +47,9 @@ void Session::start_erased(const detail::StateRef& state) { impl().start(state);
 bool Session::running() const { return impl().running(); }
 Plan Session::offer_elapsed(std::uint64_t elapsed_ns) { return impl().offer_elapsed(elapsed_ns); }
 
-[[gnu::hot]] Step Session::begin_step_erased(const detail::InputRef& input, detail::LastCall& last_call) {
-  return impl().begin_step(input, last_call);
+[[gnu::hot]] Step Session::begin_step_erased(const detail::InputRef& input, const detail::StateRef* state,
+                                             detail::LastCall& last_call) {
+  return impl().begin_step(input, last_call, state);
 }
 
 [[gnu::hot]] void Session::end_step_erased(const detail::StateRef& state) { impl().end_step(state); }

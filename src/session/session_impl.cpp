@@ -53,8 +53,9 @@ Plan SessionImpl::offer_elapsed(std::uint64_t elapsed_ns) {
   return core_.offer_elapsed(elapsed_ns);
 }
 
-Step SessionImpl::begin_step(const InputRef& input, LastCall& last_call) {
-  if (!scheduler_) return core_.begin_step(input, last_call);
+Step SessionImpl::begin_step(const InputRef& input, LastCall& last_call, const StateRef* state) {
+  if (!scheduler_) return core_.begin_step(input, last_call, state);
+  if (state != nullptr) require_no_stages("begin_step with a state");
   const auto held = lock();
   return scheduler_->begin_step(input, last_call);
 }

@@ -34,7 +34,8 @@ class SessionImpl {
   void start(const StateRef& state);
   Plan offer_elapsed(std::uint64_t elapsed_ns);
   /// If it sets `last_call`, the caller must call that just before the step, from the game's own stack frame.
-  Step begin_step(const InputRef& input, LastCall& last_call);
+  /// `state` may be null.
+  Step begin_step(const InputRef& input, LastCall& last_call, const StateRef* state = nullptr);
   void end_step(const StateRef& state);
   /// `state` may be null.
   Result finish(const StateRef* state = nullptr);

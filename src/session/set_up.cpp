@@ -8,6 +8,7 @@
 #include "session/input/log_input.hpp"
 #include "session/input/script_input.hpp"
 #include "session/own_heap.hpp"
+#include "session/record/surroundings.hpp"
 #include "session/remote/command_link.hpp"
 #include "session/remote/drive_server.hpp"
 #include "session/remote/gdb_script.hpp"
@@ -78,7 +79,8 @@ void obey_request(const Request& request, RunConfig& config) {
                  request.lenient,
                  request.start_from,
                  config.mode.owns_loop,
-                 request.layout};
+                 request.layout,
+                 request.framed_state_limit != 0 && request.want_state};
   config.has_link = true;
   config.is_driven = request.channel.has_value();
 }
@@ -119,10 +121,16 @@ void add_input(SessionParts& parts, std::unique_ptr<LogCursor> cursor) {
   }
 }
 
-Header header_of(const Options& options, InspectBuild inspect) {
-  return {options.game,    options.game_version,   options.clock,          options.seed,
-          options.detail,  options.hash_every,     options.keyframe_every, options.tags,
-          options.content, describe_build(inspect)};
+Header header_of(const RunConfig& config, InspectBuild inspect, bool with_files) {
+  const Options& options = config.options;
+  Header header{
+      options.game,       options.game_version,   options.clock, options.seed,    options.detail,
+      options.hash_every, options.keyframe_every, options.tags,  options.content, describe_build(inspect),
+      build_id()};
+  if (options.note_environment)
+    header.environment = describe_environment(config.is_live() && !config.has_link);
+  if (with_files) header.files = describe_files(options.files);
+  return header;
 }
 
 void add_recorder(SessionParts& parts, const Header& header, FileSystem& files) {
@@ -133,7 +141,7 @@ SessionParts set_up_alone(RunConfig config, InspectBuild inspect, FileSystem& fi
   SessionParts parts{std::move(config), {}, {}};
   add_input(parts, resolve(parts.config, {}, files));
   if (!parts.config.options.record.empty())
-    add_recorder(parts, header_of(parts.config.options, inspect), files);
+    add_recorder(parts, header_of(parts.config, inspect, true), files);
   return parts;
 }
 
@@ -146,8 +154,8 @@ SessionParts set_up_for_command(RunConfig config, InspectBuild inspect, FileSyst
 
   const auto hooks = std::make_shared<CheckHooks>(
       CheckHooks::Settings{request.draws, request.steps_per_offer, request.watch_between_steps});
-  const Header header = header_of(parts.config.options, inspect);
-  link->prepare(header, hooks, request.want_state);
+  const Header header = header_of(parts.config, inspect, !request.skip_files);
+  link->prepare(header, hooks, request);
   if (!request.record.empty()) add_recorder(parts, header, files);
 
   std::vector<std::shared_ptr<StepObserver>>& observers = parts.observers.others;
@@ -159,8 +167,8 @@ SessionParts set_up_for_command(RunConfig config, InspectBuild inspect, FileSyst
     observers.push_back(moves);
   }
   if (request.break_before) {
-    observers.push_back(
-        std::make_shared<GdbScript>(exchange.debugger_script_path(), *request.break_before, watched));
+    observers.push_back(std::make_shared<GdbScript>(exchange.debugger_script_path(), *request.break_before,
+                                                    request.break_early, watched));
   }
   if (request.channel) {
     const auto server = std::make_shared<DriveServer>(*request.channel, std::move(parts.input));

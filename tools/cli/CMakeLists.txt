@@ -7,7 +7,8 @@ steplog_find(png PACKAGE PNG TARGETS PNG::PNG PKG_CONFIG libpng DEBIAN libpng-de
 # All of the command but its verbs and its console. The tests link this too. It is not installed.
 add_library(steplog_cli_parts STATIC)
 steplog_unity_group(steplog_cli_parts text json logs report)
-steplog_unity_group(steplog_cli_parts games system files symbols diff game plot frames corpus verify check minimize)
+steplog_unity_group(steplog_cli_parts games system files symbols diff game plot frames corpus verify minimize)
+steplog_unity_group(steplog_cli_parts causes recover check why)
 file(GLOB web_files CONFIGURE_DEPENDS report/web/*)
 steplog_embed(steplog_cli_parts steplog::cli::web cli/report/web_files.hpp ${web_files})
 steplog_own_target(steplog_cli_parts)

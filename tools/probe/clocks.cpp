@@ -20,14 +20,16 @@ struct Pace {
   std::int64_t per_read;
 };
 
-// The pinned machine; a slow and uneven one on another day; a fast one, at night in another year; and one
-// that stalls.
+// The pinned machine; a slow and uneven one on another day; a fast one, at night in another year; one
+// that stalls; and the pinned one on the player's date.
 constexpr std::size_t stalling = 3;
-constexpr std::array<Pace, 4> paces{
+constexpr std::size_t dated = 4;
+constexpr std::array<Pace, 5> paces{
     {{1'000'036'800 * second, second, 8'333'333, 1000},
      {1'237'654'321 * second + 123'456'789, 7 * second + 654'321'987, 41'234'567, 2'345'678},
      {1'608'854'399 * second + 876'543'211, 3 * second + 111'111'111, 100'003, 173},
-     {1'000'036'800 * second, second, 8'333'333, 1000}}};
+     {1'000'036'800 * second, second, 8'333'333, 1000},
+     {0, second, 8'333'333, 1000}}};
 
 struct ThreadTime {
   Moment since;
@@ -49,7 +51,7 @@ std::uint64_t tick(std::size_t pace, std::uint64_t reads, std::uint64_t unevenne
   constexpr std::uint64_t reads_that_spin = 100'000;
   constexpr std::uint64_t real_length_of_read = 10;
   if (reads > reads_that_spin) return real_length_of_read + pace;
-  if (pace == 0) return pinned;
+  if (pace == 0 || pace == dated) return pinned;
   if (pace == stalling) return reads <= reads_that_may_stall && unevenness % reads < 2 ? stall : pinned;
   auto mean = static_cast<std::uint64_t>(paces[pace].per_read);
   if (mean > pinned && reads > reads_at_full_pace) mean = mean * reads_at_full_pace / reads + pinned;
@@ -74,7 +76,9 @@ bool is_date(clockid_t clock) {
 
 std::int64_t time_on(clockid_t clock, std::uint64_t variant) {
   variant %= paces.size();
-  return (is_date(clock) ? paces[variant].date : paces[variant].uptime) + thread_time.now[variant];
+  const std::int64_t date =
+      variant == dated ? static_cast<std::int64_t>(settings().date) * second : paces[variant].date;
+  return (is_date(clock) ? date : paces[variant].uptime) + thread_time.now[variant];
 }
 
 // A loop that paces itself even on replay is waiting for nothing but the clock, which is ours. One that

@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "files.hpp"
 #include "probe.hpp"
 
 namespace probe {
@@ -122,9 +123,9 @@ PROBE_EXPORT ssize_t __read_chk(int file, void* into, std::size_t size, std::siz
 }
 
 PROBE_EXPORT std::FILE* fopen(const char* path, const char* mode) {
-  return probe::pinned_stream(PROBE_REAL(fopen)(path, mode));
+  return probe::pinned_stream(PROBE_REAL(fopen)(probe::routed_stream(path, mode), mode));
 }
 
 PROBE_EXPORT std::FILE* fopen64(const char* path, const char* mode) {
-  return probe::pinned_stream(PROBE_REAL(fopen64)(path, mode));
+  return probe::pinned_stream(PROBE_REAL(fopen64)(probe::routed_stream(path, mode), mode));
 }

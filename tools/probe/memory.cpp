@@ -35,8 +35,10 @@ void* filled(void* block, std::size_t from, std::size_t to) {
 }
 
 void* game_block(std::size_t size, std::size_t alignment) {
+  // A read just past the end then finds the fill, and not the heap's own notes.
+  constexpr std::size_t margin = 32;
   void* block = settings().active && settings().heap != 0 && !is_inside_steplog()
-                    ? heap_allocate(size, alignment)
+                    ? heap_allocate(std::max(size, size + margin), alignment)
                     : nullptr;
   return filled(block, 0, heap_block_size(block));
 }

@@ -6,9 +6,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <ctime>
+#include <span>
 
 // The library that `steplog check` preloads. It stands between a game and libc, and makes memory, clocks,
-// entropy and thread timing repeat exactly, or differ in one chosen way.
+// entropy and thread timing repeat exactly, or differ in one chosen way. It can also vary files and
+// variables.
 //
 // What it hands out depends on the step and on the calls since that step began, and on nothing earlier.
 // So a restored game, or a second run in one process, gets the same values, and a game that reads a clock
@@ -43,6 +45,16 @@ struct Settings {
   std::uint64_t trace = 0;      ///< Reports the call sites of clocks and entropy.
   std::uint64_t site = 0;       ///< Varies only the call site with this id.
   std::uint64_t libm_step = 0;  ///< Reports the call sites of libm in the step before this.
+  std::uint64_t date = 0;       ///< What the clocks of variant 4 begin at, in seconds since 1970.
+  std::uint64_t order = 0;      ///< 1 lists folders backwards, 2 by name, and 3 as `orders` says.
+  std::uint64_t contain = 0;    ///< Drops the game's writes to files.
+
+  // Each of these is a variable of its own, such as STEPLOG_PROBE_FILE. None is null.
+  const char* replaced_file = "";  ///< In place of this absolute path, the game gets `stand_in`.
+  const char* stand_in = "";
+  const char* orders = "";  ///< The file that has the orders of the player's folders.
+  const char* hidden_variable = "";
+  const char* request_folder = "";
 };
 
 const Settings& settings();
@@ -59,6 +71,13 @@ Moment moment();
 
 /// Appends a line to the file that STEPLOG_PROBE_REPORT names.
 void report(const char* format, ...) __attribute__((format(printf, 1, 2)));
+
+/// Reports that the game has used a file, a folder or a variable, unless that was reported before.
+void report_use(const char* kind, const char* name);
+/// Whether the probe's own constructor has run, as it has before any of the game's.
+bool has_begun();
+/// What `getenv` would give without the probe.
+char* real_variable(const char* name);
 
 /// Which variant of a value the calling site gets: `chosen`, or 0 if only another site is to be varied.
 std::uint64_t variant_here(const char* kind, const char* function, std::uint64_t chosen);
@@ -93,6 +112,17 @@ void advance_clock(std::int64_t nanoseconds);
 long futex(long address, long operation, long value, long timeout, long other_address, long other_value);
 /// From now on, this thread and those that it starts read the cycle counter as a pinned clock.
 void pin_cycle_counter();
+
+/// Puts `id`, which is not 0, into a free slot. Returns false if it was there already, or if there is no
+/// room.
+inline bool add_if_new(std::span<std::atomic<std::uint64_t>> slots, std::uint64_t id) {
+  for (std::atomic<std::uint64_t>& slot : slots) {
+    std::uint64_t there = slot;
+    if (there == 0 && slot.compare_exchange_strong(there, id)) return true;
+    if (there == id) return false;
+  }
+  return false;
+}
 
 constexpr std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
   std::uint64_t x = (a + 0x9e3779b97f4a7c15U) * 0xbf58476d1ce4e5b9U + b;

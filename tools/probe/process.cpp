@@ -36,18 +36,35 @@ void read_setting(const char* text, const char* key, std::uint64_t& into) {
 
 Settings read_settings() {
   Settings read;
-  const char* text = std::getenv("STEPLOG_PROBE");
+  const char* text = real_variable("STEPLOG_PROBE");
   // A program that the game starts is left alone, and is told by its having no request.
-  if (text == nullptr || std::getenv("STEPLOG_REQUEST") == nullptr) return read;
+  if (text == nullptr || real_variable("STEPLOG_REQUEST") == nullptr) return read;
   read.active = true;
 #define READ(name) read_setting(text, #name, read.name)
   READ(fill), READ(shuffle), READ(clock), READ(entropy), READ(threads), READ(cpus), READ(passes),
       READ(real_rand);
   READ(heap), READ(cycles), READ(lag), READ(trace), READ(site), READ(libm_step);
+  READ(date), READ(order), READ(contain);
 #undef READ
-  if (const char* path = std::getenv("STEPLOG_PROBE_REPORT"))
+  const auto text_of = [](const char* name) {
+    return real_variable(name) != nullptr ? real_variable(name) : "";
+  };
+  read.replaced_file = text_of("STEPLOG_PROBE_FILE");
+  read.stand_in = text_of("STEPLOG_PROBE_STAND_IN");
+  read.orders = text_of("STEPLOG_PROBE_ORDERS");
+  read.hidden_variable = text_of("STEPLOG_PROBE_VARIABLE");
+  read.request_folder = text_of("STEPLOG_REQUEST");
+  if (const char* path = real_variable("STEPLOG_PROBE_REPORT"))
     std::strncpy(report_path.data(), path, report_path.size() - 1);
   return read;
+}
+
+bool is_begun;
+
+// A launcher is probed too, so the report says where each program begins.
+__attribute__((constructor)) void begin_program() {
+  if (settings().active) report("program\n");
+  is_begun = true;
 }
 
 std::uint8_t stack_fill;
@@ -77,7 +94,7 @@ __attribute__((noinline)) void scrub_deep_stack() {
 
 int run_main(int argc, char** argv, char** environment) {
   std::array<char, 4096> request{};
-  if (const char* given = std::getenv("STEPLOG_REQUEST"))
+  if (const char* given = real_variable("STEPLOG_REQUEST"))
     std::strncpy(request.data(), given, request.size() - 1);
   stack_fill = static_cast<std::uint8_t>(settings().fill);
   report("stack\t%p\n", __builtin_frame_address(0));
@@ -91,7 +108,7 @@ int run_main(int argc, char** argv, char** environment) {
     scrub_stack();
     const int code = game_main(argc, argv, environment);
     // A launcher leaves the request to the game that it starts.
-    if (is_last || std::getenv("STEPLOG_REQUEST") != nullptr) return code;
+    if (is_last || real_variable("STEPLOG_REQUEST") != nullptr) return code;
     ::setenv("STEPLOG_REQUEST", request.data(), 1);
     environment = environ;
     optind = 0;
@@ -113,6 +130,16 @@ const Settings& settings() {
 }
 
 bool is_inside_steplog() { return steplog_depth != 0; }
+
+bool has_begun() { return is_begun; }
+
+void report_use(const char* kind, const char* name) {
+  static std::array<std::atomic<std::uint64_t>, 1024> known;
+  auto id = static_cast<std::uint64_t>(static_cast<unsigned char>(kind[1]));
+  for (const char* letter = name; *letter != '\0'; ++letter)
+    id = mix(id, static_cast<unsigned char>(*letter)) | 1U;
+  if (std::strpbrk(name, "\t\n") == nullptr && add_if_new(known, id)) report("%s\t%s\n", kind, name);
+}
 
 Moment moment() { return {passes_begun, half_steps}; }
 

@@ -39,16 +39,6 @@ Frame frame_of(void* return_address) {
   return search.found;
 }
 
-bool is_new(std::uint64_t id) {
-  static std::array<std::atomic<std::uint64_t>, 256> known;
-  for (std::atomic<std::uint64_t>& slot : known) {
-    std::uint64_t there = 0;
-    if (slot.compare_exchange_strong(there, id)) return true;
-    if (there == id) return false;
-  }
-  return false;
-}
-
 void report_site(const char* kind, const char* function, std::uint64_t id, const Frame* frames,
                  std::size_t count) {
   std::array<char, 1024> program{};
@@ -82,7 +72,8 @@ std::uint64_t note_site(const char* kind, const char* function) {
     frames[count++] = frame;
     id = mix(id, frame.offset) | 1U;
   }
-  if (is_new(id)) report_site(kind, function, id, frames.data(), count);
+  static std::array<std::atomic<std::uint64_t>, 256> known;
+  if (add_if_new(known, id)) report_site(kind, function, id, frames.data(), count);
   is_tracing = false;
   return id;
 }

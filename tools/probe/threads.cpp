@@ -91,7 +91,7 @@ int create_thread(Result (*function)(void*), void* argument, const Create& creat
   return result;
 }
 
-bool hides_cpus() { return settings().active && settings().cpus != 0; }
+bool hides_cpus() { return settings().active && settings().cpus != 0 && !is_inside_steplog(); }
 
 }  // namespace
 

@@ -106,6 +106,16 @@ struct Options {
   /// Hashes of the assets that the simulation depends on, by name. A report names those that differ on
   /// replay.
   std::map<std::string, std::string> content{};
+  /// The files and folders that the simulation reads, such as its mods and settings. The log keeps each
+  /// file's hash or absence and the order in which each folder lists its entries, but no contents. All of
+  /// them are read once, as a Session that records is made.
+  std::vector<std::filesystem::path> files{};
+
+  /// Whether the log notes a state that changes between steps, and an input that changes during one. This
+  /// needs the `begin_step` that takes the state, and costs one more hash for each step.
+  bool note_changes = true;
+  /// Whether the log keeps `LANG`, `LC_*`, `TZ` and the number of CPUs, and for live play the date.
+  bool note_environment = true;
 };
 
 }  // namespace steplog

@@ -146,7 +146,19 @@ class Session : public Context {
   template <class Input>
   Step begin_step(Input& input) {
     detail::LastCall last_call = nullptr;
-    const Step step = begin_step_erased(detail::InputRef::to(input), last_call);
+    const Step step = begin_step_erased(detail::InputRef::to(input), nullptr, last_call);
+    if (last_call != nullptr) last_call();
+    return step;
+  }
+
+  /// Does the same, and gives the log evidence that no replay could. It notes the fields if `state` is not as
+  /// the last step left it, and the input if that has changed by `end_step`. So `state` must be of the type
+  /// that `end_step` gets, and both must last until then. Throws `Errc::misuse` with stages.
+  template <class Input, class State>
+  Step begin_step(Input& input, State&& state) {
+    detail::LastCall last_call = nullptr;
+    const detail::StateRef before = detail::StateRef::to(std::forward<State>(state));
+    const Step step = begin_step_erased(detail::InputRef::to(input), &before, last_call);
     if (last_call != nullptr) last_call();
     return step;
   }
@@ -283,7 +295,8 @@ class Session : public Context {
   void seek_erased(std::uint64_t index, const detail::StateRef& state);
   void rewind_erased(std::uint64_t index, const detail::StateRef& state);
   Stage add_stage_erased(std::string_view name, const detail::StateRef& state);
-  Step begin_step_erased(const detail::InputRef& input, detail::LastCall& last_call);
+  Step begin_step_erased(const detail::InputRef& input, const detail::StateRef* state,
+                         detail::LastCall& last_call);
   void end_step_erased(const detail::StateRef& state);
 
   std::unique_ptr<detail::SessionImpl> owned_;

@@ -307,6 +307,9 @@ typedef struct steplog_options {
   /* What steplog_options_from_environment finds out about the game's build. */
   uint32_t optimized, fast_math, char_is_signed, fuses;
   const char* compiler;
+  /* A list that ends with NULL. */
+  const char* const* files;
+  uint32_t note_changes, note_environment;
 } steplog_options;
 
 /* Fills in the default options. Set `struct_size` first. */
@@ -389,6 +392,11 @@ steplog_status steplog_offer_elapsed(steplog_session* session, uint64_t elapsed_
 /* Begins a step, and logs the input. A replay overwrites the input instead; its default is all zeros. `step`
  * may be NULL. */
 steplog_status steplog_begin_step(steplog_session* session, const steplog_value* input, steplog_step* step);
+/* Does the same, and has the log note if `state` is not as the last step left it, or if the input has changed
+ * by steplog_end_step. `state` must be described as it is for that call, and the data and the tables of both
+ * must last until then. */
+steplog_status steplog_begin_step_with_state(steplog_session* session, const steplog_value* input,
+                                             const steplog_value* state, steplog_step* step);
 /* Ends the step, and logs or checks the hash of the state. */
 steplog_status steplog_end_step(steplog_session* session, const steplog_value* state);
 /* Ends the log, and fills in the verdict. A divergence shows in `result`; the call still returns

@@ -28,6 +28,24 @@ NoteParts take_note_parts(ByteReader& in, NoteBudget& budget) {
   return parts;
 }
 
+// Release 1 allows any bytes at the end of a header, so those that have a meaning begin with "SURR".
+constexpr std::uint32_t surroundings_mark = 0x52525553;
+
+void put_pairs(Buffer& out, const std::map<std::string, std::string>& pairs) {
+  out.put(static_cast<std::uint32_t>(pairs.size()));
+  for (const auto& [key, value] : pairs) {
+    out.put_text(key);
+    out.put_text(value);
+  }
+}
+
+void get_pairs(ByteReader& in, std::map<std::string, std::string>& pairs) {
+  for (auto left = in.get<std::uint32_t>(); left > 0; --left) {
+    const std::string key(in.get_text());
+    pairs[key] = in.get_text();
+  }
+}
+
 }  // namespace
 
 Buffer encode_header(const Header& header, Layout layout) {
@@ -42,12 +60,12 @@ Buffer encode_header(const Header& header, Layout layout) {
   out.put(header.detail);
   out.put(header.hash_every);
   out.put(header.keyframe_every);
-  for (const auto* pairs : {&header.tags, &header.content, &header.build}) {
-    out.put(static_cast<std::uint32_t>(pairs->size()));
-    for (const auto& [key, value] : *pairs) {
-      out.put_text(key);
-      out.put_text(value);
-    }
+  for (const auto* pairs : {&header.tags, &header.content, &header.build}) put_pairs(out, *pairs);
+  // A copy of a log of release 1 keeps its bytes.
+  if (!header.build_id.empty() || !header.environment.empty() || !header.files.empty()) {
+    out.put(surroundings_mark);
+    out.put_text(header.build_id);
+    for (const auto* pairs : {&header.environment, &header.files}) put_pairs(out, *pairs);
   }
   if (out.size() > max_header_bytes) {
     throw Error(Errc::limit,
@@ -68,11 +86,10 @@ Layout decode_header(ByteSpan payload, Header& into) {
   into.detail = in.get<Detail>();
   into.hash_every = in.get<std::uint32_t>();
   into.keyframe_every = in.get<std::uint32_t>();
-  for (auto* pairs : {&into.tags, &into.content, &into.build}) {
-    for (auto left = in.get<std::uint32_t>(); left > 0; --left) {
-      const std::string key(in.get_text());
-      (*pairs)[key] = in.get_text();
-    }
+  for (auto* pairs : {&into.tags, &into.content, &into.build}) get_pairs(in, *pairs);
+  if (in.rest().size() >= sizeof surroundings_mark && in.get<std::uint32_t>() == surroundings_mark) {
+    into.build_id = in.get_text();
+    for (auto* pairs : {&into.environment, &into.files}) get_pairs(in, *pairs);
   }
   if (layout > Layout::compact || into.detail > Detail::full || into.hash_every == 0) {
     throw Error(Errc::damaged, "the header has a value that no writer writes");

@@ -34,6 +34,7 @@ LogRecorder::LogRecorder(const Options& options, const Header& header, FileSyste
       watched_(options.watch.begin(), options.watch.end()),
       never_seen_(watched_),
       is_flight_recorder_(options.keep_last_seconds != 0),
+      notes_changes_(options.note_changes),
       fingerprinter_(detail_ == Detail::hash ? 0 : options.max_field_paths) {
   try {
     log_.emplace(options, header, files);
@@ -140,7 +141,9 @@ void LogRecorder::run_started(const SessionCore& core) {
     const Note* saved = state_to_save(state, index != 0 || keyframe_every_ != 0 || detail_ == Detail::full);
     if (saved == nullptr && index != 0) throw_cannot_begin(index);
     if (saved != nullptr) log_->writer().note(index, *saved);
-    log_->writer().start(index, state.hash(), fingerprints_of(state));
+    const std::span<const std::uint16_t> fingerprints = fingerprints_of(state);
+    log_->writer().start(index, state.hash(), fingerprints);
+    watcher_.settle(state.ref(), state.hash(), fingerprints);
     log_->sync_if_asked();
   });
   // These are mistakes in the game's set-up, which its first run shows. So they throw, but a full disk does
@@ -152,7 +155,10 @@ void LogRecorder::run_started(const SessionCore& core) {
 void LogRecorder::start_anew(LiveWriter& writer, std::uint64_t index, CurrentState& state) {
   if (has_stages_) writer.note(index, {NoteKind::stages, {}, {}});
   writer.note(index, *state.snapshot());
-  writer.start(index, state.hash(), fingerprints_of(state));
+  const std::span<const std::uint16_t> fingerprints = fingerprints_of(state);
+  writer.start(index, state.hash(), fingerprints);
+  watcher_.settle(state.ref(), state.hash(), fingerprints);
+  watcher_.repeat_status();
   for (const auto& [step, item] : in_flight_) {
     std::holds_alternative<Value>(item) ? writer.input(step, std::get<Value>(item))
                                         : writer.note(step, std::get<Note>(item));
@@ -180,6 +186,23 @@ void LogRecorder::time_offered(const SessionCore& core, Plan& plan) {
     log_->each(&LiveWriter::input, index, input_);
     if (has_stages_ && is_flight_recorder_) in_flight_.emplace(index, input_);
     if (auditor_.active()) auditor_.add_input(index, input_);
+  });
+}
+
+[[gnu::hot]] void LogRecorder::watch_step(const SessionCore& core, const InputRef& input,
+                                          const StateRef* state) {
+  const std::uint64_t index = core.index();
+  attempt([&] {
+    const bool is_watched = state != nullptr && notes_changes_ && watcher_.can_compare(*state);
+    if (const std::optional<Note> status = watcher_.begin(is_watched ? &input : nullptr))
+      log_->each(&LiveWriter::note, index, *status);
+    if (!is_watched) return;
+    CurrentState& now = core.state();
+    now.reset(*state);
+    if (!watcher_.has_changed(now)) return;
+    const std::span<const std::uint16_t> fingerprints = fingerprints_of(now);
+    log_->each(&LiveWriter::note, index,
+               watcher_.changed_state(now.hash(), fingerprints, fingerprinter_.paths()));
   });
 }
 
@@ -212,6 +235,8 @@ void LogRecorder::mark(const SessionCore& core, std::string_view name) {
   CurrentState& state = core.state();
   attempt([&] {
     note_float_mode(index, state.float_mode());
+    if (const std::optional<Note> changed = watcher_.changed_input(input_, input_signature_, encoder_))
+      log_->each(&LiveWriter::note, index, *changed);
     if (!watched_.empty()) note_watched(index, state);
     const bool is_keyframe = keyframe_every_ != 0 && (index + 1) % keyframe_every_ == 0;
     const bool turns_over = log_->turns_over_at(index + 1) && state.snapshot() != nullptr;
@@ -231,6 +256,8 @@ void LogRecorder::mark(const SessionCore& core, std::string_view name) {
       if (shows_new_fields) saved = state.snapshot();
       if (saved != nullptr) log_->each(&LiveWriter::note, index, *saved);
     }
+    watcher_.settle(state.ref(), hash, fingerprints);
+    if (saved != nullptr) watcher_.repeat_status();
     if (auditor_.active()) {
       note_mismatch(index, auditor_.add_step(index, {hash, {fingerprints.begin(), fingerprints.end()}, {}},
                                              fingerprinter_.paths()));
@@ -262,6 +289,8 @@ void LogRecorder::rewound(const SessionCore& core) {
     discard(index);
     if (!log_) return;
     const std::span<const std::uint16_t> fingerprints = fingerprints_of(state);
+    watcher_.settle(state.ref(), state.hash(), fingerprints);
+    watcher_.repeat_status();
     note_mismatch(
         index, auditor_.check_restored(index, {state.hash(), {fingerprints.begin(), fingerprints.end()}, {}},
                                        fingerprinter_.paths()));

@@ -2,6 +2,7 @@
 
 #include "fingerprint/fingerprint.hpp"
 #include "session/current_state.hpp"
+#include "session/record/change_watcher.hpp"
 #include "session/record/log_file.hpp"
 #include "session/record/rewind_auditor.hpp"
 #include "session/step_observer.hpp"
@@ -27,6 +28,9 @@ class LogRecorder final : public StepObserver {
   void state_changed(const SessionCore& core) override;
   void run_ending(const SessionCore& core, Conclusion& conclusion) override;
   void run_ended(const SessionCore& core, Conclusion& conclusion) override;
+
+  /// Follows `step_began`. If the game has given the `state` before the step, it watches for changes.
+  void watch_step(const SessionCore& core, const InputRef& input, const StateRef* state);
 
   // These add a note to the step that is running, or else to the next.
   void capture(const SessionCore& core, std::string_view name, const InputRef& value);
@@ -83,6 +87,8 @@ class LogRecorder final : public StepObserver {
   std::multimap<std::uint64_t, std::variant<Value, Note>> in_flight_;
   std::optional<LogFile> log_;
   std::optional<Error> error_;
+  bool notes_changes_;
+  ChangeWatcher watcher_;
   RewindAuditor auditor_;
   std::optional<Finding> mismatch_;
   std::optional<std::uint64_t> mismatch_marked_at_;

@@ -48,10 +48,11 @@ Request CommandLink::read_request() const {
   return decode_message<Request>(read_file(exchange_.request_path(), max_message_bytes));
 }
 
-void CommandLink::prepare(Header header, std::shared_ptr<const CheckHooks> hooks, bool wants_state) {
+void CommandLink::prepare(Header header, std::shared_ptr<const CheckHooks> hooks, const Request& request) {
   reply_.header = std::move(header);
   hooks_ = std::move(hooks);
-  wants_state_ = wants_state;
+  wants_state_ = request.want_state;
+  framed_state_limit_ = request.framed_state_limit;
 }
 
 // The type of the game's input is first seen here.
@@ -78,9 +79,22 @@ void CommandLink::state_changed(const SessionCore& core) {
     if (core.verifier() != nullptr && core.config().mode.layout.common_fields)
       reply_.state_as_logged = core.verifier()->state_as_logged(core.state());
   }
+  if (wants_state_ ? !core.running() : core.failure() != nullptr && !has_sent_failure_)
+    add_framed_state(core.state());
   if (core.failure() != nullptr) reply_first_failure(core);
   publish(core, core.next_to_complete() == core.index() ? Progress::Phase::between_steps
                                                         : Progress::Phase::in_step);
+}
+
+void CommandLink::add_framed_state(CurrentState& state) {
+  try {
+    if (framed_state_limit_ == 0 || state.hashed_fields().size() > framed_state_limit_) return;
+    Encoder encoder;
+    encoder.note_framing(true);
+    state.ref().functions->encode(state.ref().object, encoder, reply_.framed_state, Encoder::Fields::hashed);
+  } catch (const Error&) {  // A state may be too deep to encode, and still have a hash.
+    reply_.framed_state = {};
+  }
 }
 
 void CommandLink::run_failed(const SessionCore& core, const Error& error) {

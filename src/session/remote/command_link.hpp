@@ -21,7 +21,7 @@ class CommandLink final : public StepObserver {
   /// Throws if the request cannot be read.
   [[nodiscard]] Request read_request() const;
   /// Says what the replies are to hold. Call it before the first event.
-  void prepare(Header header, std::shared_ptr<const CheckHooks> hooks, bool wants_state);
+  void prepare(Header header, std::shared_ptr<const CheckHooks> hooks, const Request& request);
   /// Has the final reply say what `moves` has found.
   void report(std::shared_ptr<const FieldMoves> moves) { moves_ = std::move(moves); }
   /// Sends `error` as the final reply. The link is silent after that.
@@ -38,6 +38,7 @@ class CommandLink final : public StepObserver {
 
  private:
   void publish(const SessionCore& core, Progress::Phase phase);
+  void add_framed_state(CurrentState& state);
   void reply_first_failure(const SessionCore& core);
   void add_what_game_can_do(const SessionCore& core);
   void add_what_hooks_saw();
@@ -53,6 +54,7 @@ class CommandLink final : public StepObserver {
   std::shared_ptr<const CheckHooks> hooks_;
   std::shared_ptr<const FieldMoves> moves_;
   bool wants_state_ = false;
+  std::uint64_t framed_state_limit_ = 0;
   bool has_sent_failure_ = false;
   Reply reply_;
 };

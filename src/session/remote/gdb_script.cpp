@@ -60,13 +60,20 @@ std::string watch_command(const FieldPath& path, const LocatedState& first, cons
 
 }  // namespace
 
-void GdbScript::state_changed(const SessionCore& core) { state_.note(core.state().ref()); }
+void GdbScript::state_changed(const SessionCore& core) {
+  state_.note(core.state().ref());
+  if (!is_early_ || core.index() != step_) return;
+  write();
+  break_into_debugger();
+}
 
 void GdbScript::step_began(const SessionCore& core, const InputRef& /*input*/, const Entry* /*replayed*/,
                            LastCall& last_call) {
   state_.check_still_there();
-  if (core.index() != step_) return;
+  if (is_early_ || core.index() != step_) return;
   write();
+  // The probe has a last call of its own, which fills the stack.
+  if (last_call != nullptr) return break_into_debugger();
   last_call = break_into_debugger;
 }
 

@@ -13,8 +13,9 @@ namespace steplog::detail {
 /// on some fields of the state, and then stops in the debugger.
 class GdbScript final : public StepObserver {
  public:
-  GdbScript(Path file, std::uint64_t step, std::vector<FieldPath> watched)
-      : file_(std::move(file)), step_(step), watched_(std::move(watched)) {}
+  /// If it `is_early`, it stops as soon as the state before `step` is known, and so before any drawing.
+  GdbScript(Path file, std::uint64_t step, bool is_early, std::vector<FieldPath> watched)
+      : file_(std::move(file)), step_(step), is_early_(is_early), watched_(std::move(watched)) {}
 
   void step_began(const SessionCore& core, const InputRef& input, const Entry* replayed,
                   LastCall& last_call) override;
@@ -25,6 +26,7 @@ class GdbScript final : public StepObserver {
 
   const Path file_;
   const std::uint64_t step_;
+  const bool is_early_;
   const std::vector<FieldPath> watched_;
   LastingState state_;
 };

@@ -17,7 +17,9 @@ void StageScheduler::require_idle(std::string_view call) const {
 
 std::shared_ptr<StageWorker> StageScheduler::add(std::string_view name, const StateRef& state) {
   require_idle("add_stage");
-  std::shared_ptr<StageWorker> worker = stages_.add(name, state, core_.config().mode.layout.common_fields);
+  const RunMode& mode = core_.config().mode;
+  std::shared_ptr<StageWorker> worker =
+      stages_.add(name, state, mode.layout.common_fields || mode.frames_state);
   if (core_.recorder() != nullptr) core_.recorder()->add_stage(core_.next_to_complete(), name);
   return worker;
 }

@@ -161,8 +161,9 @@ TEST_CASE("hashing every Nth step gives a range, and still covers the last step"
 TEST_CASE_METHOD(Recorded, "the next command works as it is printed, whatever the log is called") {
   const std::string name = GENERATE(R"(-x.steplog)", R"(caf\351 \n.steplog)", R"(it\047s $HOME.steplog)");
   write_text(*this / "try.sh", cat("name=$(printf -- '", name, R"sh('); cp a.steplog "./$name"
+    next() { sed -n 's/^  next: //p'; }
     for time in 1 2; do
-      eval "$(steplog verify --game 'toy abort=3' -- "$name" | sed -n 's/^  next: //p')" || exit
+      eval "$(eval "$(steplog verify --game 'toy abort=3' -- "$name" | next)" | next)" || exit
     done)sh"));
   CHECK_HAS(must("bash try.sh"), "small2");
 }

@@ -10,13 +10,15 @@ constexpr std::uint64_t short_recording_steps = 336;
 // As many saved states as there is time and room to restore, at a prime distance, so that they fall on every
 // phase of whatever the game does every so many steps. A short recording has one after every step, so that
 // `restore_points` can choose freely.
-std::uint32_t keyframe_spacing(const Path& recording, const LogSummary& summary) {
+std::uint32_t keyframe_spacing(const Path& recording, const LogSummary& summary,
+                               Baseline::Restores restores) {
   const std::uint64_t steps = summary.end_index() - summary.first_index;
   const LogReader log(recording);
   const std::uint64_t state_bytes = log.start().state() != nullptr ? log.start().state()->size() : 1;
   if (steps <= short_recording_steps && steps * state_bytes <= 256 * mebibyte) return 1;
+  const std::uint64_t affordable = restores == Baseline::Restores::sparing ? 48 : 2'000'000 / (steps + 1);
   const std::uint64_t points =
-      std::clamp<std::uint64_t>(std::min(2'000'000 / (steps + 1), 256 * mebibyte / state_bytes), 8, 48);
+      std::clamp<std::uint64_t>(std::min(affordable, 256 * mebibyte / state_bytes), 8, 48);
   auto spacing = static_cast<std::uint32_t>(std::min<std::uint64_t>(steps / points + 1, 1U << 30U));
   const auto is_composite = [](std::uint32_t n) {
     for (std::uint32_t divisor = 2; divisor * divisor <= n; ++divisor) {
@@ -32,8 +34,10 @@ bool has_crashed(const GameRun& run) { return run.death && run.death->is_crash()
 
 }  // namespace
 
-Baseline::Baseline(PinnedRunner& runner, const Path& recording, const LogSummary& summary)
-    : log_(runner.folder() / "pinned.steplog"), spacing_(keyframe_spacing(recording, summary)) {
+Baseline::Baseline(PinnedRunner& runner, const Path& recording, const LogSummary& summary, Restores restores)
+    : log_(runner.folder() / "pinned.steplog"),
+      restores_(restores),
+      spacing_(keyframe_spacing(recording, summary, restores)) {
   Request request = replay_request(recording);
   request.record = path_for_game(log_);
   request.keep_going = true;
@@ -57,7 +61,24 @@ Baseline::Baseline(PinnedRunner& runner, const Path& recording, const LogSummary
   if (LogReader(log_).start().hash) summary_ = summarize_log(log_);
 }
 
+Baseline Baseline::narrowed(std::uint64_t end, bool may_load) const {
+  constexpr std::uint64_t least_steps = 16;
+  Baseline narrow = *this;
+  narrow.until_ = end;
+  for (const std::uint64_t point : saved_points()) {
+    if (may_load && run_.reply.can_load && point + least_steps <= end) narrow.from_ = point;
+  }
+  return narrow;
+}
+
 std::vector<std::uint64_t> Baseline::restore_points() const {
+  std::vector<std::uint64_t> points = saved_points();
+  std::erase_if(points,
+                [this](std::uint64_t point) { return point <= from_ || (until_ && point >= *until_); });
+  return points;
+}
+
+std::vector<std::uint64_t> Baseline::saved_points() const {
   std::vector<std::uint64_t> points;
   const std::uint64_t first = summary_->first_index;
   const std::uint64_t end = first + summary_->finished_steps;
@@ -80,15 +101,16 @@ Request Baseline::request() const {
   // Waiting out a hang in every run would tell nothing.
   if (run_.death && run_.death->is_hang())
     request.stop_before = summary_->first_index + summary_->finished_steps;
+  if (until_) request.stop_before = std::min(*until_, request.stop_before.value_or(*until_));
+  request.start_from = from_;
   return request;
 }
 
 Replay Baseline::replay(PinnedRunner& runner, const Conditions& conditions) const {
-  return Replay(runner.game(), log_)
-      .until(request().stop_before)
-      .launched_by([&runner, conditions](const Request& request) -> GameRun {
-        return runner.run(request, conditions);
-      });
+  Replay replay(runner.game(), log_);
+  replay.request() = request();
+  return replay.launched_by(
+      [&runner, conditions](const Request& request) -> GameRun { return runner.run(request, conditions); });
 }
 
 std::optional<Finding> Baseline::departure(const PinnedRun& replay) const {

@@ -13,7 +13,17 @@ namespace steplog::cli {
 /// need not match the recording, so a game can be examined even if no two plain runs of it agree.
 class Baseline {
  public:
-  Baseline(PinnedRunner& runner, const Path& recording, const LogSummary& summary);
+  /// Sparing restores take less than two replays in all.
+  enum class Restores { thorough, sparing };
+
+  Baseline(PinnedRunner& runner, const Path& recording, const LogSummary& summary,
+           Restores restores = Restores::thorough);
+
+  /// Returns a copy whose replays stop before `end`. If they `may_load`, they begin at the last saved state
+  /// that leaves some steps to run.
+  [[nodiscard]] Baseline narrowed(std::uint64_t end, bool may_load) const;
+  /// The step that its replays begin with, unless that is its first.
+  [[nodiscard]] std::optional<std::uint64_t> from() const { return from_; }
 
   /// False if the game did not get as far as its first state.
   [[nodiscard]] bool usable() const { return summary_.has_value(); }
@@ -22,6 +32,7 @@ class Baseline {
   [[nodiscard]] const Path& log() const { return log_; }
   /// Steps that have a saved state before them.
   [[nodiscard]] std::vector<std::uint64_t> restore_points() const;
+  [[nodiscard]] Restores restores() const { return restores_; }
 
   /// A request to replay it.
   [[nodiscard]] Request request() const;
@@ -31,7 +42,11 @@ class Baseline {
   [[nodiscard]] std::optional<Finding> departure(const PinnedRun& replay) const;
 
  private:
+  [[nodiscard]] std::vector<std::uint64_t> saved_points() const;
+
   Path log_;
+  Restores restores_;
+  std::optional<std::uint64_t> from_, until_;
   std::uint32_t spacing_;
   PinnedRun run_;
   std::optional<LogSummary> summary_;

@@ -1,6 +1,10 @@
 #include "cli/check/catalog.hpp"
 
 #include <array>
+#include <chrono>
+
+#include "cli/check/surroundings.hpp"
+#include "cli/logs/reading.hpp"
 
 namespace steplog::cli {
 namespace {
@@ -14,7 +18,8 @@ struct Description {
 
 constexpr std::array<Description, cause_kinds> descriptions{{
     {"uninitialized-memory",
-     "Give every member and local a value, and look for a reference that outlives its object; Valgrind or a "
+     "Give every member and local a value, and look for a reference that outlives its object or an index "
+     "past the end; Valgrind or a "
      "sanitizer shows the read."},
     {"entropy",
      "Draw from a steplog::Random that is part of the state, or let the value in through capture().",
@@ -32,6 +37,16 @@ constexpr std::array<Description, cause_kinds> descriptions{{
     {"float-mode",
      "Set the floating-point mode once, before the Session, and restore it after any library that changes "
      "it."},
+    {"environment",
+     "Keep the language, the time zone and other variables out of the simulation, or let them in through "
+     "capture().",
+     "Keep the language, the time zone and other variables out of the simulation, or let them in through "
+     "steplog_capture."},
+    {"files",
+     "Sort a folder's entries before using them. Let what a player can change in through capture(), and name "
+     "the rest in Options::files.",
+     "Sort a folder's entries before using them. Let what a player can change in through steplog_capture, "
+     "and name the rest in the options' files."},
     {"draw-changes-state",
      "Change the state only between begin_step and end_step; give drawing a const view and a generator of "
      "its own.",
@@ -43,6 +58,18 @@ constexpr std::array<Description, cause_kinds> descriptions{{
     {"unknown",
      "Look for input from outside that is not captured: files, the network, the process id, the CPU's random "
      "numbers."},
+    {"outside-state",
+     "Keep the step from reading it. If it belongs to the simulation, hash it, and change it only through "
+     "the input."},
+    {"changed-between-steps",
+     "Find what writes to these fields between two steps, such as the interface, sound or drawing. Make that "
+     "change through the input, or on a copy."},
+    {"input-changed",
+     "Finish the input before the step begins, so that the log has the input that the game acts on."},
+    {"build",
+     "If the rules changed on purpose, replay the log with the player's build. Otherwise look in this step "
+     "for what a compiler or a library may choose: the order of arguments, overflow, sort ties, fused "
+     "multiply-add."},
 }};
 
 std::vector<Conditions> address_variations() {
@@ -71,30 +98,29 @@ std::vector<Conditions> thread_variations() {
   return all;
 }
 
-}  // namespace
-
-std::string_view cause_name(CauseKind kind) { return descriptions[static_cast<std::size_t>(kind)].name; }
-
-bool uses_c_api(const Header& game) {
-  return game.build.contains("standard_library") && game.build.at("standard_library").starts_with("C API");
+// The log has the hour, as in "2026-12-30T05:00Z".
+std::optional<Conditions> players_date(const Header& recording) {
+  using namespace std::chrono;
+  const std::string date = Pairs(recording.environment)["date"];
+  const auto number = [&date](std::size_t at, std::size_t digits) {
+    return static_cast<unsigned>(parse_decimal(date.substr(std::min(at, date.size()), digits)).value_or(0));
+  };
+  const year_month_day when{year(static_cast<int>(number(0, 4))), month(number(5, 2)), day(number(8, 2))};
+  if (!when.ok() || when.year() < year(1970) || when.year() > year(2090)) return std::nullopt;
+  const seconds since = sys_days(when).time_since_epoch() + hours(number(11, 2));
+  return Conditions{.description = "on the player's date, " + date.substr(0, 10),
+                    .probe = fmt::format(",clock=4,date={}", since.count()),
+                    .may_be_fatal = true};
 }
 
-std::string_view usual_fix(CauseKind kind, const Header& game) {
-  const Description& description = descriptions[static_cast<std::size_t>(kind)];
-  return uses_c_api(game) && !description.c_fix.empty() ? description.c_fix : description.fix;
+std::optional<Conditions> players_cpus(const Header& recording) {
+  const std::uint64_t cpus = parse_decimal(Pairs(recording.environment)["cpus"]).value_or(0);
+  if (cpus == 0 || cpus == 2 || cpus > 256) return std::nullopt;
+  return Conditions{fmt::format("told of {} as the player was, and not of 2", counted(cpus, "CPU")),
+                    fmt::format(",cpus={}", cpus)};
 }
 
-bool has_side_effect(CauseKind a, CauseKind b) {
-  using enum CauseKind;
-  // These three are seen directly, and not inferred from a difference alone.
-  if (a >= b || b == entropy || b == wall_clock || b == float_mode) return false;
-  // Any change to a run moves its memory and its timing.
-  if (a == uninitialized_memory || a == address_order || a == thread_order) return true;
-  // Whatever lies outside the state is not brought back by a load, and is met differently by more frames.
-  return b >= draw_changes_state && b != unknown && (a != float_mode || b == unsaved_state);
-}
-
-std::vector<Conditions> variations(CauseKind kind, const Path& folder) {
+std::vector<Conditions> unnamed_variations(CauseKind kind, const Header& recording, const Path& folder) {
   switch (kind) {
     case CauseKind::uninitialized_memory:
       // As floats these are huge, and about -24. A tiny one would vanish in a sum.
@@ -127,13 +153,96 @@ std::vector<Conditions> variations(CauseKind kind, const Path& folder) {
     case CauseKind::draw_changes_state:
       return {{.description = "with three frames for each step",
                .adjust = [](Request& request) { request.draws = 3; }},
-              {.description = "with another number of frames between steps", .adjust = [](Request& request) {
+              {.description = "with another number of frames between steps",
+               .adjust =
+                   [](Request& request) {
+                     request.draws = 1;
+                     request.steps_per_offer = 3;
+                   }},
+              {.description = "with a frame drawn before each step", .adjust = [](Request& request) {
                  request.draws = 1;
-                 request.steps_per_offer = 3;
+                 request.watch_between_steps = true;
                }}};
+    case CauseKind::environment: return environments(recording);
+    case CauseKind::files: return folder_orders(recording, folder);
     case CauseKind::process_state: return {{"as the second run in one process", ",passes=2"}};
     default: return {};
   }
+}
+
+}  // namespace
+
+std::vector<CauseKind> experiment_kinds(CauseKind last) {
+  std::vector<CauseKind> kinds;
+  for (int i = 0; i <= static_cast<int>(last); ++i) kinds.push_back(static_cast<CauseKind>(i));
+  return kinds;
+}
+
+std::string_view cause_name(CauseKind kind) { return descriptions[static_cast<std::size_t>(kind)].name; }
+
+bool uses_c_api(const Header& game) {
+  return game.build.contains("standard_library") && game.build.at("standard_library").starts_with("C API");
+}
+
+std::string_view usual_fix(CauseKind kind, const Header& game) {
+  const Description& description = descriptions[static_cast<std::size_t>(kind)];
+  return uses_c_api(game) && !description.c_fix.empty() ? description.c_fix : description.fix;
+}
+
+bool has_side_effect(CauseKind a, CauseKind b) {
+  using enum CauseKind;
+  // These three are seen directly, and not inferred from a difference alone.
+  if (a >= b || b == entropy || b == wall_clock || b == float_mode) return false;
+  // Any change to a run moves its memory and its timing.
+  if (a == uninitialized_memory || a == address_order || a == thread_order) return true;
+  // Another locale has another LANG, and another zone gives the clock another hour.
+  if (b == environment) return a == locale || a == wall_clock;
+  // Whatever lies outside the state is not brought back by a load, and is met differently by more frames.
+  return b >= draw_changes_state && b != unknown && (a != float_mode || b == unsaved_state);
+}
+
+std::vector<Conditions> variations(CauseKind kind, const Header& recording, const Path& folder) {
+  std::vector<Conditions> all = unnamed_variations(kind, recording, folder);
+  const std::optional<Conditions> players = kind == CauseKind::wall_clock     ? players_date(recording)
+                                            : kind == CauseKind::thread_order ? players_cpus(recording)
+                                                                              : std::nullopt;
+  if (players) all.push_back(*players);
+  for (std::size_t i = 0; i < all.size(); ++i) all[i].name = fmt::format("{}/{}", cause_name(kind), i + 1);
+  return all;
+}
+
+Conditions restored_at(std::uint64_t step, std::uint64_t end) {
+  return {.description = fmt::format("in a fresh game that loads the state saved before step {}", step),
+          .adjust =
+              [=](Request& request) {
+                request.start_from = step;
+                request.stop_before = std::min(request.stop_before.value_or(end), end);
+              },
+          .name = fmt::format("{}/{}", cause_name(CauseKind::unsaved_state), step)};
+}
+
+Conditions conditions_named(const std::string& name, const Header& recording, const Path& folder) {
+  const auto after = [&name](std::string_view prefix) {
+    return name.starts_with(prefix) ? std::optional(name.substr(prefix.size())) : std::nullopt;
+  };
+  const auto absolute = [](const std::string& path) {
+    return to_utf8(std::filesystem::absolute(from_utf8(path)).lexically_normal());
+  };
+  if (name == pinned_name) return {};
+  if (const auto variable = after("environment/without:")) return without_variable(*variable);
+  if (const auto file = after("files/without:")) return without_file(absolute(*file), folder);
+  if (const auto both = after("files/with:"); both && both->find(':') != std::string::npos)
+    return with_file(absolute(both->substr(both->find(':') + 1)), both->substr(0, both->find(':')), folder);
+  if (const auto step = parse_decimal(after("unsaved-state/").value_or("")))
+    return restored_at(*step, all_steps);
+  for (const CauseKind kind : experiment_kinds()) {
+    if (!name.starts_with(cause_name(kind))) continue;
+    for (Conditions& conditions : variations(kind, recording, folder)) {
+      if (conditions.name == name) return std::move(conditions);
+    }
+  }
+  reject(fmt::format("no conditions are called '{}'; `steplog check` and `steplog why` print the name to use",
+                     name));
 }
 
 // Few machines have a comma locale installed, so this writes glibc's compiled form of one category: a magic

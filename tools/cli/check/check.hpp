@@ -10,6 +10,8 @@ struct CheckOptions {
   /// The names of the causes to look for; all if empty.
   std::vector<std::string> only;
   unsigned jobs = 0;
+  /// Whether a long log, too, gets each experiment by itself, over all its steps.
+  bool is_thorough = false;
 };
 
 /// Looks for nondeterminism in each build as it replays `recording`, and then compares the builds.

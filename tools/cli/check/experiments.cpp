@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/corpus/corpus.hpp"
+#include "cli/game/scene.hpp"
 #include "cli/symbols/call_sites.hpp"
 #include "compare/checkpoints.hpp"
 
@@ -38,16 +39,15 @@ std::size_t count_departures(const Observations& all) {
 
 }  // namespace
 
-Experimenter::Experimenter(PinnedRunner& runner, const Baseline& baseline, const LogSummary& recording,
-                           unsigned jobs)
-    : runner_(runner), baseline_(baseline), recording_(recording), jobs_(jobs) {
-  controls_ = observe(
-      std::vector<Conditions>(baseline.run().uses_threads ? 4 : 2, {"with every condition the same"}));
+const std::vector<Observation>& Experimenter::controls() {
+  const Conditions same{.description = "with every condition the same", .name = pinned_name};
+  if (controls_.empty()) controls_ = observe(std::vector(baseline_.run().uses_threads ? 4 : 2, same));
+  return controls_;
 }
 
-std::vector<Experimenter::Observation> Experimenter::observe(const std::vector<Conditions>& all) {
+std::vector<Observation> Experimenter::observe(const std::vector<Conditions>& all) {
   std::vector<Observation> seen(all.size());
-  run_parallel(all.size(), jobs_, [&](std::size_t i) {
+  run_parallel(all.size(), examination_.jobs, [&](std::size_t i) {
     seen[i].conditions = all[i];
     seen[i].run = runner_.run(baseline_.request(), all[i]);
     seen[i].departure = baseline_.departure(seen[i].run);
@@ -57,10 +57,10 @@ std::vector<Experimenter::Observation> Experimenter::observe(const std::vector<C
   return seen;
 }
 
-bool Experimenter::has_noise() const { return count_departures(controls_) != 0; }
+bool Experimenter::has_noise() { return count_departures(controls()) != 0; }
 
-bool Experimenter::precedes_noise(const Finding& finding) const {
-  const std::optional<Finding>& noise = earliest(controls_)->departure;
+bool Experimenter::precedes_noise(const Finding& finding) {
+  const std::optional<Finding>& noise = earliest(controls())->departure;
   return !noise || position_of(finding) < position_of(*noise);
 }
 
@@ -85,7 +85,9 @@ std::string Experimenter::obstacle_before(CauseKind kind) const {
   if (kind == draw_changes_state) {
     return game.can_draw || game.offers_time || game.state_lasts ? "" : nothing_to_watch;
   }
-  return kind == locale || kind == cpu_math || kind == float_mode ? "" : runner_.probe_problem();
+  return kind == locale || kind == environment || kind == cpu_math || kind == float_mode
+             ? ""
+             : runner_.probe_problem();
 }
 
 std::string Experimenter::obstacle_after(CauseKind kind, const Observation& first) const {
@@ -146,7 +148,7 @@ std::string Experimenter::what_was_not_varied(CauseKind kind, const std::vector<
 
 // A restored game, or a second run, finds other leftovers in its memory than the first did. If what it then
 // computes changes with those leftovers, the cause is that it reads them.
-std::optional<Experimenter::Observation> Experimenter::blame_memory(const Observation& seen) {
+std::optional<Observation> Experimenter::blame_memory(const Observation& seen) {
   if (!runner_.probe_problem().empty() || !seen.departure->actual_hash || has_noise()) return std::nullopt;
   std::vector<Conditions> others(2, seen.conditions);
   others[0].probe += ",fill=85";
@@ -171,22 +173,95 @@ std::vector<Conditions> Experimenter::restores() const {
   // Far enough for slow effects to show, and no further, or the work would grow with the square of the
   // length.
   const std::uint64_t horizon = std::max<std::uint64_t>(10'000, baseline_.summary().finished_steps / 4);
+  const std::vector<std::uint64_t> points = baseline_.restore_points();
   std::vector<Conditions> all;
-  for (const std::uint64_t step : baseline_.restore_points()) {
-    all.push_back(
-        {.description = fmt::format("in a fresh game that loads the state saved before step {}", step),
-         .adjust = [=](Request& request) {
-           request.start_from = step;
-           request.stop_before = std::min(request.stop_before.value_or(step + horizon), step + horizon);
-         }});
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    // If they are sparing, the first runs to the end, and each of the others to the next.
+    const std::uint64_t next = i == 0 || i + 1 == points.size() ? all_steps : points[i + 1];
+    all.push_back(restored_at(
+        points[i], baseline_.restores() == Baseline::Restores::sparing ? next : points[i] + horizon));
   }
   return all;
+}
+
+std::vector<Conditions> Experimenter::conditions_for(CauseKind kind) const {
+  const PinnedRun& pinned = baseline_.run();
+  const Header& header = recording_.header;
+  if (kind == unsaved_state) return restores();
+  if (kind == thread_order && !pinned.uses_threads) return {};
+  std::vector<Conditions> all = variations(kind, header, runner_.folder().path());
+  // A second run that waits for threads which have quit would otherwise take the whole timeout.
+  if (kind == process_state) all[0].timeout_seconds = 5 + 4 * pinned.seconds;
+  if (kind == files && pinned.folders.empty()) all.clear();
+  if ((kind != files && kind != environment) || !examination_.question) return all;
+
+  // Only the player's own conditions can explain a failure, where the log knows them.
+  const bool knows_player =
+      kind == environment ? !header.environment.empty() : unlisted_among(pinned.folders, header).empty();
+  if (knows_player && all.size() > 2) all.erase(all.begin(), all.end() - 1);
+  const std::uint64_t end = std::max(position_of(examination_.question->failure), recording_.first_index);
+  if (!examination_.is_thorough && end - baseline_.from().value_or(recording_.first_index) > long_log_steps)
+    return all;
+  for (Conditions& one : kind == files
+                             ? file_changes(pinned, header, *examination_.question, runner_.folder().path())
+                             : variable_changes(pinned)) {
+    one.adjust = [end](Request& request) {
+      request.stop_before = std::min(end, request.stop_before.value_or(end));
+    };
+    all.push_back(std::move(one));
+  }
+  return all;
+}
+
+Experiment Experimenter::found_nothing(CauseKind kind, const std::vector<Observation>& seen) const {
+  const Reply& game = baseline_.run().reply;
+  if (kind == draw_changes_state && !game.can_draw && !game.offers_time && !seen.back().run.reply.state_lasts)
+    return {kind, nothing_to_watch, {}};
+  const std::string obstacle = obstacle_after(kind, seen[0]);
+  return {kind, obstacle.empty() ? what_was_not_varied(kind, seen) : obstacle, {}};
+}
+
+// It takes the runs that vary one file or variable out of `seen`.
+std::optional<Cause> Experimenter::explain_by_surroundings(CauseKind kind, std::vector<Observation>& seen) {
+  if (!examination_.question) return std::nullopt;
+  const Question& question = *examination_.question;
+  std::vector<Observation> leads;
+  std::copy_if(seen.begin(), seen.end(), std::back_inserter(leads), [&question](const Observation& each) {
+    return each.departure && (each.conditions.only_explains ? question.is_alike(*each.departure)
+                                                            : question.has_logged_hash(*each.departure));
+  });
+  std::erase_if(seen, [](const Observation& each) { return each.conditions.only_explains; });
+  std::stable_partition(leads.begin(), leads.end(), [&question](const Observation& each) {
+    return question.has_logged_hash(*each.departure);
+  });
+  for (const Observation& lead : leads) {
+    if (!precedes_noise(*lead.departure) || !comes_again(lead)) continue;
+    // Those runs may not write files, and that alone must make no difference.
+    if (lead.conditions.only_explains &&
+        observe({{.probe = ",contain=1", .adjust = lead.conditions.adjust}})[0].departure)
+      continue;
+    Cause cause = cause_from(kind, lead);
+    cause.is_confirmed = cause.gives_logged_hash || lead.conditions.is_known_to_differ;
+    if (!cause.is_confirmed)
+      cause.evidence += ", in the same fields as the log; the log does not say what the player had";
+    return cause;
+  }
+  return std::nullopt;
+}
+
+// Noise that strikes every run at one step, however its threads are timed, is not the work of threads.
+bool Experimenter::is_steady_noise(const std::vector<Observation>& seen) {
+  const std::optional<Finding>& first = controls()[0].departure;
+  const auto departs_there = [&first](const Observation& each) {
+    return first && each.departure && each.departure->step == first->step;
+  };
+  return std::all_of(controls_.begin(), controls_.end(), departs_there) &&
+         std::all_of(seen.begin(), seen.end(), departs_there);
 }
 
 Experiment Experimenter::run(CauseKind kind) {
   if (std::string obstacle = obstacle_before(kind); !obstacle.empty()) return {kind, std::move(obstacle), {}};
   if (kind == float_mode) return {kind, "", watch_float_mode()};
-  if (kind == thread_order && !baseline_.run().uses_threads) return {kind, "", {}};
   const Reply& game = baseline_.run().reply;
   if (kind == draw_changes_state) {
     std::optional<Cause> changed = watch_between_steps();
@@ -195,21 +270,16 @@ Experiment Experimenter::run(CauseKind kind) {
       return {kind, state_was_watched_ ? "" : nothing_to_watch, {}};
   }
 
-  std::vector<Conditions> conditions =
-      kind == unsaved_state ? restores() : variations(kind, runner_.folder().path());
-  // A second run that waits for threads which have quit would otherwise take the whole timeout.
-  if (kind == process_state) conditions[0].timeout_seconds = 5 + 4 * baseline_.run().seconds;
-  std::vector<Observation> seen = observe(conditions);
+  std::vector<Observation> seen = observe(conditions_for(kind));
+  if (std::optional<Cause> cause =
+          kind == files || kind == environment ? explain_by_surroundings(kind, seen) : std::nullopt)
+    return {kind, "", std::move(cause)};
+  if (seen.empty()) return {kind, "", {}};
   if (std::string obstacle = obstacle_after(kind, seen[0]); !obstacle.empty())
     return {kind, std::move(obstacle), {}};
   const std::string tally = fmt::format("{} of {} {} differed", count_departures(seen), seen.size(),
                                         kind == unsaved_state ? "restores" : "runs");
-  // Noise that strikes every run at one step is not the work of threads.
-  const bool noise_is_steady =
-      count_departures(controls_) == controls_.size() &&
-      std::all_of(controls_.begin(), controls_.end(), [&](const Observation& control) {
-        return control.departure->step == controls_[0].departure->step;
-      });
+  const bool noise_is_steady = is_steady_noise(seen);
   constexpr int most_retried = 3;
   for (int tries = 0; tries < most_retried && earliest(seen)->departure; ++tries) {
     Observation& first = *earliest(seen);
@@ -220,12 +290,18 @@ Experiment Experimenter::run(CauseKind kind) {
         return {kind, "a read of unset memory hides it; fix that first",
                 cause_from(uninitialized_memory, *blamed), uninitialized_memory};
       Cause cause = cause_from(kind, first);
+      const auto is_by_heap = [](const Observation& each) {
+        return each.departure && !each.conditions.probe.empty();
+      };
+      if (kind == address_order && std::none_of(seen.begin(), seen.end(), is_by_heap))
+        cause.evidence +=
+            "; the heap's order makes no difference, so it may be an unset local that holds an old address";
       if (kind == thread_order || kind == unsaved_state) cause.evidence += "; " + tally;
       return {kind, "", std::move(cause)};
     }
     first.departure.reset();
   }
-  const std::optional<Finding>& noise = earliest(controls_)->departure;
+  const std::optional<Finding>& noise = earliest(controls())->departure;
   return {kind,
           noise ? fmt::format("runs differ by themselves from step {}, so nothing later could be seen",
                               noise->step.value_or(0))
@@ -248,7 +324,7 @@ bool Experimenter::plain_runs_agree() const {
 }
 
 Experiment Experimenter::run_unknown(bool explained) {
-  std::vector<Observation> seen = controls_;
+  std::vector<Observation> seen = controls();
   if (!explained && count_departures(seen) == 0) {
     seen = observe(
         std::vector<Conditions>(2, {.description = "in a plain run, with nothing pinned", .plain = true}));
@@ -268,11 +344,15 @@ Experiment Experimenter::run_unknown(bool explained) {
 Cause Experimenter::cause_from(CauseKind kind, const Observation& seen) {
   Cause cause;
   cause.finding = *seen.departure;
-  cause.evidence = fmt::format("{}, {}", seen.conditions.description, what_happens(cause.finding));
+  cause.gives_logged_hash = examination_.question && examination_.question->has_logged_hash(cause.finding);
+  cause.evidence = fmt::format("{}, {}{}", seen.conditions.description, what_happens(cause.finding),
+                               cause.gives_logged_hash ? ", and has the log's own hash there" : "");
+  cause.conditions = seen.conditions.name;
+  cause.from = baseline_.from();
   if (kind == entropy || kind == wall_clock) cause.sites = sites_that_matter(kind, seen);
   Request request = baseline_.request();
   if (seen.conditions.adjust) seen.conditions.adjust(request);
-  cause.restored_at = request.start_from;
+  if (request.start_from != baseline_.from()) cause.restored_at = request.start_from;
   if (cause.restored_at && cause.finding.verdict == Verdict::start_differs) {
     cause.finding.step = *cause.restored_at - 1;
     cause.evidence = cause.finding.message;
@@ -320,21 +400,21 @@ std::vector<CallSite> Experimenter::sites_that_matter(CauseKind kind, const Obse
 }
 
 std::optional<Cause> Experimenter::watch_between_steps() {
+  const Conditions drawing = conditions_for(draw_changes_state).back();
   Request request = baseline_.request();
-  request.watch_between_steps = true;
-  request.draws = 1;
   request.keep_going = true;
-  const Reply watched = runner_.run(request).reply;
+  const Reply watched = runner_.run(request, drawing).reply;
   const Finding& changed = watched.outside_change;
   state_was_watched_ = watched.state_lasts;
   if (!changed.step) return std::nullopt;
   Cause cause;
   cause.finding = changed;
+  cause.conditions = drawing.name;
+  cause.from = baseline_.from();
   cause.evidence = fmt::format("the state changes outside any step, between steps {} and {}",
                                *changed.step - 1, *changed.step);
   // Drawing before the first step is seen only by its effect on that step.
-  const std::vector<Observation> drawn = observe(
-      {{.description = "with a frame drawn before each step", .adjust = [](Request& r) { r.draws = 1; }}});
+  const std::vector<Observation> drawn = observe({drawing});
   const std::optional<Finding>& departure = drawn[0].departure;
   return departure && departure->step < changed.step && precedes_noise(*departure)
              ? cause_from(draw_changes_state, drawn[0])

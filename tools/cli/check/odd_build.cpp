@@ -38,6 +38,8 @@ void describe_oddness(const Group& majority, const Build& odd) {
   // A crash says more than that its log is shorter.
   if (!finding.actual_hash && outcome.finding.verdict != Verdict::match) return;
   outcome.finding = std::move(finding);
+  outcome.recovered = {};
+  outcome.evidence.clear();
   outcome.check->compared_with = usual.runner->game().command;
   outcome.log->header.build = usual.baseline->summary().header.build;
 

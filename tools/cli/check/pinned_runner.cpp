@@ -11,12 +11,24 @@ namespace {
 
 constexpr const char* probe_name = "steplog-probe.so";
 
+void take_use(const std::vector<std::string>& parts, PinnedRun& run) {
+  if (parts.size() != 2) return;
+  if (parts[0] == "file") run.files.push_back(parts[1]);
+  if (parts[0] == "folder") run.folders.push_back(parts[1]);
+  if (parts[0] == "variable") run.variables.push_back(parts[1]);
+}
+
 void read_probe_report(const Path& path, PinnedRun& run) {
   std::ifstream file(path);
+  bool game_has_ended = false;
   for (std::string line; std::getline(file, line);) {
     std::vector<std::string> parts;
     std::istringstream fields(line);
     for (std::string part; std::getline(fields, part, '\t');) parts.push_back(part);
+    // A launcher uses files too, before the game and after it.
+    if (line == "program" && !run.probed) run.files = run.folders = run.variables = {};
+    game_has_ended = game_has_ended || (line == "program" && run.probed);
+    if (!game_has_ended) take_use(parts, run);
     if (line == "session") run.probed = true;
     if (line == "hidden heap") run.hides_heap = true;
     if (line == "hooks") run.uses_hooks = true;
@@ -35,8 +47,8 @@ void read_probe_report(const Path& path, PinnedRun& run) {
 // would move the stack too. So variables are added until those that steplog sets have always the same number
 // and the same bytes.
 void pad_environment(std::size_t stack_shift, Launch& launch) {
-  constexpr std::ptrdiff_t padded_count = 16;
-  constexpr std::ptrdiff_t padded_bytes = 8192;
+  constexpr std::ptrdiff_t padded_count = 40;
+  constexpr std::ptrdiff_t padded_bytes = 16384;
   std::ptrdiff_t count = 0;
   std::ptrdiff_t bytes = 0;
   for (const auto& [name, value] : launch.environment) {
@@ -54,6 +66,19 @@ void pad_environment(std::size_t stack_shift, Launch& launch) {
 }
 
 }  // namespace
+
+void Conditions::add(const Conditions& more) {
+  probe += more.probe;
+  for (const auto& [variable, value] : more.environment) environment[variable] = value;
+  all_cpus = all_cpus || more.all_cpus;
+  stack_shift += more.stack_shift;
+  random_addresses = random_addresses || more.random_addresses;
+  if (!more.adjust) return;
+  adjust = [first = adjust, second = more.adjust](Request& request) {
+    if (first) first(request);
+    second(request);
+  };
+}
 
 PinnedRunner::PinnedRunner(Game game) : game_(std::move(game)), runs_on_cpu_(usable_cores()) {
   // Found from the program itself, so that an installation can be moved.
@@ -90,6 +115,7 @@ PinnedRun PinnedRunner::run(Request request, const Conditions& conditions) {
   ++*idlest;
   lock.unlock();
 
+  request.skip_files = true;
   if (conditions.adjust) conditions.adjust(request);
   const TempFolder scratch;
   const auto began = std::chrono::steady_clock::now();

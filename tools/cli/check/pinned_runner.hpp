@@ -25,6 +25,15 @@ struct Conditions {
   bool plain = false;
   std::function<void(Request&)> adjust{};
   std::optional<double> timeout_seconds{};
+  /// What `debug --under` knows them by.
+  std::string name{};
+  /// A game may rightly depend on what these vary, so they count only if they explain a failure.
+  bool only_explains = false;
+  /// For those, whether the log shows that the player's was not the same.
+  bool is_known_to_differ = false;
+
+  /// Varies what `more` does as well. Where both set one thing, `more` wins.
+  void add(const Conditions& more);
 };
 
 /// One run, and what the probe saw of it.
@@ -38,6 +47,8 @@ struct PinnedRun : GameRun {
   bool uses_threads = false;
   unsigned passes = 0;
   std::vector<ProbedSite> sites;
+  /// What the game opened or looked for, listed, and read from its environment. The paths are absolute.
+  std::vector<std::string> files, folders, variables;
   double seconds = 0;
 };
 
@@ -61,10 +72,10 @@ class PinnedRunner {
   void pin_cycles(bool pins) { pins_cycles_ = pins; }
 
   PinnedRun run(Request request, const Conditions& conditions = {});
-
- private:
+  /// Makes a launch pinned, for a caller that starts the game itself. The probe writes to `report`.
   void pin(const Conditions& conditions, unsigned cpu, const Path& report, Launch& launch) const;
 
+ private:
   Game game_;
   TempFolder folder_;
   std::string probe_problem_;

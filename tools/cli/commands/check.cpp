@@ -17,6 +17,9 @@ void define_check(Command& command) {
   command.games(options.games, "The game; give several builds to have the odd one out named");
   command.texts("--only", "CAUSE", "Look for just this cause",
                 [&options](const std::string& name) { options.only.push_back(name); });
+  command.flag("--thorough",
+               "Vary each condition by itself over all of a long log, which takes some 25 replays",
+               options.is_thorough);
   given->reporter.add_options(command);
   command.examples(
       "  steplog check --game ./pong bug.steplog\n"

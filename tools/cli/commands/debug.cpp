@@ -1,3 +1,4 @@
+#include "cli/check/debugged_run.hpp"
 #include "cli/commands/verbs.hpp"
 #include "cli/console/console.hpp"
 #include "cli/console/layout_options.hpp"
@@ -20,15 +21,18 @@ struct DebugOptions {
   std::vector<std::string> fields;
   /// The debugger, and arguments of its own.
   std::string debugger = "gdb";
+  /// The step to load the state before, and the name of the conditions to run under.
+  std::optional<std::uint64_t> from;
+  std::string under;
+  bool early = false;
 };
 
 // As many as a CPU has debug registers. More would have gdb single-step the whole game.
 constexpr std::size_t max_watchpoints = 4;
 
 // A fingerprint names a column. The element at fault is likely among those that the step changes.
-std::vector<FieldPath> elements_that_change(const Game& game, const Path& recording, std::uint64_t step,
+std::vector<FieldPath> elements_that_change(const Replay& replay, std::uint64_t step,
                                             const std::vector<FieldPath>& columns) {
-  const Replay replay = Replay(game, recording).keep_going();
   const Value before = replay.state_before(step).state;
   const Value after = replay.state_before(step + 1).state;
   std::vector<FieldPath> paths;
@@ -44,14 +48,10 @@ std::vector<FieldPath> elements_that_change(const Game& game, const Path& record
 }
 
 // Takes paths as they are after a step, and returns them as they were before it.
-std::vector<FieldPath> paths_before_step(Game game, const Path& recording, std::uint64_t step,
-                                         std::vector<FieldPath> paths) {
+std::vector<FieldPath> paths_before_step(Replay replay, std::uint64_t step, std::vector<FieldPath> paths) {
   const auto has_index = [](const FieldPath& path) { return path != path.general(); };
   if (std::none_of(paths.begin(), paths.end(), has_index)) return paths;
-  // The step may be one that hangs, and the debugger must still start.
-  if (game.timeout_seconds == 0) game.timeout_seconds = Game().timeout_seconds;
-  Replay replay = Replay(game, recording).keep_going().until(step + 1);
-  replay.request().find_moves_in = step;
+  replay.until(step + 1).request().find_moves_in = step;
   for (const FieldPath& path : paths) replay.request().watch_paths.push_back(path.text());
   const std::vector<std::string> earlier = replay.run().reply.earlier_paths;
   for (std::size_t i = 0; i < paths.size() && i < earlier.size(); ++i) {
@@ -63,17 +63,16 @@ std::vector<FieldPath> paths_before_step(Game game, const Path& recording, std::
 }
 
 // A path that was typed may come from a report, or from the state before the step. So both are watched.
-std::vector<FieldPath> typed_paths(const std::vector<std::string>& fields, const Game& game,
-                                   const Path& recording, std::uint64_t step) {
+std::vector<FieldPath> typed_paths(const std::vector<std::string>& fields, const Replay& replay,
+                                   std::uint64_t step) {
   std::vector<FieldPath> paths(fields.begin(), fields.end());
-  for (const FieldPath& path : paths_before_step(game, recording, step, paths)) {
+  for (const FieldPath& path : paths_before_step(replay, step, paths)) {
     if (std::find(paths.begin(), paths.end(), path) == paths.end()) paths.push_back(path);
   }
   return paths;
 }
 
-std::vector<FieldPath> differing_paths(const Finding& finding, const Game& game, const Path& recording,
-                                       std::uint64_t step) {
+std::vector<FieldPath> differing_paths(const Finding& finding, const Replay& replay, std::uint64_t step) {
   std::vector<FieldPath> paths;
   std::vector<FieldPath> columns;
   for (const Difference& field : finding.fields) {
@@ -84,9 +83,9 @@ std::vector<FieldPath> differing_paths(const Finding& finding, const Game& game,
       paths.push_back(field.path);
     }
   }
-  paths = paths_before_step(game, recording, step, paths);
+  paths = paths_before_step(replay, step, paths);
   if (columns.empty()) return paths;
-  const std::vector<FieldPath> changing = elements_that_change(game, recording, step, columns);
+  const std::vector<FieldPath> changing = elements_that_change(replay, step, columns);
   if (changing.size() != 1) {
     print_remarks({fmt::format(
         "the log names only {}, of which this step changes {}; --reference finds the one that differs",
@@ -119,16 +118,22 @@ std::vector<std::string> see_through_launcher(const Game& game, const Path& reco
 // Runs the game under gdb up to just before the step, sets watchpoints, and leaves the rest to the person.
 int debug(const Path& recording, const DebugOptions& options) {
   const Game& game = options.replay.game;
-  Request request = replay_request(recording);
-  request.keep_going = true;
+  if (!options.under.empty() && !options.step) reject("--under needs --step");
+  DebuggedRun run(game, recording, options.from, options.under, options.step.value_or(0));
+  Request request = run.request();
   request.break_before = options.step;
+  request.break_early = options.early;
   std::vector<FieldPath> watched;
   LogReader log(recording);
-  if (!options.step || options.fields.empty()) {
+  if (!options.under.empty() && options.fields.empty()) {
+    const Finding finding = run.replay().until(*options.step + 1).run().reply.finding;
+    if (finding.step == options.step) watched = differing_paths(finding, run.replay(), *options.step);
+  } else if (!options.step || options.fields.empty()) {
     VerifyOptions plain = options.replay;
     plain.with_stack = false;
     const Outcome outcome = verify(recording, plain);
-    const Finding& finding = outcome.finding;
+    Finding finding = outcome.finding;
+    if (outcome.recovered.is_confirmed) finding.fields = outcome.recovered.fields;
     if (is_unjudged(finding.verdict) && !finding.step) reject(finding.message);
     if (!options.step && is_failure(finding.verdict))
       request.break_before = finding.step.value_or(log.start().index);
@@ -138,12 +143,12 @@ int debug(const Path& recording, const DebugOptions& options) {
     if (!finding.message.empty())
       print_remarks({fmt::format("{}: {}", to_string(finding.verdict), finding.message)});
     if (options.fields.empty() && finding.step == request.break_before)
-      watched = differing_paths(finding, game, recording, *request.break_before);
+      watched = differing_paths(finding, run.replay(), *request.break_before);
   }
   log.seek(*request.break_before);
   if (Entry entry; log.position() != *request.break_before || !log.next(entry))
     throw_no_such_step(log, *request.break_before);
-  if (!options.fields.empty()) watched = typed_paths(options.fields, game, recording, *request.break_before);
+  if (!options.fields.empty()) watched = typed_paths(options.fields, run.replay(), *request.break_before);
   watched.resize(std::min(watched.size(), max_watchpoints));
   for (const FieldPath& path : watched) request.watch_paths.push_back(path.text());
 
@@ -154,8 +159,12 @@ int debug(const Path& recording, const DebugOptions& options) {
   // gdb reads the script when it first stops, so it must not stop for a signal that is harmless to games.
   commands.emplace_back(
       "handle SIGPIPE SIGUSR1 SIGUSR2 SIGHUP SIGPWR SIGXCPU SIG34 SIG35 SIG36 SIG37 nostop noprint pass");
+  for (std::string& command : run.pin(launch)) commands.push_back(std::move(command));
+  commands.emplace_back("run");
+  // It is the second run in the process that differs.
+  if (run.runs_twice()) commands.emplace_back("continue");
   commands.insert(commands.end(),
-                  {"run", "source " + to_utf8(exchange.debugger_script_path()), "set breakpoint pending on",
+                  {"source " + to_utf8(exchange.debugger_script_path()), "set breakpoint pending on",
                    "break exit", "break quick_exit", "break _exit"});
   std::vector<std::string> arguments{"-quiet"};
   for (const std::string& command : commands) arguments.insert(arguments.end(), {"-ex", command});
@@ -180,6 +189,11 @@ void define_debug(Command& command) {
   command.number("--step", "Stop before this step, and not the one that diverges or is fatal", options->step);
   command.texts("--field", "PATH", "Watch this field, and not those that differ",
                 [&fields = options->fields](const std::string& path) { fields.push_back(path); });
+  command.number("--from", "Begin with the last state that is saved up to this step", options->from);
+  command.text("--under", "NAME", "Run under the conditions of an experiment, as `why` and `check` name them",
+               [&under = options->under](const std::string& name) { under = name; });
+  command.flag("--early", "Stop as the step before ends, to see what changes the state between the two",
+               options->early);
   command.text("--debugger", "CMD", "gdb, with any arguments of its own",
                [&debugger = options->debugger](const std::string& text) { debugger = text; });
   command.examples(

@@ -100,6 +100,7 @@ Outcome compare_runs(const Path& a, const Path& b, const ReadOptions& options, c
     if (outcome.finding.verdict == Verdict::length_differs) outcome.log->inputs.clear();
     try {
       LogReader other(b, options);
+      outcome.evidence = gather_evidence(outcome.finding, log, other.header(), &other);
       if (!outcome.shared) look_at_time(log, other, diff.state_step, outcome);
     } catch (const Error& error) {
       outcome.finding.warn(fmt::format("the values could not be followed: {}", error.what()));

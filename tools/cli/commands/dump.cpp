@@ -2,7 +2,7 @@
 #include "cli/console/console.hpp"
 #include "cli/game/replay.hpp"
 #include "cli/json/writer.hpp"
-#include "cli/logs/reading.hpp"
+#include "cli/logs/changes.hpp"
 #include "cli/logs/script.hpp"
 #include "run/describe_input.hpp"
 #include "value/describe.hpp"
@@ -34,6 +34,10 @@ void print_step(const Entry& entry, ShapeCache& shapes) {
     if (note.kind == NoteKind::marker) line(fmt::format("marker {}", name));
     if (note.kind == NoteKind::dropped) line(fmt::format("{} dropped", counted(dropped_count(note), "step")));
     if (note.kind == NoteKind::float_mode) line(fmt::format("float mode {}", name));
+    if (note.kind == NoteKind::changed_state)
+      line(printable(describe_state_change(entry.step.index, changes_of(entry))));
+    if (note.kind == NoteKind::changed_input)
+      line(fmt::format("the input became {}", describe_input(shapes.open(note.value))));
   }
 }
 

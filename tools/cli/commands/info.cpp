@@ -61,7 +61,32 @@ Json info_json(std::string_view recording, const LogSummary& summary) {
           {"tags", header.tags},
           {"content", header.content},
           {"build", header.build},
+          {"build_id", header.build_id},
+          {"environment", header.environment},
+          {"files", header.files},
+          {"changes",
+           {{"steps_watched", to_json(summary.watched_steps)},
+            {"changed_states", to_json(summary.state_change_count)},
+            {"changed_inputs", to_json(summary.input_change_count)},
+            {"between_steps", mentions_json(summary.state_changes, "summary")},
+            {"inputs", mentions_json(summary.input_changes, "summary")}}},
           {"warnings", summary.warnings()}};
+}
+
+std::vector<std::string> change_lines(const LogSummary& summary) {
+  static constexpr std::size_t max_shown = 5;
+  std::vector<std::string> lines;
+  const auto add = [&lines](const std::vector<LogSummary::Mention>& first, std::uint64_t count,
+                            std::string_view what) {
+    const std::size_t shown = std::min(first.size(), max_shown);
+    for (std::size_t i = 0; i < shown; ++i) lines.push_back(first[i].text);
+    if (count > shown) lines.push_back(fmt::format("and {} {}", counted(count - shown, "more change"), what));
+  };
+  add(summary.state_changes, summary.state_change_count, "between steps");
+  add(summary.input_changes, summary.input_change_count, "of an input");
+  if (lines.empty() && summary.watched_steps != 0)
+    lines.emplace_back("none between steps, and none of an input after it was logged");
+  return lines;
 }
 
 std::string info_text(std::string_view recording, const LogSummary& summary) {
@@ -111,6 +136,18 @@ std::string info_text(std::string_view recording, const LogSummary& summary) {
   }
   pairs("tags", header.tags);
   pairs("content", header.content);
+  for (const std::string& line : change_lines(summary)) row("changes", line);
+  std::size_t files = 0;
+  for (const auto& [name, value] : header.files) {
+    const std::optional<std::vector<std::string>> names = names_in_folder(value);
+    if (++files <= max_mentions)
+      row("files",
+          fmt::format("{}: {}", name,
+                      names ? "a folder of " + (names->empty() ? "nothing" : listed(*names)) : value));
+  }
+  if (files > max_mentions) row("files", fmt::format("and {} more", files - max_mentions));
+  pairs("machine", header.environment);
+  if (!header.build_id.empty()) row("build", "id: " + header.build_id);
   pairs("build", header.build);
   for (const std::string& warning : summary.warnings()) row("warning", warning);
   return text;

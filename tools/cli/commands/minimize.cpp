@@ -21,6 +21,8 @@ void define_minimize(Command& command) {
                  options->jobs);
   command.number("--budget", "Stop searching after this many seconds, and keep the best so far",
                  options->budget_seconds);
+  command.flag("--thorough", "Search all of a long log, and not only its last steps from a saved state",
+               options->is_thorough);
   command.examples(
       "  steplog minimize --game ./pong crash.steplog -o small.steplog\n"
       "  steplog minimize --game ./pong --reference ./pong-1.4 desync.steplog -o small.steplog\n"

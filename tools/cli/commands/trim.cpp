@@ -1,7 +1,7 @@
 #include "cli/commands/verbs.hpp"
 #include "cli/console/console.hpp"
 #include "cli/game/replay.hpp"
-#include "cli/logs/reading.hpp"
+#include "cli/logs/changes.hpp"
 #include "log/compact_writer.hpp"
 
 namespace steplog::cli {
@@ -34,11 +34,15 @@ std::vector<std::string> trim(const Path& recording, const TrimOptions& options,
     reject(fmt::format("{}: the game cannot save before step {}; choose another step", log.name(), from));
 
   keep_lasting_notes(log.start(), start);
+  const bool starts_watched = is_watched(log, start.index);
+  log.seek(start.index);
   AtomicFile file(options.output.path);
   CompactWriter writer(file, log.header(), start, log.paths());
   bool finished = true;
   Entry entry;
   while (log.position() <= to && next_entry(log, entry, on_progress)) {
+    if (entry.step.index == start.index && starts_watched && !watching_in(entry))
+      entry.notes.push_back(watching_note(true));
     writer.add(entry);
     finished = entry.finished;
   }

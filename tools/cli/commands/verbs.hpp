@@ -7,6 +7,7 @@ namespace steplog::cli {
 
 void define_record(Command& command);
 void define_verify(Command& command);
+void define_why(Command& command);
 void define_diff(Command& command);
 void define_info(Command& command);
 void define_dump(Command& command);

@@ -122,6 +122,13 @@ Drawn Replay::draw(const Shot& shot, bool after_another) const {
   return {std::move(image), std::move(replay)};
 }
 
+Replay replay_in(const Game& game, const Path& recording, const ReadOptions& read) {
+  Replay replay(game, recording);
+  if (read.max_snapshot_bytes != default_max_snapshot_bytes)
+    replay.request().max_snapshot_bytes = read.max_snapshot_bytes;
+  return replay;
+}
+
 Moment moment_before(LogReader& log, std::uint64_t index, const std::optional<Game>& game,
                      const OnProgress& on_progress) {
   log.seek(index);

@@ -78,6 +78,9 @@ class Replay {
   bool wants_stack_ = false;
 };
 
+/// Returns a Replay that passes the limits in `read` on to the game.
+Replay replay_in(const Game& game, const Path& recording, const ReadOptions& read);
+
 /// The moment just before a step of a log, with its state.
 struct Moment : Start {
   /// Whether the state has only its hashed fields, because the game could not save there.

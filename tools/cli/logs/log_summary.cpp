@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cli/logs/changes.hpp"
+
 namespace steplog::cli {
 namespace {
 
@@ -30,6 +32,19 @@ void take_notes(const std::vector<Note>& notes, std::uint64_t step, LogSummary& 
   }
 }
 
+void take_changes(const Entry& entry, LogSummary& summary) {
+  const std::uint64_t step = entry.step.index;
+  try {
+    if (entry.find(NoteKind::changed_state) != nullptr &&
+        ++summary.state_change_count <= LogSummary::max_changes)
+      summary.state_changes.push_back({step, describe_state_change(step, changes_of(entry))});
+    if (entry.find(NoteKind::changed_input) != nullptr &&
+        ++summary.input_change_count <= LogSummary::max_changes)
+      summary.input_changes.push_back({step, describe_input_change(step, changes_of(entry))});
+  } catch (const Error&) {  // The change still counts, though its fields cannot be read.
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> LogSummary::warnings() const {
@@ -55,7 +70,13 @@ LogSummary summarize_log(const Path& path, const ReadOptions& options, const OnP
                                                          : summary.float_modes.back().text;
   summary.float_modes.clear();
   std::optional<std::uint64_t> last_hash = log.start().hash;
+  bool is_watching = false;
   for (Entry entry; next_entry(log, entry, on_progress);) {
+    if (!entry.notes.empty()) {
+      is_watching = watching_in(entry).value_or(is_watching);
+      take_changes(entry, summary);
+    }
+    summary.watched_steps += is_watching ? 1 : 0;
     ++(entry.finished ? summary.finished_steps : summary.unfinished_steps);
     take_notes(entry.notes, entry.step.index, summary);
     if (!entry.hash) continue;

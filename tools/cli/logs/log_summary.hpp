@@ -39,6 +39,11 @@ struct LogSummary {
   std::uint64_t marker_count = 0;
   /// The first `max_listed` of each.
   std::vector<Mention> markers, drops, float_modes;
+  /// How many steps were watched for changes, and how many had each kind.
+  std::uint64_t watched_steps = 0, state_change_count = 0, input_change_count = 0;
+  /// The first `max_changes` of each, as sentences.
+  static constexpr std::size_t max_changes = 20;
+  std::vector<Mention> state_changes, input_changes;
   /// The notes after the last step that a replay would not make again.
   std::vector<Note> last_remarks;
 

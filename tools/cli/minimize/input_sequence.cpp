@@ -8,19 +8,26 @@
 
 namespace steplog::cli {
 
-InputSequence::InputSequence(const Path& log, const Value& default_input) {
+InputSequence::InputSequence(const Path& log, Value default_input)
+    : default_input_(std::move(default_input)) {
   LogReader reader(log);
   header_ = reader.header();
   start_ = reader.start();
-  for (Entry entry; next_entry(reader, entry, {});) {
+  steps_ = read(reader, all_steps);
+  throw_if_damaged(reader);
+}
+
+InputSteps InputSequence::read(LogReader& log, std::uint64_t end) {
+  InputSteps steps;
+  for (Entry entry; log.position() < end && next_entry(log, entry, {});) {
     std::erase_if(entry.notes, [this](const Note& note) {
       if (note.kind == NoteKind::watch) watched_.insert(note.name);
       return note.kind != NoteKind::capture && note.kind != NoteKind::marker;
     });
-    steps_.push_back({entry.input == default_input ? nullptr : keep(entry.input),
-                      entry.notes.empty() ? nullptr : &notes_.emplace_back(entry.notes)});
+    steps.push_back({entry.input == default_input_ ? nullptr : keep(entry.input),
+                     entry.notes.empty() ? nullptr : &notes_.emplace_back(entry.notes)});
   }
-  throw_if_damaged(reader);
+  return steps;
 }
 
 const Value* InputSequence::keep(const Value& input) {

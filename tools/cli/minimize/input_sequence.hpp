@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "cli/game/game.hpp"
-#include "log/entry.hpp"
+#include "log/reader.hpp"
 
 namespace steplog::cli {
 
@@ -25,10 +25,15 @@ using InputSteps = std::vector<InputStep>;
 class InputSequence {
  public:
   /// Inputs that equal `default_input` become null.
-  InputSequence(const Path& log, const Value& default_input);
+  InputSequence(const Path& log, Value default_input);
 
   [[nodiscard]] const InputSteps& steps() const { return steps_; }
   [[nodiscard]] std::uint64_t first_index() const { return start_.index; }
+  /// Returns the steps of any log from its position up to step `end`.
+  InputSteps read(LogReader& log, std::uint64_t end);
+  [[nodiscard]] const Start& start() const { return start_; }
+  /// Has the logs that it writes begin with another moment.
+  void start_from(Start start) { start_ = std::move(start); }
   /// Equal values are kept once.
   const Value* keep(const Value& input);
 
@@ -38,6 +43,7 @@ class InputSequence {
  private:
   Header header_;
   Start start_;
+  Value default_input_;
   InputSteps steps_;
   std::set<std::string> watched_;
   std::unordered_multimap<std::uint64_t, Value> inputs_;

@@ -7,6 +7,7 @@
 #include "cli/logs/log_summary.hpp"
 #include "cli/logs/repair.hpp"
 #include "cli/minimize/failure_oracle.hpp"
+#include "cli/minimize/late_failure.hpp"
 #include "cli/minimize/shrinker.hpp"
 #include "cli/system/interrupt.hpp"
 
@@ -50,11 +51,19 @@ class Minimizer {
       : options_(options),
         tell_(tell),
         name_(to_utf8(recording)),
-        oracle_(options.game, options.reference, options.command) {
-    Request request = replay_request(recording);
+        oracle_(options.game, options.reference, options.command),
+        late_(LateFailure::find(recording, options, folder_.path())) {
     const LogSummary summary = summarize_log(recording);
-    request.watch.assign(summary.watched.begin(), summary.watched.end());
-    Attempt first = oracle_.run(request, kept_log(), true);
+    const auto run_whole = [&](const Path& log) {
+      Request request = replay_request(log);
+      request.watch.assign(summary.watched.begin(), summary.watched.end());
+      return oracle_.run(request, kept_log(), true);
+    };
+    Attempt first = late_ ? run_whole(late_->excerpt()) : Attempt();
+    if (!first.failure) {
+      late_.reset();
+      first = run_whole(recording);
+    }
     if (!first.failure || first.reply.default_input.empty()) reject_original(name_, first, options);
     original_ = std::move(*first.failure);
     if (original_.stack.empty()) oracle_.stop_tracing();
@@ -73,21 +82,23 @@ class Minimizer {
     if (!length) reject_unsteady();
     failing.resize(std::min(*length, failing.size()));
 
-    const auto test = [this, on_best](const InputSteps& steps) {
-      count_run(on_best);
+    test_ = [this, on_best](const InputSteps& steps) {
+      count_run(steps.size(), on_best);
       return steps_to_failure(steps, false);
     };
-    // A command may keep files of its own, which two runs at once would share.
-    const unsigned jobs = options_.jobs != 0 ? options_.jobs : options_.command.empty() ? usable_cores() : 1;
-    shrinker_.emplace(*sequence_, std::move(failing), default_input_, test, jobs).run();
+    best_start_ = sequence_->start();
+    (shrinker_ = make_shrinker(std::move(failing)))->run();
+    while (late_ && best_start_.index != late_->recording().start().index && begin_earlier()) {
+    }
   }
 
-  [[nodiscard]] bool has_result() const { return shrinker_.has_value(); }
+  [[nodiscard]] bool has_result() const { return shrinker_ != nullptr; }
 
   // The log that is written is that of a run which failed. A game that does not repeat may need a longer one
   // for that.
   void write_result() {
     oracle_.set_timeout(options_.game.timeout_seconds);
+    sequence_->start_from(best_start_);
     std::vector<InputSteps> results = shrinker_->earlier();
     results.insert(results.end(), 3, shrinker_->best());
     const std::size_t count = results.size();
@@ -98,6 +109,9 @@ class Minimizer {
     repair(kept_log(), options_.output);
     const std::string output = to_utf8(options_.output.path);
     tell_(fmt::format("wrote {}: {}, after {}", output, size_of(results.back()), counted(runs_, "run")));
+    if (late_ && best_start_.index != late_->recording().start().index)
+      tell_(fmt::format("it begins with the state before step {}; --thorough searches the whole log instead",
+                        best_start_.index));
     tell_("next: " + command_line("dump", output));
   }
 
@@ -109,12 +123,53 @@ class Minimizer {
                        command_line("check", options_.game, name_)));
   }
 
-  void count_run(const Tell& on_best) {
+  std::unique_ptr<Shrinker> make_shrinker(InputSteps failing) {
+    // A command may keep files of its own, which two runs at once would share.
+    const unsigned jobs = options_.jobs != 0 ? options_.jobs : options_.command.empty() ? usable_cores() : 1;
+    return std::make_unique<Shrinker>(*sequence_, std::move(failing), default_input_, test_, jobs);
+  }
+
+  bool fails_from(const Start& start, const InputSteps& steps) {
+    sequence_->start_from(start);
+    return test_(steps).has_value();
+  }
+
+  // Finds the last moment from which the best steps do not fail. What they need comes about just after that,
+  // so it puts those steps before them, and shrinks the two together. Returns false if that is of no use.
+  bool begin_earlier() {
+    constexpr std::size_t max_steps = 256;
+    LogReader& recording = late_->recording();
+    const InputSteps best = shrinker_->best();
+    Start passing = recording.start();
+    if (fails_from(passing, best)) {
+      best_start_ = passing;
+      shrinker_->run();
+      return false;
+    }
+    Start failing = best_start_;
+    while (std::optional<Start> middle = late_->moment_between(passing, failing.index))
+      (fails_from(*middle, best) ? failing : passing) = *middle;
+    recording.seek(passing.index);
+    InputSteps longer = sequence_->read(recording, failing.index);
+    const std::size_t added = longer.size();
+    longer.insert(longer.end(), best.begin(), best.end());
+    if (longer.size() > max_steps || !fails_from(passing, longer)) return false;
+    std::unique_ptr<Shrinker> shrinker = make_shrinker(std::move(longer));
+    shrinker->run();
+    // If every one of them is needed, it is time itself that matters.
+    if (shrinker->best().size() >= best.size() + added) return false;
+    shrinker_ = std::move(shrinker);
+    best_start_ = std::move(passing);
+    return true;
+  }
+
+  void count_run(std::size_t steps, const Tell& on_best) {
     const auto spent =
         std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - began_);
     if (options_.budget_seconds && static_cast<std::uint64_t>(spent.count()) >= *options_.budget_seconds)
       throw BudgetIsSpent();
     const std::lock_guard lock(mutex_);
+    if (late_) late_->spend((options_.reference ? 2 : 1) * std::uint64_t{steps});
     on_best(fmt::format("{}, after {}", size_of(shrinker_->best()), counted(runs_++, "run")));
   }
 
@@ -135,11 +190,15 @@ class Minimizer {
   const std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   TempFolder folder_;
   FailureOracle oracle_;
+  std::optional<LateFailure> late_;
   Failure original_{};
   Value default_input_;
   std::optional<InputSequence> sequence_;
-  std::optional<Shrinker> shrinker_;
-  /// This guards `runs_`, and the call that shows it.
+  Shrinker::Test test_;
+  /// The best result so far, and the moment that it begins with.
+  std::unique_ptr<Shrinker> shrinker_;
+  Start best_start_;
+  /// This guards `runs_`, the call that shows it, and the steps that are spent.
   std::mutex mutex_;
   std::uint64_t runs_ = 0;
 };
@@ -155,6 +214,8 @@ void minimize(const Path& recording, const MinimizeOptions& options, const Tell&
     minimizer.search(on_best);
   } catch (const BudgetIsSpent&) {
     tell("the budget is spent; keeping the best so far");
+  } catch (const LateFailure::StepsAreSpent&) {
+    tell("that is as many steps as three replays of the log; keeping the best so far");
   } catch (const Interrupted&) {
     if (!minimizer.has_result()) throw;
     interrupt.emplace();

@@ -16,6 +16,8 @@ struct MinimizeOptions {
   unsigned jobs = 0;
   /// The seconds after which the search stops and keeps the best so far.
   std::optional<std::uint64_t> budget_seconds;
+  /// Whether a long log, too, is searched from its first step, however many replays that takes.
+  bool is_thorough = false;
 };
 
 /// Writes the fewest steps and inputs that fail as `recording` does. `tell` gets lines for a person, and

@@ -95,7 +95,7 @@ FieldSeries::FieldSeries(PlotOptions options, const OnProgress& on_progress) : o
 
 void FieldSeries::add_run(const Path& recording, const std::optional<Game>& game,
                           const OnProgress& on_progress) {
-  Run run{to_utf8(recording), recording};
+  Run run{options_.shown_as.empty() ? to_utf8(recording) : options_.shown_as, recording};
   if (game) {
     LogReader log(recording, options_.read);
     Replay replay(*game, recording);
@@ -217,8 +217,6 @@ void FieldSeries::write_csv(const std::function<void(std::string_view)>& write) 
 std::vector<Plot> plots_of_failure(PlotOptions options, const Finding& finding,
                                    const std::vector<Drift>& drifts) {
   constexpr std::size_t max_plots = 3;
-  constexpr std::uint64_t steps_before = 90;
-  constexpr std::uint64_t steps_after = 150;
   if (finding.verdict != Verdict::diverged || !finding.step) return {};
   std::vector<FieldPath>& paths = options.fields;
   for (const Drift& drift : drifts) paths.push_back(drift.path);
@@ -229,8 +227,8 @@ std::vector<Plot> plots_of_failure(PlotOptions options, const Finding& finding,
       paths.push_back(field.path);
   }
   if (paths.empty()) return {};
-  options.from = *finding.step - std::min(*finding.step, steps_before);
-  options.to = *finding.step + steps_after;
+  options.from = *finding.step - std::min(*finding.step, steps_plotted_before);
+  options.to = *finding.step + steps_plotted_after;
   try {
     std::vector<Plot> plots = FieldSeries(std::move(options)).plots(true);
     plots.resize(std::min(plots.size(), max_plots));

@@ -18,6 +18,8 @@ struct PlotOptions {
   std::optional<Game> game;
   std::optional<Game> reference;
   ReadOptions read;
+  /// What to call the recording, if it is an excerpt of another.
+  std::string shown_as{};
 };
 
 /// The values of fields, step by step, in one run or two. Failures throw.
@@ -53,6 +55,9 @@ class FieldSeries {
   std::optional<std::uint64_t> divergence_;
   std::vector<std::string> remarks_;
 };
+
+inline constexpr std::uint64_t steps_plotted_before = 90;
+inline constexpr std::uint64_t steps_plotted_after = 150;
 
 /// Returns plots of the first fields that drift or differ, around the step of a divergence. It leaves out any
 /// that it has no values for, and never throws an Error. `options` says where the runs come from.

@@ -1,15 +1,13 @@
 #include "cli/report/advice.hpp"
 
-#include <algorithm>
-
 #include "cli/system/shell_words.hpp"
 
 namespace steplog::cli {
 namespace {
 
-bool has_values(const Finding& finding) {
-  return std::any_of(finding.fields.begin(), finding.fields.end(),
-                     [](const Difference& field) { return field.change != Change::fingerprint; });
+std::string with_reference(std::string_view verb, const Game& game, std::string_view log,
+                           const std::optional<Game>& reference) {
+  return command_line(verb, game, log) + (reference ? " --reference " + path_word(reference->command) : "");
 }
 
 // An output that is taken would be refused.
@@ -32,12 +30,10 @@ std::string advice_on_layout(const Outcome& outcome, const Game& game, const std
   const std::string& log = outcome.recording;
   if (outcome.shared && steps_matched(outcome.shared->verdict))
     return command_line("rerecord", game, log) + " --if-equivalent";
-  if (outcome.shared) return command_line("verify", game, log) + " --common-fields";
-  if (!outcome.finding.coverage) return command_line("rerecord", game, log) + " --dry-run";
+  if (!outcome.shared && !outcome.finding.coverage) return command_line("rerecord", game, log) + " --dry-run";
   Game by_common_fields = game;
   by_common_fields.layout.common_fields = true;
-  return command_line("debug", by_common_fields, log) +
-         (reference ? " --reference " + path_word(reference->command) : "");
+  return with_reference("why", by_common_fields, log, reference);
 }
 
 // For the verdicts that are about the file, and not about the run.
@@ -62,22 +58,42 @@ std::string advice_after_replay(std::string_view verb, const Outcome& outcome, c
       if (finding.has_other_layout()) return advice_on_layout(outcome, game, reference);
       if (finding.warns_of(Warning::Kind::new_hash))
         return command_line("rerecord", game, log) + " --dry-run";
-      if (!reference || !has_values(finding)) return command_line("check", game, log);
-      return fmt::format("{} --reference {}", command_line("debug", game, log),
-                         path_word(reference->command));
-    case Verdict::nondeterministic: return command_line("check", game, log);
+      [[fallthrough]];
+    case Verdict::nondeterministic:
     case Verdict::crashed:
     case Verdict::timed_out:
-      if (!finding.step) return command_line("info", log);
-      return fmt::format("{} -o {}", command_line("minimize", game, log), free_name(log, "small"));
-    case Verdict::exited_early:
-      return finding.step ? dump_around(log, *finding.step) : command_line("info", log);
+    case Verdict::exited_early: return with_reference("why", game, log, reference);
     case Verdict::incomplete:
       if (finding.hashes_checked != 0) return command_line("verify", game, log) + " --allow-incomplete";
       [[fallthrough]];
     default:
       return outcome.log || finding.verdict != Verdict::error ? advice_on_file(outcome, log)
                                                               : fmt::format("steplog {} --help", verb);
+  }
+}
+
+std::string advice_after_why(const Outcome& outcome, const Game& game, const std::optional<Game>& reference) {
+  const Finding& finding = outcome.finding;
+  const std::string& log = outcome.recording;
+  switch (finding.verdict) {
+    case Verdict::match: return command_line("check", game, log);
+    case Verdict::diverged:
+    case Verdict::start_differs: {
+      const std::vector<Difference>& fields =
+          outcome.recovered.is_confirmed ? outcome.recovered.fields : finding.fields;
+      if (!finding.step) return command_line("debug", game, log);
+      if (fields.empty() || fields[0].change != Change::value)
+        return with_reference("debug", game, log, reference);
+      return fmt::format("{} --step {} --field {}", command_line("debug", game, log), *finding.step,
+                         shell_word(fields[0].path.text()));
+    }
+    case Verdict::crashed:
+    case Verdict::timed_out:
+      if (!finding.step) return command_line("info", log);
+      return fmt::format("{} -o {}", command_line("minimize", game, log), free_name(log, "small"));
+    case Verdict::exited_early:
+      return finding.step ? dump_around(log, *finding.step) : command_line("info", log);
+    default: return advice_after_replay("why", outcome, game, reference);
   }
 }
 

@@ -10,6 +10,8 @@ namespace steplog::cli {
 /// `verb` names the command that was run.
 std::string advice_after_replay(std::string_view verb, const Outcome& outcome, const Game& game,
                                 const std::optional<Game>& reference = std::nullopt);
+/// For a failure of which `why` has found no cause, or has nothing more to say.
+std::string advice_after_why(const Outcome& outcome, const Game& game, const std::optional<Game>& reference);
 /// `at_fault` is the log to look into if the trouble is with a file.
 std::string advice_after_diff(const Outcome& outcome, std::string_view at_fault);
 

@@ -1,3 +1,4 @@
+#include <cctype>
 #include <nlohmann/json.hpp>
 
 #include "cli/report/layout_json.hpp"
@@ -66,19 +67,45 @@ std::string field_tree(const Json& fields, bool are_faults = true) {
 std::string cause_cards(const Json& result) {
   std::string html;
   for (const Json& cause : result.value("findings", Json::array())) {
-    std::string card = tag("p", fmt::format("{}: {}", tag("b", text_of_json(cause.at("cause"))),
-                                            text_of_json(cause.at("evidence")))) +
-                       field_tree(cause.at("fields"));
+    std::string card =
+        tag("p", fmt::format("{}{}: {}", tag("b", text_of_json(cause.at("cause"))),
+                             cause.value("confirmed", true) ? "" : " (likely, but not confirmed)",
+                             text_of_json(cause.at("evidence")))) +
+        field_tree(cause.at("fields"));
     for (const Json& site : cause.at("sites"))
       card += tag("p", tag("code", text_of_json(site.at("summary"))));
     card += tag("p", text_of_json(cause.at("fix"))) + tag("pre", text_of_json(cause.at("command")));
     html += tag("div class=\"cause\"", card);
   }
-  const Json untried = result.value("not_tried", Json::object());
-  for (const auto& item : untried.items())
-    html += tag("p class=\"dim\"",
-                fmt::format("Not tried: {}, since {}", text_of_json(item.key()), text_of_json(item.value())));
+  for (const Json& hint : result.value("hints", Json::array()))
+    html += tag("p", tag("b", "Hint: ") + text_of_json(hint));
   return html;
+}
+
+std::string untried_rows(const Json& result) {
+  std::string rows;
+  const auto add = [&rows](std::string_view names, std::string_view reason) {
+    rows += tag("tr", tag("td", escape_markup(names)) + tag(R"(td class="dim")", escape_markup(reason)));
+  };
+  for (const Json& name : result.value("ruled_out", Json::array())) add(plain(name), "ruled out");
+  for (const auto& [names, reason] : untried_by_reason(result)) add(names, reason);
+  return grid(rows);
+}
+
+std::string evidence_list(const Json& result) {
+  std::string items;
+  for (const Json& evidence : result.value("evidence", Json::array()))
+    items += tag("li", text_of_json(evidence.at("summary")));
+  return items.empty() ? "" : tag("ul", items);
+}
+
+std::string field_parts(const Json& result) {
+  std::string title(recovered_title(result));
+  title[0] = static_cast<char>(std::toupper(title[0]));
+  return part("Fields that differ",
+              has_confirmed_values(result) ? "" : field_tree(differing_fields(result))) +
+         part(escape_markup(title), field_tree(result.value("recovered", Json::array()))) +
+         part("Changes of layout", field_tree(result.value("layout", Json::array()), false));
 }
 
 std::string picture_row(const Json& result) {
@@ -149,11 +176,8 @@ std::string output_block(const Json& result, const char* key) {
 }
 
 std::string result_parts(const Json& result) {
-  std::string html = part("Causes", cause_cards(result));
-  if (result.at("causes").empty()) {
-    html += part("Fields that differ", field_tree(differing_fields(result)));
-    html += part("Changes of layout", field_tree(result.value("layout", Json::array()), false));
-  }
+  std::string html = has_own_fields(result) ? field_parts(result) : "";
+  html += part("Causes", cause_cards(result)) + part("Evidence in the log", evidence_list(result));
   if (const std::string compared = compared_fields(result); result.contains("layout") && !compared.empty())
     html += part("Compared", tag("p", escape_markup(compared))) +
             part("Not compared", field_tree(uncompared_fields(result), false));
@@ -163,7 +187,7 @@ std::string result_parts(const Json& result) {
   html += part("Stack", stack_rows(result)) +
           part("The end of the game's output", output_block(result, "output")) +
           part("The end of the game's error output", output_block(result, "error_output")) +
-          part("Builds", build_rows(result));
+          part("Builds", build_rows(result)) + part("Other causes", untried_rows(result));
   std::string notes;
   for (const char* list : {"notes", "warnings"}) {
     for (const Json& note : result.at(list)) notes += tag("li", text_of_json(note));

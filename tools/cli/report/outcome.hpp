@@ -9,6 +9,8 @@
 #include "cli/frames/pictures.hpp"
 #include "cli/game/game.hpp"
 #include "cli/plot/plot.hpp"
+#include "cli/recover/recover.hpp"
+#include "cli/report/evidence.hpp"
 #include "cli/symbols/call_sites.hpp"
 #include "log/reader.hpp"
 
@@ -43,7 +45,7 @@ struct DiffFacts {
   Declarations declared{};
 };
 
-/// A source of nondeterminism that `check` has shown.
+/// What `check` or `why` has found to make runs differ.
 struct Cause {
   std::string name;
   /// Where the runs part.
@@ -53,16 +55,29 @@ struct Cause {
   std::string evidence;
   std::vector<CallSite> sites;
   std::string fix;
+  /// The command that shows it again, and the `debug` command that stops there.
   std::string command;
+  std::string debug;
+  /// Whether the log's hash was reproduced, or an experiment repeated. Otherwise only the log points to it.
+  bool is_confirmed = true;
+  /// Whether undoing it makes the failing step give the log's own hash.
+  bool gives_logged_hash = false;
+  /// What `debug` needs to bring it about: the name of the conditions, and the step that runs began with.
+  std::string conditions;
+  std::optional<std::uint64_t> from;
+  /// Whether a plain replay shows it between two steps.
+  bool is_between_steps = false;
 };
 
-/// What only `check` reports.
+/// What only `check` and `why` report.
 struct CheckFacts {
   std::vector<Cause> causes;
   /// The names of the causes that it looked for and did not find.
   std::vector<std::string> ruled_out;
   /// The causes that it could not try, each with the reason.
   Pairs not_tried;
+  /// What is worth a look, though nothing has shown it to be the cause.
+  std::vector<std::string> hints;
   /// The command of this build, if several were checked.
   std::string build;
   bool odd_one_out = false;
@@ -89,6 +104,11 @@ struct Outcome {
   /// The header that the game would write, or that of the second log.
   std::optional<Header> actual;
   std::optional<Death> death;
+  std::vector<Evidence> evidence;
+  /// The values that were worked out from the log's hash and fingerprints.
+  Recovery recovered;
+  /// Whether those take the place of the paths that the fingerprints name.
+  bool shows_recovered_as_fields = false;
 
   /// If the layout has changed and `finding` is by all fields: what the common ones alone give.
   std::optional<Finding> shared;

@@ -46,6 +46,32 @@ Json unhashed_json(const Finding& finding) {
   return fields;
 }
 
+Json differences_json(const std::vector<Difference>& differences) {
+  Json fields = Json::array();
+  for (const Difference& difference : differences) fields.push_back(difference_json(difference));
+  return fields;
+}
+
+void add_recovered(const Outcome& outcome, Json& result) {
+  const Recovery& recovered = outcome.recovered;
+  if (recovered.fields.empty()) return;
+  for (const Difference& difference : recovered.fields) {
+    Json& field = result["recovered"].emplace_back(difference_json(difference));
+    if (const auto remark = recovered.remarks.find(difference.path); remark != recovered.remarks.end())
+      field["summary"] = fmt::format("{}: {}", remark->second, field["summary"].get<std::string>());
+  }
+  if (outcome.shows_recovered_as_fields) result["fields"] = result["recovered"];
+  for (Json& field : result["recovered"]) field["confirmed"] = recovered.is_confirmed;
+}
+
+Json evidence_json(const Evidence& evidence) {
+  Json json{{"kind", evidence.kind}, {"summary", evidence.summary}};
+  if (!evidence.name.empty()) json["name"] = evidence.name;
+  if (evidence.step)
+    json.update(Json{{"step", to_json(*evidence.step)}, {"fields", differences_json(evidence.fields)}});
+  return json;
+}
+
 Json inputs_json(const std::vector<InputRun>& runs) {
   Json inputs = Json::array();
   for (const InputRun& run : runs) {
@@ -74,7 +100,9 @@ Json cause_json(const Cause& cause) {
           {"evidence", cause.evidence},
           {"sites", sites},
           {"fix", cause.fix},
-          {"command", cause.command}};
+          {"command", cause.command},
+          {"debug", cause.debug},
+          {"confirmed", cause.is_confirmed}};
 }
 
 void add_check(const CheckFacts& check, Json& result) {
@@ -86,6 +114,7 @@ void add_check(const CheckFacts& check, Json& result) {
   }
   result["ruled_out"] = check.ruled_out;
   result["not_tried"] = check.not_tried;
+  result["hints"] = check.hints;
 }
 
 void add_slips_and_drifts(const DiffFacts& diff, Json& result) {
@@ -137,6 +166,7 @@ Json result_json(const Outcome& outcome) {
                      {"shift", diff && !diff->slips.empty() ? Json(diff->slips[0].shift) : Json()},
                      {"causes", Json::array()},
                      {"fields", fields_json(finding)}});
+  add_recovered(outcome, result);
   if (finding.unlisted_fields != 0) result["unlisted_fields"] = to_json(finding.unlisted_fields);
   if (finding.earliest_step && finding.step)
     result["step_range"] = {to_json(*finding.earliest_step), to_json(*finding.step)};
@@ -146,6 +176,7 @@ Json result_json(const Outcome& outcome) {
   if (finding.expected_hash) result["expected_hash"] = hex(*finding.expected_hash);
   if (finding.actual_hash) result["actual_hash"] = hex(*finding.actual_hash);
   if (!finding.unhashed.empty()) result["unhashed"] = unhashed_json(finding);
+  for (const Evidence& evidence : outcome.evidence) result["evidence"].push_back(evidence_json(evidence));
   if (outcome.log && !outcome.log->inputs.empty()) result["inputs"] = inputs_json(outcome.log->inputs);
   if (outcome.death) result["process"] = death_json(*outcome.death);
   if (diff) result["rejoins"] = or_null(diff->rejoins);

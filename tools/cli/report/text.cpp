@@ -61,6 +61,22 @@ std::string fields_text(const Json& result, Style style) {
                rows, style);
 }
 
+// Values that are confirmed are all that differs, so they take the place of the bare paths.
+std::string differences_text(const Json& result, Style style) {
+  const Json recovered = result.value("recovered", Json::array());
+  return (has_confirmed_values(result) ? "" : fields_text(result, style)) +
+         table(fmt::format("{}:", recovered_title(result)), field_rows(recovered), style);
+}
+
+std::string evidence_text(const Json& result, Style style) {
+  const Json all = result.value("evidence", Json::array());
+  Rows rows;
+  for (std::size_t i = 0; i < std::min(all.size(), max_rows); ++i)
+    rows.emplace_back(plain(all[i].at("summary")), "");
+  if (all.size() > max_rows) rows.emplace_back(fmt::format("and {} more", all.size() - max_rows), "");
+  return table(result.contains("other") ? "evidence in the logs:" : "evidence in the log:", rows, style);
+}
+
 std::string unhashed_text(const Json& result, Style style) {
   Rows rows;
   for (const Json& field : result.value("unhashed", Json::array())) {
@@ -109,9 +125,10 @@ std::string builds_text(const Json& result, Style style) {
                      fact("standard_library"), fact("cpu"));
 }
 
-std::string finding_text(const Json& finding, Style style) {
+std::string finding_text(const Json& finding, const Json& result, Style style) {
   constexpr std::size_t max_fields = 6;
-  std::string text = fmt::format("  {}: {}\n", style.paint("1;31", plain(finding.at("cause"))),
+  std::string text = fmt::format("  {}{}: {}\n", style.paint("1;31", plain(finding.at("cause"))),
+                                 finding.value("confirmed", true) ? "" : " (likely, but not confirmed)",
                                  plain(finding.at("evidence")));
   const Json& fields = finding.at("fields");
   for (std::size_t i = 0; i < std::min(fields.size(), max_fields); ++i) {
@@ -120,21 +137,24 @@ std::string finding_text(const Json& finding, Style style) {
   if (fields.size() > max_fields) text += fmt::format("    and {} more fields\n", fields.size() - max_fields);
   for (const Json& site : finding.at("sites"))
     text += fmt::format("    {}{}\n", style.dim("from:  "), plain(site.at("summary")));
-  return fmt::format("{}    {}{}\n    {}{}\n", text, style.dim("fix:   "), plain(finding.at("fix")),
-                     style.dim("again: "), plain(finding.at("command")));
+  text += fmt::format("    {}{}\n", style.dim("fix:   "), plain(finding.at("fix")));
+  if (finding.at("command") == result.value("next", Json())) return text;
+  return fmt::format("{}    {}{}\n", text, style.dim("again: "), plain(finding.at("command")));
 }
 
 std::string check_text(const Json& result, Style style) {
   if (!result.contains("findings")) return "";
   std::string text;
-  for (const Json& finding : result.at("findings")) text += finding_text(finding, style);
+  for (const Json& finding : result.at("findings")) text += finding_text(finding, result, style);
+  for (const Json& hint : result.value("hints", Json::array()))
+    text += fmt::format("  {}{}\n", style.bold("hint: "), plain(hint));
   std::vector<std::string> ruled_out;
   for (const Json& name : result.at("ruled_out")) ruled_out.push_back(plain(name));
   if (!ruled_out.empty()) text += fmt::format("  no sign of: {}\n", fmt::join(ruled_out, ", "));
   Rows rows;
-  for (const auto& untried : result.at("not_tried").items())
-    rows.emplace_back(printable(untried.key()), plain(untried.value()));
-  return text + table("not tried:", rows, style);
+  for (const auto& [names, reason] : untried_by_reason(result))
+    rows.emplace_back(fmt::format("{}: {}", names, reason), "");
+  return text + table("not tried, or not ruled out:", rows, style);
 }
 
 std::string stack_text(const Json& result, Style style) {
@@ -183,6 +203,32 @@ std::string place_of_frame(const Json& frame) {
   return frame.at("line") == 0 ? "" : fmt::format("{}:{}", plain(frame.at("file")), plain(frame.at("line")));
 }
 
+bool has_own_fields(const Json& result) {
+  return result.at("causes").empty() || result.at("fields") != result.at("findings").at(0).at("fields");
+}
+
+bool has_confirmed_values(const Json& result) {
+  return result.contains("recovered") && result.at("recovered").at(0).at("confirmed") == true;
+}
+
+std::string_view recovered_title(const Json& result) {
+  return has_confirmed_values(result) ? "fields that differ, with the log's values recovered from its hash"
+                                      : "values that fit the log's fingerprints, but are not confirmed";
+}
+
+std::vector<std::pair<std::string, std::string>> untried_by_reason(const Json& result) {
+  Rows groups;
+  const Json untried = result.value("not_tried", Json::object());
+  for (const auto& item : untried.items()) {
+    const std::string reason = plain(item.value());
+    const auto group = std::find_if(groups.begin(), groups.end(),
+                                    [&reason](const auto& other) { return other.second == reason; });
+    group == groups.end() ? void(groups.emplace_back(printable(item.key()), reason))
+                          : void(group->first += ", " + printable(item.key()));
+  }
+  return groups;
+}
+
 std::string_view label_of(const Json& result) {
   if (!result.contains("changed")) return to_string(verdict_of(result));
   return result.at("changed") == true ? "changed" : "unchanged";
@@ -219,11 +265,15 @@ std::string result_text(const Json& result, Style style) {
   const char* color = verdict == Verdict::match ? "1;32" : verdict == Verdict::incomplete ? "1;33" : "1;31";
   std::string text =
       fmt::format("{}  {}: {}\n", style.paint(color, label_of(result)), subject_of(result), headline(result));
+  if (has_own_fields(result)) text += layout_text(result, style) + differences_text(result, style);
   if (result.at("causes").empty()) {
-    text += layout_text(result, style) + fields_text(result, style);
     for (const std::string& line : time_summaries(result)) text += fmt::format("  {}\n", style.bold(line));
-    if (verdict != Verdict::match) text += unhashed_text(result, style) + inputs_text(result, style);
+    if (verdict != Verdict::match) text += unhashed_text(result, style);
+    text += evidence_text(result, style);
+    if (verdict != Verdict::match) text += inputs_text(result, style);
     if (verdict == Verdict::match || is_failure(verdict)) text += builds_text(result, style);
+  } else if (result.contains("process")) {
+    text += inputs_text(result, style);
   }
   text += check_text(result, style);
   text += stack_text(result, style) + output_text(result, "output", "the end of its output:", style) +

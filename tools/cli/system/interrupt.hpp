@@ -18,6 +18,19 @@ void throw_if_interrupted();
 /// Ends this process as the signal that interrupted it would have.
 [[noreturn]] void exit_interrupted();
 
+/// While one lives, waits also throw Interrupted once so many seconds have passed. Only one may live at a
+/// time.
+class TimeLimit {
+ public:
+  explicit TimeLimit(double seconds);
+  TimeLimit(const TimeLimit&) = delete;
+  TimeLimit& operator=(const TimeLimit&) = delete;
+  ~TimeLimit();
+
+  /// It is infinite while there is no limit.
+  static double seconds_left();
+};
+
 /// While one lives, an interrupt that has come is held back, so that work can be saved.
 class DeferredInterrupt {
  public:

@@ -46,20 +46,24 @@ void compare_shared_fields(const Value& expected, const Value& actual, Finding& 
 void add_reference_values(const Path& recording, const VerifyOptions& options, const Value& actual,
                           Finding& finding, Outcome& outcome) {
   if (!options.reference || !is_state_mismatch(finding) || actual.empty()) return;
-  const Reply reply = reference_replay(recording, options, finding.coverage.has_value())
-                          .state_before(finding.step ? *finding.step + 1 : outcome.log->first_index);
-  if (reply.finding.verdict != Verdict::match || reply.state.empty()) {
+  const Replay replay = reference_replay(recording, options, finding.coverage.has_value());
+  const std::uint64_t first = outcome.log->first_index;
+  const std::uint64_t end = finding.step ? *finding.step + 1 : first;
+  const auto has_values = [](const Reply& reply) {
+    return reply.finding.verdict == Verdict::match && !reply.state.empty();
+  };
+  Reply reply;
+  if (end - first > long_log_steps)
+    reply = Replay(replay).from(finding.earliest_step.value_or(end - 1)).state_before(end);
+  if (!has_values(reply) && (end - first <= long_log_steps || reply.can_load))
+    reply = replay.state_before(end);
+  if (!has_values(reply)) {
     outcome.notes.push_back(
         fmt::format("the reference build does not match the log either, so it has no values to give ({}: {})",
                     to_string(reply.finding.verdict), reply.finding.message));
     return;
   }
-  if (finding.coverage && !finding.layout_changes.empty()) {
-    compare_shared_fields(state_to_compare(reply), actual, finding);
-  } else {
-    compare_states(reply.state, actual, finding);
-  }
-  describe_mismatch(finding, !finding.stages.empty());
+  take_reference_values(reply, actual, finding);
   outcome.notes.emplace_back("the reference build matches the log, and gave the expected values");
 }
 
@@ -116,6 +120,7 @@ GameRun run_and_record(const Replay& replay, const Path& run_log) {
   try {
     Replay recorded = replay;
     recorded.request().record = path_for_game(run_log);
+    recorded.request().skip_files = false;
     GameRun run = recorded.run();
     if (!run.reply.record_error.empty() && is_failure(run.reply.finding.verdict))
       run.reply.finding.warn("this run's own log is not whole: " + run.reply.record_error);
@@ -131,16 +136,51 @@ GameRun run_and_record(const Replay& replay, const Path& run_log) {
   return run;
 }
 
-Outcome replay_and_explain(const Path& recording, const VerifyOptions& options,
-                           const OnProgress& on_progress) {
+void add_recovered_values(LogReader& log, const Value& framed, double seconds, Outcome& outcome) {
+  if (seconds <= 0 || framed.empty() || !lacks_values(outcome.finding) || outcome.finding.has_other_layout())
+    return;
+  try {
+    outcome.recovered = recover({framed}, digest_in(log, outcome.finding.step), seconds);
+  } catch (const Error&) {  // The report is complete without them.
+  }
+  // A guess needs the longer search of `why`, and its wording.
+  if (!outcome.recovered.is_confirmed) outcome.recovered = {};
+}
+
+void add_evidence(LogReader& log, Outcome& outcome) {
+  try {
+    outcome.evidence = gather_evidence(outcome.finding, log, outcome.actual.value_or(Header()));
+  } catch (const Error& error) {
+    outcome.finding.warn(fmt::format("the log's notes on changes cannot be read: {}", error.what()));
+  }
+}
+
+void add_pictures_cheaply(const VerifyOptions& options, bool can_load, Outcome& outcome) {
+  const Finding& finding = outcome.finding;
+  std::optional<Scene> scene;
+  if (can_load && finding.step > outcome.log->first_index + long_log_steps && !finding.has_other_layout())
+    scene.emplace(Scene::Setup{options.game, from_utf8(outcome.recording), finding, true,
+                               steps_plotted_before, options.read});
+  add_pictures(options, scene ? &*scene : nullptr, outcome);
+}
+
+Outcome replay_and_explain(const Path& recording, const VerifyOptions& options, const OnProgress& on_progress,
+                           ReplayFacts* facts) {
+  // More than this could not be searched in time.
+  const std::uint64_t searchable_bytes = (options.keeps_state ? 64 : 2) * mebibyte;
   LogReader log(recording, options.read);
   const TempFolder folder;
   Replay replay = replay_in(options.game, recording, options.read);
   replay.with_progress(log.start().index, log.declared_end(), on_progress);
-  if (options.reference) replay.with_state();
+  if (options.reference || options.keeps_state) replay.with_state();
   if (options.with_stack) replay.with_stack();
+  replay.request().framed_state_limit = searchable_bytes;
+  replay.request().skip_files = log.header().files.empty();
   GameRun run = options.failed_runs.empty() ? replay.run() : run_and_record(replay, folder / "run");
   const Value actual = state_of(run);
+  const ReplayFacts own{run.reply.can_load, options.keeps_state ? actual : Value(),
+                        std::move(run.reply.framed_state)};
+  if (facts != nullptr) *facts = own;
   Outcome outcome = outcome_of(std::move(run), log);
   add_context(log, outcome);
   Finding& finding = outcome.finding;
@@ -153,31 +193,50 @@ Outcome replay_and_explain(const Path& recording, const VerifyOptions& options,
     finding.warn(
         "this verdict is by all fields: the game was built with steplog 1, which cannot compare common "
         "fields");
+  add_evidence(log, outcome);
   if (!is_failure(outcome.finding.verdict)) return outcome;
+  add_recovered_values(log, own.framed_state, options.recovery_seconds, outcome);
   keep_run(folder / "run", options.failed_runs, outcome);
   look_for_damage(log, outcome);
-  if (!options.with_pictures) return outcome;
-  outcome.attachments.pictures =
-      pictures_of_failure(recording, log.start().index, outcome.finding, options.game, options.reference);
-  outcome.attachments.plots = plots_of_failure(
-      {{recording}, {}, {}, {}, options.game, options.reference, options.read}, outcome.finding);
+  if (options.with_pictures) add_pictures_cheaply(options, own.can_load, outcome);
   return outcome;
 }
 
 }  // namespace
 
-Replay replay_in(const Game& game, const Path& recording, const ReadOptions& read) {
-  Replay replay(game, recording);
-  if (read.max_snapshot_bytes != default_max_snapshot_bytes)
-    replay.request().max_snapshot_bytes = read.max_snapshot_bytes;
-  return replay;
+bool lacks_values(const Finding& finding) {
+  return is_state_mismatch(finding) &&
+         std::all_of(finding.fields.begin(), finding.fields.end(),
+                     [](const Difference& field) { return field.change == Change::fingerprint; });
 }
 
-Outcome verify(const Path& recording, const VerifyOptions& options, const OnProgress& on_progress) {
+void take_reference_values(const Reply& reference, const Value& actual, Finding& finding) {
+  if (finding.coverage && !finding.layout_changes.empty()) {
+    compare_shared_fields(state_to_compare(reference), actual, finding);
+  } else {
+    compare_states(reference.state, actual, finding);
+  }
+  describe_mismatch(finding, !finding.stages.empty());
+}
+
+void add_pictures(const VerifyOptions& options, const Scene* scene, Outcome& outcome) {
+  Finding finding = outcome.finding;
+  if (outcome.recovered.is_confirmed) finding.fields = outcome.recovered.fields;
+  const bool is_cut = scene != nullptr && scene->faithful().start;
+  const Path log = is_cut ? scene->write({scene->faithful().start, scene->end() + steps_plotted_after})
+                          : from_utf8(outcome.recording);
+  const std::uint64_t first = is_cut ? scene->faithful().start->index : outcome.log->first_index;
+  outcome.attachments.pictures = pictures_of_failure(log, first, finding, options.game, options.reference);
+  outcome.attachments.plots = plots_of_failure(
+      {{log}, {}, {}, {}, options.game, options.reference, options.read, outcome.recording}, finding);
+}
+
+Outcome verify(const Path& recording, const VerifyOptions& options, const OnProgress& on_progress,
+               ReplayFacts* facts) {
   const auto began = std::chrono::steady_clock::now();
   Outcome outcome;
   try {
-    outcome = replay_and_explain(recording, options, on_progress);
+    outcome = replay_and_explain(recording, options, on_progress, facts);
   } catch (const Error& error) {
     outcome = failed_outcome(recording, error);
   }

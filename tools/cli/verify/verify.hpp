@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/game/replay.hpp"
+#include "cli/game/scene.hpp"
 #include "cli/report/outcome.hpp"
 
 namespace steplog::cli {
@@ -15,12 +15,32 @@ struct VerifyOptions {
   bool with_pictures = false;
   /// Whether a crash is run again, to get its stack.
   bool with_stack = true;
+  /// How long to search for the values that the log lacks.
+  double recovery_seconds = 0.05;
+  /// Whether ReplayFacts is to have the states.
+  bool keeps_state = false;
 };
 
-/// Returns a Replay that passes the limits in `read` on to the game.
-Replay replay_in(const Game& game, const Path& recording, const ReadOptions& read);
+/// What a replay showed besides its outcome, for a verb that goes on from there.
+struct ReplayFacts {
+  bool can_load = false;
+  /// The game's state where it failed, if it was asked for: whole, and framed.
+  Value state;
+  Value framed_state;
+};
 
-/// Replays `recording` in the game and checks every hash. All trouble becomes the verdict.
-Outcome verify(const Path& recording, const VerifyOptions& options, const OnProgress& on_progress = {});
+/// Replays `recording` in the game and checks every hash. All trouble becomes the verdict. If there are
+/// `facts`, it fills them in.
+Outcome verify(const Path& recording, const VerifyOptions& options, const OnProgress& on_progress = {},
+               ReplayFacts* facts = nullptr);
+
+/// Whether the state differs from the log's, and the log has no values to say how.
+bool lacks_values(const Finding& finding);
+
+/// Gives `finding` the values of a reference build that matched the log, beside the game's `actual` state.
+void take_reference_values(const Reply& reference, const Value& actual, Finding& finding);
+
+/// Adds the frames and the plots of an HTML report. With a `scene`, they are made from its steps alone.
+void add_pictures(const VerifyOptions& options, const Scene* scene, Outcome& outcome);
 
 }  // namespace steplog::cli

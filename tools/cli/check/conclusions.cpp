@@ -1,0 +1,161 @@
+#include "cli/check/conclusions.hpp"
+
+#include <algorithm>
+
+#include "cli/game/command_line.hpp"
+#include "cli/game/scene.hpp"
+#include "cli/report/advice.hpp"
+#include "cli/system/shell_words.hpp"
+
+namespace steplog::cli {
+namespace {
+
+// Whether the cause that `root` found would by itself have made `other` show a difference.
+bool explains(const Experiment& root, const Experiment& other) {
+  if (!root.cause || &root == &other) return false;
+  if (root.found == other.found) return &root < &other;
+  // What gives the log's own hash is what happened to the player, but so is any cause that it is a part of.
+  const bool is_players = other.cause->gives_logged_hash && !root.cause->gives_logged_hash;
+  if (is_players && (other.found == CauseKind::environment || other.found == CauseKind::files)) return false;
+  if (!has_side_effect(root.found, other.found)) return false;
+  const Finding& seen = root.cause->finding;
+  if (root.found == CauseKind::float_mode) return other.cause->restored_at > seen.step;
+  // A state is saved before it is changed between steps, so a restored game lacks that change, in whichever
+  // field.
+  if (root.found == CauseKind::draw_changes_state && other.cause->restored_at >= seen.step.value_or(0))
+    return true;
+  return may_be_one_bug(seen, other.cause->finding);
+}
+
+// A cause that no experiment brings about here is seen in the plain replay, at the failing step.
+std::string debug_command(CauseKind kind, const Cause& cause, const Game& game, const Outcome& outcome) {
+  if (cause.conditions.empty() && !cause.is_between_steps && outcome.finding.actual_hash)
+    return advice_after_why(outcome, game, std::nullopt);
+  std::string command =
+      fmt::format("{} --step {}", command_line("debug", game, outcome.recording),
+                  cause.finding.step.value_or(cause.from.value_or(outcome.log->first_index)));
+  const std::vector<Difference>& fields = cause.finding.fields;
+  if (!fields.empty() && fields[0].change == Change::value)
+    command += " --field " + shell_word(fields[0].path.text());
+  if (cause.from) command += fmt::format(" --from {}", *cause.from);
+  if (!cause.conditions.empty()) command += " --under " + shell_word(cause.conditions);
+  return cause.is_between_steps || kind == CauseKind::draw_changes_state ? command + " --early" : command;
+}
+
+}  // namespace
+
+bool may_be_one_bug(const Finding& a, const Finding& b) {
+  const auto shares = [&b](const Difference& x) {
+    return std::any_of(b.fields.begin(), b.fields.end(),
+                       [&x](const Difference& y) { return x.path.general().overlaps(y.path.general()); });
+  };
+  return a.fields.empty() || b.fields.empty() || std::any_of(a.fields.begin(), a.fields.end(), shares);
+}
+
+void add_cause(CauseKind kind, Cause cause, const Game& game, Outcome& outcome) {
+  CheckFacts& check = *outcome.check;
+  cause.name = cause_name(kind);
+  cause.fix = usual_fix(kind, outcome.actual.value_or(outcome.log->header));
+  cause.debug = debug_command(kind, cause, game, outcome);
+  if (cause.command.empty()) cause.command = cause.debug;
+  std::erase(check.ruled_out, cause.name);
+  check.not_tried.erase(cause.name);
+  check.causes.push_back(std::move(cause));
+}
+
+void take_experiments(const std::vector<Experiment>& experiments, const Game& game,
+                      std::optional<std::uint64_t> from, Outcome& outcome) {
+  CheckFacts& check = *outcome.check;
+  std::vector<const Experiment*> causes;
+  for (const Experiment& experiment : experiments) {
+    const std::string name(cause_name(experiment.kind));
+    if (!experiment.obstacle.empty()) check.not_tried[name] = experiment.obstacle;
+    const auto root = std::find_if(experiments.begin(), experiments.end(), [&](const Experiment& other) {
+      return experiment.cause && explains(other, experiment);
+    });
+    if (root != experiments.end()) {
+      check.not_tried[name] =
+          fmt::format("it cannot be told from a side effect of {}; fix that first", cause_name(root->found));
+    } else if (experiment.cause) {
+      causes.push_back(&experiment);
+    } else if (experiment.obstacle.empty() && experiment.kind != CauseKind::unknown) {
+      check.ruled_out.push_back(name);
+    }
+  }
+  std::stable_sort(causes.begin(), causes.end(), [](const Experiment* a, const Experiment* b) {
+    return std::pair(!a->cause->gives_logged_hash, position_of(a->cause->finding)) <
+           std::pair(!b->cause->gives_logged_hash, position_of(b->cause->finding));
+  });
+  for (const Experiment* experiment : causes) {
+    Cause cause = *experiment->cause;
+    if (!cause.from) cause.from = from;
+    cause.command = fmt::format("{} --only {}", command_line("check", game, outcome.recording),
+                                cause_name(experiment->kind));
+    add_cause(experiment->found, std::move(cause), game, outcome);
+  }
+}
+
+bool is_excluded_by_log(std::string_view cause, const Outcome& outcome) {
+  if (!outcome.actual) return false;
+  const Header& logged = outcome.log->header;
+  const auto agree_on = [&](const char* key) {
+    return logged.build.contains(key) && logged.build.at(key) == Pairs(outcome.actual->build)[key];
+  };
+  if (cause == cause_name(CauseKind::cpu_math))
+    return agree_on("libm_fingerprint") && agree_on("cpu_features");
+  const auto is_about_locale = [](const Evidence& each) {
+    return each.kind == "environment" && each.name.starts_with('L');
+  };
+  return cause == cause_name(CauseKind::locale) && agree_on("locale") && !logged.environment.empty() &&
+         !outcome.actual->environment.empty() &&
+         std::none_of(outcome.evidence.begin(), outcome.evidence.end(), is_about_locale);
+}
+
+void leave_room_for_player(Outcome& outcome) {
+  CheckFacts& check = *outcome.check;
+  std::erase_if(check.ruled_out, [&](const std::string& name) {
+    // The log has every change of the floating-point mode, and that experiment has read them.
+    if (name == cause_name(CauseKind::float_mode) || is_excluded_by_log(name, outcome)) return false;
+    check.not_tried[name] = "nothing showed here, but the log cannot rule it out for the player";
+    return true;
+  });
+}
+
+Question question_of(const Outcome& outcome) {
+  Question question{outcome.finding};
+  if (outcome.recovered.is_confirmed) question.failure.fields = outcome.recovered.fields;
+  for (const Evidence& evidence : outcome.evidence) {
+    if (evidence.kind == "files") question.differing_files.insert(evidence.name);
+  }
+  return question;
+}
+
+void add_unlogged_reads(const PinnedRun& run, Outcome& outcome) {
+  std::vector<std::string> files = unlisted_among(run.files, outcome.log->header);
+  for (std::string& file : files) file = shown_path(file);
+  std::vector<std::string>& hints = outcome.check->hints;
+  if (!files.empty()) {
+    hints.push_back(fmt::format(
+        "the game opens or looks for {}, of which the log has no hash; name in Options::files those that "
+        "can change the simulation",
+        listed(files)));
+  }
+  const std::vector<std::string> variables = unlogged_variables(run);
+  if (!variables.empty() && is_failure(outcome.finding.verdict))
+    hints.push_back(
+        fmt::format("the game reads {} from the environment, which the player may have set otherwise",
+                    listed(variables)));
+}
+
+void name_libm_calls(PinnedRunner& runner, const Path& log, std::uint64_t step,
+                     std::vector<std::string>& hints) {
+  Request request = replay_request(log);
+  request.keep_going = true;
+  request.start_from = step - std::min(step, long_log_steps);
+  request.stop_before = step + 1;
+  for (const CallSite& site :
+       locate(runner.run(request, {.probe = fmt::format(",libm_step={}", step + 1)}).sites))
+    hints.push_back(fmt::format("libm is a suspect: step {} calls {}", step, site.describe()));
+}
+
+}  // namespace steplog::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cli/recover/generators.hpp"
+
+namespace steplog::cli {
+
+struct NumberSearch {
+  /// The changes that give the log's hash, or else those that are likely by the fingerprints alone.
+  Edits edits;
+  bool is_confirmed = false;
+  /// Those among them that move a generator.
+  std::vector<GeneratorGuess> generators;
+};
+
+/// Searches for the numbers that make `state` hash to `hash`, until the deadline.
+NumberSearch search_numbers(FlatState& state, std::uint64_t hash, Deadline& deadline);
+
+}  // namespace steplog::cli

@@ -1,0 +1,124 @@
+#include "cli/why/failure_experiments.hpp"
+
+#include <algorithm>
+
+#include "cli/check/conclusions.hpp"
+#include "cli/system/interrupt.hpp"
+#include "cli/verify/verify.hpp"
+
+namespace steplog::cli {
+namespace {
+
+bool is_build(const Cause& cause) { return cause.name == cause_name(CauseKind::build); }
+
+}  // namespace
+
+Question question_about(const Scene& scene, const Outcome& outcome) {
+  Question question = question_of(outcome);
+  question.failure.step = scene.failure().step;
+  return question;
+}
+
+FailureExperiments::FailureExperiments(const Scene& scene, Outcome& outcome, Examination examination,
+                                       OnExcerpt on_excerpt)
+    : scene_(scene),
+      outcome_(outcome),
+      examination_(std::move(examination)),
+      on_excerpt_(std::move(on_excerpt)),
+      blames_build_(std::any_of(outcome.check->causes.begin(), outcome.check->causes.end(), is_build)),
+      examiner_(scene.game()) {
+  examination_.question = question_about(scene, outcome);
+}
+
+void FailureExperiments::run() {
+  try {
+    examine(scene_.shortest(), examination_);
+    if (!blames_build_ && !has_relevant_cause() &&
+        scene_.first_of(scene_.faithful()) != scene_.first_of(scene_.shortest()))
+      examine(scene_.faithful(), examination_);
+  } catch (const Interrupted&) {
+    experiments_ = examiner_.experiments();
+    take_findings();
+    throw;
+  }
+  const bool is_open = !blames_build_ && !has_relevant_cause();
+  take_findings();
+  if (is_open && scene_.recording().start().index != 0 && scene_.failure().step) look_past_failure();
+}
+
+void FailureExperiments::examine(const Excerpt& excerpt, const Examination& examination) {
+  on_excerpt_(scene_.first_of(excerpt), excerpt.end);
+  from_ = excerpt.start ? std::optional(excerpt.start->index) : std::nullopt;
+  examiner_.examine(scene_.write(excerpt), examination);
+  experiments_ = examiner_.experiments();
+}
+
+// A log that begins in the middle of a game lacks whatever the game does not save. Up to the failure the
+// replay lacks that too, so a load can make a difference only later, once the game has set it again.
+void FailureExperiments::look_past_failure() {
+  constexpr std::uint64_t steps_past = 300;
+  Examination restores = examination_;
+  restores.kinds = {CauseKind::unsaved_state};
+  examine({scene_.shortest().start, scene_.end() + steps_past}, restores);
+  if (!has_relevant_cause()) return;
+  Cause& cause = *experiments_[0].cause;
+  cause.is_confirmed = false;
+  cause.evidence = fmt::format(
+      "the log begins with a saved state, and a load changes the same fields later on: {}", cause.evidence);
+  take_findings();
+}
+
+bool FailureExperiments::is_relevant(const Experiment& experiment) const {
+  if (!experiment.cause) return false;
+  const Cause& cause = *experiment.cause;
+  const Question& question = *examination_.question;
+  if (cause.gives_logged_hash) return true;
+  if (is_excluded_by_log(cause_name(experiment.found), outcome_)) return false;
+  const bool is_there = question.is_at_failure(cause.finding);
+  // A replay that does not repeat may have failed in any field.
+  if (!may_be_one_bug(cause.finding, question.failure) && (!is_there || scene_.comes_again())) return false;
+  // A cause that strikes by chance may have spared the player at an earlier step. A load is no chance, and
+  // the replay of a log from step 0 makes none.
+  const bool needs_load =
+      experiment.found == CauseKind::unsaved_state && scene_.recording().start().index == 0;
+  return is_there || (!blames_build_ && !needs_load);
+}
+
+bool FailureExperiments::has_relevant_cause() const {
+  return std::any_of(experiments_.begin(), experiments_.end(),
+                     [this](const Experiment& each) { return is_relevant(each); });
+}
+
+// The varied run was the player's, so its values are the expected ones.
+void FailureExperiments::take_players_values(Cause& cause) {
+  std::vector<Difference>& fields = cause.finding.fields;
+  for (Difference& field : fields) {
+    std::swap(field.expected, field.actual);
+    if (field.change == Change::inserted || field.change == Change::removed)
+      field.change = field.change == Change::inserted ? Change::removed : Change::inserted;
+  }
+  const Finding& pinned = examiner_.baseline()->run().reply.finding;
+  if (lacks_values(outcome_.finding) && pinned.actual_hash == outcome_.finding.actual_hash)
+    outcome_.finding.fields = fields;
+}
+
+void FailureExperiments::take_findings() {
+  CheckFacts& check = *outcome_.check;
+  for (Experiment& experiment : experiments_) {
+    if (experiment.cause && experiment.cause->gives_logged_hash) take_players_values(*experiment.cause);
+    if (!experiment.cause || is_relevant(experiment)) continue;
+    check.hints.push_back(fmt::format("there is also {}, which does not explain this failure: {}",
+                                      cause_name(experiment.found), experiment.cause->evidence));
+    experiment.cause.reset();
+    experiment.obstacle = "it showed elsewhere, as a hint says";
+  }
+  const auto before = std::ssize(check.causes);
+  const std::vector<std::string> ruled_out = std::exchange(check.ruled_out, {});
+  take_experiments(experiments_, scene_.game(), from_, outcome_);
+  leave_room_for_player(outcome_);
+  check.ruled_out.insert(check.ruled_out.begin(), ruled_out.begin(), ruled_out.end());
+  for (auto cause = check.causes.begin() + before; cause != check.causes.end(); ++cause)
+    cause->command = cause->debug;
+}
+
+}  // namespace steplog::cli
