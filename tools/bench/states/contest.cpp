@@ -5,15 +5,15 @@
 namespace bench {
 
 void Contest::add_session(const std::string& name, const StateRef& state, Options options,
-                          const RunMode& mode) {
+                          const RunMode& mode, bool is_watched) {
   options.game = "contest";
   options.clock = {60, 60};
   const auto session = std::make_shared<SessionImpl>(std::move(options), inspect_build, mode);
   session->start(state);
-  add(name, [session, state] {
+  add(name, [session, state, is_watched] {
     std::uint32_t buttons = 0;
     LastCall unused = nullptr;
-    session->begin_step(InputRef::to(buttons), unused);
+    session->begin_step(InputRef::to(buttons), unused, is_watched ? &state : nullptr);
     session->end_step(state);
   });
   finishes_.emplace_back([session] { return session->finish(); });
@@ -21,6 +21,10 @@ void Contest::add_session(const std::string& name, const StateRef& state, Option
 
 void Contest::add_recording(const std::string& name, const StateRef& state, Detail detail) {
   add_session(name, state, {.record = scratch(name), .overwrite = true, .detail = detail});
+}
+
+void Contest::add_watched_recording(const std::string& name, const StateRef& state) {
+  add_session(name, state, {.record = scratch(name), .overwrite = true}, {}, true);
 }
 
 void Contest::add_replay(const std::string& name, const StateRef& state, const std::string& recorded,

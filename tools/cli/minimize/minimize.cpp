@@ -88,8 +88,7 @@ class Minimizer {
     };
     best_start_ = sequence_->start();
     (shrinker_ = make_shrinker(std::move(failing)))->run();
-    while (late_ && best_start_.index != late_->recording().start().index && begin_earlier()) {
-    }
+    if (late_) work_back();
   }
 
   [[nodiscard]] bool has_result() const { return shrinker_ != nullptr; }
@@ -134,33 +133,33 @@ class Minimizer {
     return test_(steps).has_value();
   }
 
-  // Finds the last moment from which the best steps do not fail. What they need comes about just after that,
-  // so it puts those steps before them, and shrinks the two together. Returns false if that is of no use.
-  bool begin_earlier() {
+  // Finds the last moment from which some failing steps do not fail. What they need comes about just after
+  // that, so it puts those steps before them, and shrinks the two together. It goes on so towards the log's
+  // start.
+  void work_back() {
     constexpr std::size_t max_steps = 256;
     LogReader& recording = late_->recording();
-    const InputSteps best = shrinker_->best();
-    Start passing = recording.start();
-    if (fails_from(passing, best)) {
-      best_start_ = passing;
-      shrinker_->run();
-      return false;
+    InputSteps steps = shrinker_->best();
+    for (Start failing = best_start_; failing.index != recording.start().index;) {
+      Start passing = recording.start();
+      InputSteps longer = steps;
+      if (!fails_from(passing, steps)) {
+        while (std::optional<Start> middle = late_->moment_between(passing, failing.index))
+          (fails_from(*middle, steps) ? failing : passing) = *middle;
+        recording.seek(passing.index);
+        longer = sequence_->read(recording, failing.index);
+        longer.insert(longer.end(), steps.begin(), steps.end());
+        if (longer.size() > max_steps || !fails_from(passing, longer)) return;
+      }
+      std::unique_ptr<Shrinker> shrinker = make_shrinker(longer);
+      shrinker->run();
+      steps = shrinker->best();
+      failing = std::move(passing);
+      // While every step is needed, it is only time that passes, and the shorter result is the better.
+      if (steps.size() == longer.size() && failing.index != recording.start().index) continue;
+      shrinker_ = std::move(shrinker);
+      best_start_ = failing;
     }
-    Start failing = best_start_;
-    while (std::optional<Start> middle = late_->moment_between(passing, failing.index))
-      (fails_from(*middle, best) ? failing : passing) = *middle;
-    recording.seek(passing.index);
-    InputSteps longer = sequence_->read(recording, failing.index);
-    const std::size_t added = longer.size();
-    longer.insert(longer.end(), best.begin(), best.end());
-    if (longer.size() > max_steps || !fails_from(passing, longer)) return false;
-    std::unique_ptr<Shrinker> shrinker = make_shrinker(std::move(longer));
-    shrinker->run();
-    // If every one of them is needed, it is time itself that matters.
-    if (shrinker->best().size() >= best.size() + added) return false;
-    shrinker_ = std::move(shrinker);
-    best_start_ = std::move(passing);
-    return true;
   }
 
   void count_run(std::size_t steps, const Tell& on_best) {

@@ -70,7 +70,7 @@ int main(int argc, char** argv) {
   for (int played = 0; steplog_running(session) && (steplog_replaying(session) || played++ < 600);) {
     input = (Input){world.drops[0].x < world.bucket, world.bucket < world.drops[0].x};
     steplog_step step;
-    check(steplog_begin_step(session, &hands, &step));
+    check(steplog_begin_step_with_state(session, &hands, &state, &step));
     update(&world, step.index, &input);
     if (has_bug && step.index == 100) --world.drops[2].y;
     check(steplog_end_step(session, &state));
