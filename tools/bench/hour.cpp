@@ -31,7 +31,7 @@ std::vector<double> record_hour(std::ostream* plain_log = nullptr) {
   for (Input input; double& ns : times) {
     hands.next(InputRef::to(input));
     auto start = Time::now();
-    const Step step = session.begin_step(input);
+    const Step step = session.begin_step(input, game);
     ns = ns_since(start);
     game.update(step, input, session);
     start = Time::now();

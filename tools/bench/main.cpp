@@ -74,6 +74,8 @@ void print_state_rows(Figures& is) {
   for (const std::string kind : {"rts", "oop", "ecs", "emu", "opt"}) {
     const auto of = [&](const char* contender) { return is[fmt::format("states/{}/{}", kind, contender)]; };
     within(kind + ": a step, against a hand-written hash", of("default"), of("hand"), 3);
+    row("  with the state given to begin_step", of("watched"),
+        fmt::format("{:.2f}x the time", of("watched") / of("hand")));
     within("  at hash detail", of("hash"), of("hand"), 1.7);
     within("  verifying", of("verify"), of("hand"), 1.7);
     for (const char* other : {"msgpack", "cereal"})

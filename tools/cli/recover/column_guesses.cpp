@@ -57,9 +57,12 @@ ColumnGuesses::ColumnGuesses(FlatState& state, std::uint32_t slot, std::vector<E
       guesses_(std::move(first)) {
   passes_ = {one_nearby(1, 2), one_as_at_other_steps(), one_nearby(3, 64), all_alike()};
   if (!column_.gap) return;
-  passes_.insert(passes_.end(),
-                 {several_nearby(2, 2), one_nearby(65, 4096), several_nearby(2, 16), several_nearby(3, 2),
-                  any_value(true), several_nearby(2, 128), several_nearby(4, 1), any_value(false)});
+  // Whichever has the fewer tries gives the fewer guesses that fit by chance.
+  constexpr std::size_t many_numbers = 1000;
+  passes_.insert(passes_.end(), {several_nearby(2, 2), one_nearby(65, 4096)});
+  if (column_.numbers.size() > many_numbers) std::swap(passes_.end()[-1], passes_.end()[-2]);
+  passes_.insert(passes_.end(), {several_nearby(2, 16), several_nearby(3, 2), any_value(true),
+                                 several_nearby(2, 128), several_nearby(4, 1), any_value(false)});
 }
 
 void ColumnGuesses::find(std::size_t count) {

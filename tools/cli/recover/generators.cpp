@@ -135,10 +135,11 @@ std::vector<GeneratorGuess> guess_generators(FlatState& state, Deadline& deadlin
     for (const auto& [slot, column] : state.columns()) {
       std::vector<std::uint32_t> firsts;
       for (const std::uint32_t index : column.numbers) {
-        // A generator's word is nearly always large.
+        // A generator's word is nearly always large, but one of 64 bits may still be its seed.
         constexpr std::uint32_t small = 1U << 16U;
         const Number& number = state.numbers()[index];
-        const bool is_small = number.bits < small || (width_of(number.tag) == 4 && number.bits > ~small);
+        const bool is_small = width_of(number.tag) == 4 ? number.bits < small || number.bits > ~small
+                                                        : number.bits < small && column.numbers.size() > 1;
         const bool starts = number.offset == number.run_offset || number.run_bytes <= 8 * max_generators;
         if (is_wide_integer(number.tag) && !is_small && starts) firsts.push_back(index);
       }

@@ -125,7 +125,7 @@ class Searcher {
         is_exhausted = is_exhausted && column.is_exhausted();
       }
       if (combinations == 0) return false;
-      if (combiner_.try_all(lists, low, high) || combiner_.try_within_elements(lists, high)) return true;
+      if (combiner_.try_within_elements(lists, high) || combiner_.try_all(lists, low, high)) return true;
       if (is_exhausted && combinations <= static_cast<double>(high)) return false;
     }
     return false;

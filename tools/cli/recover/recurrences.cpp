@@ -150,6 +150,7 @@ bool leads_through(const Next& next, std::span<const std::uint64_t> values, std:
 }
 
 constexpr std::size_t max_draws_in_step = 1024;
+constexpr unsigned max_open_bits = 4;
 
 // Two steps that each made one draw give the constants away.
 std::optional<Recurrence> learn_affine(unsigned bits, std::span<const std::uint64_t> values,
@@ -159,13 +160,17 @@ std::optional<Recurrence> learn_affine(unsigned bits, std::span<const std::uint6
       // The first try is for an increment of 0, with which 0 leads to 0.
       const std::uint64_t from = values[i - 1] - (j != 0 ? values[j - 1] : 0);
       const std::uint64_t to = values[i] - (j != 0 ? values[j] : 0);
-      const std::uint64_t multiplier = to * inverse_of(from) & mask_of(bits);
-      const Affine next{multiplier, (values[i] - multiplier * values[i - 1]) & mask_of(bits), bits};
-      const bool only_counts =
-          multiplier == 1 && std::min(next.increment, (0 - next.increment) & mask_of(bits)) < 0x10000;
-      if (from % 2 != 0 && multiplier % 2 != 0 && !only_counts &&
-          leads_through(next, values, max_draws_in_step, deadline))
-        return of_one_word(next);
+      // Each factor of 2 in `from` leaves one more of the multiplier's top bits open.
+      const auto twos = static_cast<unsigned>(std::countr_zero(from));
+      for (std::uint64_t top = 0; twos <= max_open_bits && top < 1U << twos; ++top) {
+        const std::uint64_t known = (to >> twos) * inverse_of(from >> twos) & mask_of(bits - twos);
+        const std::uint64_t multiplier = known | (top << 1U << (bits - twos - 1));
+        const Affine next{multiplier, (values[i] - multiplier * values[i - 1]) & mask_of(bits), bits};
+        const bool only_counts =
+            multiplier == 1 && std::min(next.increment, (0 - next.increment) & mask_of(bits)) < 0x10000;
+        if (multiplier % 2 != 0 && !only_counts && leads_through(next, values, max_draws_in_step, deadline))
+          return of_one_word(next);
+      }
     }
   }
   return std::nullopt;

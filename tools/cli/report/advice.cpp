@@ -76,7 +76,6 @@ std::string advice_after_why(const Outcome& outcome, const Game& game, const std
   const Finding& finding = outcome.finding;
   const std::string& log = outcome.recording;
   switch (finding.verdict) {
-    case Verdict::match: return command_line("check", game, log);
     case Verdict::diverged:
     case Verdict::start_differs: {
       const std::vector<Difference>& fields =

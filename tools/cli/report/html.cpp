@@ -71,7 +71,7 @@ std::string cause_cards(const Json& result) {
         tag("p", fmt::format("{}{}: {}", tag("b", text_of_json(cause.at("cause"))),
                              cause.value("confirmed", true) ? "" : " (likely, but not confirmed)",
                              text_of_json(cause.at("evidence")))) +
-        field_tree(cause.at("fields"));
+        field_tree(fields_to_show(cause, result));
     for (const Json& site : cause.at("sites"))
       card += tag("p", tag("code", text_of_json(site.at("summary"))));
     card += tag("p", text_of_json(cause.at("fix"))) + tag("pre", text_of_json(cause.at("command")));

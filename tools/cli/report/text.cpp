@@ -130,7 +130,7 @@ std::string finding_text(const Json& finding, const Json& result, Style style) {
   std::string text = fmt::format("  {}{}: {}\n", style.paint("1;31", plain(finding.at("cause"))),
                                  finding.value("confirmed", true) ? "" : " (likely, but not confirmed)",
                                  plain(finding.at("evidence")));
-  const Json& fields = finding.at("fields");
+  const Json fields = fields_to_show(finding, result);
   for (std::size_t i = 0; i < std::min(fields.size(), max_fields); ++i) {
     text += fmt::format("    {}  {}\n", plain(fields[i].at("path")), plain(fields[i].at("summary")));
   }
@@ -204,7 +204,23 @@ std::string place_of_frame(const Json& frame) {
 }
 
 bool has_own_fields(const Json& result) {
-  return result.at("causes").empty() || result.at("fields") != result.at("findings").at(0).at("fields");
+  return result.at("causes").empty() || verdict_of(result) != Verdict::nondeterministic;
+}
+
+Json fields_to_show(const Json& finding, const Json& result) {
+  const Json& fields = finding.at("fields");
+  const auto is_shown_already = [&result](const Json& field) {
+    return std::any_of(result.at("fields").begin(), result.at("fields").end(), [&field](const Json& other) {
+      return other.at("path") == field.at("path") &&
+             other.value("expected", Json()) == field.value("expected", Json()) &&
+             other.value("actual", Json()) == field.value("actual", Json());
+    });
+  };
+  const auto has_no_values = [](const Json& field) { return field.at("change") == "fingerprint"; };
+  const bool says_nothing_new = std::all_of(fields.begin(), fields.end(), is_shown_already) ||
+                                (finding.at("cause") == "changed-between-steps" &&
+                                 std::all_of(fields.begin(), fields.end(), has_no_values));
+  return has_own_fields(result) && says_nothing_new ? Json::array() : fields;
 }
 
 bool has_confirmed_values(const Json& result) {

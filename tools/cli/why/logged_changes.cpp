@@ -124,8 +124,10 @@ ChangeVerdict LoggedChanges::judge_state() {
     const Finding again = scene_.replay_from(
         start_with(step, std::move(*state), players.state ? players.state->hash : start->hash));
     if (Scene::passes(again)) confirm(cause, "from the player's state");
-    is_harmless = !Scene::passes(again) &&
-                  (is_harmless || (again.actual_hash && again.actual_hash == scene_.failure().actual_hash));
+    // A change of the replay's own may have been made again after the load.
+    const bool has_no_effect =
+        !replays.state && again.actual_hash && again.actual_hash == scene_.failure().actual_hash;
+    is_harmless = !Scene::passes(again) && (is_harmless || has_no_effect);
   }
   is_harmless ? void(verdict.hint = cause.evidence + ", but that does not seem to matter")
               : void(verdict.cause = std::move(cause));

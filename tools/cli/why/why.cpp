@@ -49,7 +49,9 @@ class Inquiry {
       std::optional<Outcome> lucky = look_for_luck(replay_.game, recording_, options_.jobs, on_progress_);
       if (lucky) outcome_ = std::move(*lucky);
       if (!lucky)
-        outcome_.notes.emplace_back("the log replays as it was recorded, so it has no failure to explain");
+        outcome_.notes.emplace_back(
+            "the log replays as it was recorded, so it has no failure to explain; `steplog check` looks for "
+            "any that could come");
     }
     if (replay_.with_pictures && outcome_.log) add_pictures(replay_, scene_ ? &*scene_ : nullptr, outcome_);
   }
@@ -61,6 +63,7 @@ class Inquiry {
           recording_,
           Error(Errc::io,
                 fmt::format("{} during the first replay, which had found no difference{}", reason, part)));
+      outcome_.next = command_line("why", replay_.game, outcome_.recording);
       return;
     }
     outcome_.notes.push_back(reason + ", so this is only what was known by then");
@@ -138,12 +141,14 @@ class Inquiry {
   void explain() {
     find_values();
     read_changes();
-    if (!has_proof()) ask_about_build();
     if (has_proof()) return;
     const Question question = question_about(*scene_, outcome_);
     UnhashedFields unhashed(*scene_, question);
     if (std::optional<Cause> cause = unhashed.try_players_values())
-      return add(CauseKind::outside_state, std::move(*cause));
+      add(CauseKind::outside_state, std::move(*cause));
+    // It may be the build that made an unhashed field differ, but that is not worth another long replay.
+    if (!has_proof() || scene_->end() - scene_->own_first() <= 4 * long_log_steps) ask_about_build();
+    if (has_proof()) return;
     make_experiments(experiment_kinds());
     if (!has_named_cause()) vary(unhashed);
     if (has_named_cause()) return;
@@ -242,7 +247,7 @@ class Inquiry {
     const auto rank = [blames_build](const Cause& cause) {
       if (is_of(cause, CauseKind::unknown)) return 3;
       if (is_of(cause, CauseKind::build)) return 1;
-      return (blames_build ? cause.is_confirmed : cause.gives_logged_hash) ? 0 : 2;
+      return (blames_build ? !cause.conditions.empty() : cause.gives_logged_hash) ? 0 : 2;
     };
     std::stable_sort(check().causes.begin(), check().causes.end(),
                      [&rank](const Cause& a, const Cause& b) { return rank(a) < rank(b); });

@@ -1,0 +1,153 @@
+// What can go wrong on a player's machine, while the developer's replay repeats itself.
+
+#include <ctime>
+#include <filesystem>
+#include <fstream>
+
+#include "bugs/colony.hpp"
+
+namespace colony {
+namespace {
+
+// A bug keeps here what is no part of the state.
+std::int32_t hidden = 0;
+
+std::int32_t number_in(const std::filesystem::path& file, std::int32_t otherwise) {
+  std::int32_t number = 0;
+  return std::ifstream(file) >> number ? number : otherwise;
+}
+
+void wound_by_hidden(Run& run) {
+  if (run.is_due()) run.world.ants[4].hp -= hidden;
+}
+
+bool add_changes() {
+  add("colony", {});
+  add("preview_rolls", {.between_steps = [](Run& run) {
+        if (run.is_live && run.is_due()) run.world.random.next();
+      }});
+  // The player's machine is slow, and skips the frame in which the bonus is worked out.
+  add("bonus_in_frame", {.between_steps = [](Run& run) {
+        if (!run.is_live && run.is_due()) run.world.bonus = 3;
+      }});
+  add("tween_stays", {.between_steps = [](Run& run) {
+        for (Ant& ant : run.world.ants) ant.x += run.is_live && run.is_due() ? 1000 * (ant.x % 97) + 5000 : 0;
+      }});
+  add("autofire", {.in_step = [](Run& run) {
+        if (run.is_live && run.step >= run.due) run.pad.fire = false;
+      }});
+  add("clean_tween", {.between_steps = [](Run& run) {
+        for (const int by : {5, -5}) {
+          for (Ant& ant : run.world.ants) ant.x += by;
+        }
+      }});
+  // The step eats its input and the loop sets a bonus, in the same way on both sides. The bug is the menu.
+  add("open_menu", {.in_step =
+                        [](Run& run) {
+                          run.pad = {};
+                          wound_by_hidden(run);
+                        },
+                    .between_steps =
+                        [](Run& run) {
+                          run.world.bonus = static_cast<std::int32_t>(run.step % 5);
+                          hidden = run.is_live ? 7 : 0;
+                        }});
+  // The cursor is kept in a field that each step clears before using it.
+  return add("harmless_cursor",
+             {.in_step =
+                  [](Run& run) {
+                    run.world.bonus = 0;
+                    wound_by_hidden(run);
+                  },
+              .between_steps = [](Run& run) { run.world.bonus = hidden = run.is_live ? 7 : 0; }});
+}
+
+bool add_files() {
+  // With `disk=1` it acts as on a file system that lists the other way round.
+  add("last_mod_wins",
+      {.in_step = wound_by_hidden, .at_boot = [](Run& run) {
+         std::vector<std::filesystem::path> mods{std::filesystem::directory_iterator("mods"), {}};
+         hidden = number_in(run.number("disk") != 0 ? mods.front() : mods.back(), 0);
+       }});
+  add("all_mods_count", {.in_step = wound_by_hidden, .at_boot = [](Run& /*run*/) {
+                           hidden = 0;
+                           for (const auto& mod : std::filesystem::directory_iterator("mods"))
+                             hidden += number_in(mod.path(), 0);
+                         }});
+  add("named_rule", {.in_step = wound_by_hidden, .at_boot = [](Run& /*run*/) {
+                       std::string name;
+                       std::ifstream("rules.txt") >> name >> hidden;
+                       if (name != "damage") std::exit(9);
+                     }});
+  return add("profile", {.in_step = wound_by_hidden, .at_boot = [](Run& /*run*/) {
+                           hidden = number_in("profile.sav", 0);
+                           if (hidden == 0) std::ofstream("profile.sav") << 0;
+                         }});
+}
+
+bool add_machines() {
+  add("language", {.in_step = wound_by_hidden, .at_boot = [](Run& /*run*/) {
+                     const char* language = std::getenv("LANG");
+                     hidden = language != nullptr && std::string_view(language).starts_with("tr") ? 3 : 0;
+                   }});
+  add("local_hour", {.in_step = wound_by_hidden, .at_boot = [](Run& /*run*/) {
+                       const std::time_t founded = 1'000'000'000;
+                       hidden = std::localtime(&founded)->tm_hour;
+                     }});
+  add("silent_machine", {.in_step = [](Run& run) {
+        if (run.is_due() && std::getenv("COLONY_NO_SOUND") == nullptr) run.world.random.next();
+      }});
+  add("halloween",
+      {.in_step = wound_by_hidden, .at_boot = [](Run& run) {
+         const std::time_t now = std::time(nullptr);
+         const std::tm* today = std::gmtime(&now);
+         hidden =
+             run.is_live || (today->tm_mon == 9 && today->tm_mday == 31 && today->tm_year == 131) ? 13 : 0;
+       }});
+  return add("new_rule", {.in_step = wound_by_hidden, .at_boot = [](Run& run) {
+                            hidden = static_cast<std::int32_t>(run.number("damage"));
+                          }});
+}
+
+std::int32_t unset_number() {
+  const std::unique_ptr<void, void (*)(void*)> block(std::malloc(4000), std::free);
+  return static_cast<volatile std::int32_t*>(block.get())[900];
+}
+
+bool add_hidden_state() {
+  add("seen_by_camera", {.in_step =
+                             [](Run& run) {
+                               const bool is_seen = run.number("exact") != 0 ? run.world.camera == 333
+                                                                             : run.world.camera > 100;
+                               if (run.is_due() && is_seen) run.world.ants[4].hp -= 9;
+                             },
+                         .between_steps =
+                             [](Run& run) {
+                               if (run.is_live && run.step == 20) run.world.camera = 333;
+                             }});
+  add("unsaved_timer", {.in_step =
+                            [](Run& run) {
+                              if (run.step % 40 == 10) hidden = 25;
+                              if (hidden != 0 && --hidden == 0) run.world.ants[4].hp -= 1;
+                            },
+                        .at_boot = [](Run& /*run*/) { hidden = 0; }});
+  add("unset_damage", {.in_step = [](Run& run) {
+        if (run.is_due())
+          run.world.ants[4].hp -= run.is_live ? static_cast<std::int32_t>(run.number("found"))
+                                  : unset_number() == 0x55555555 ? 5
+                                                                 : 0;
+      }});
+  add("unset_pointer", {.in_step = [](Run& run) {
+        if (run.is_due() && (run.is_live || unset_number() == 0x55555555)) run.crash();
+      }});
+  // It needs two moves, which may be far apart.
+  return add("two_moves", {.in_step = [](Run& run) {
+               if (run.pad.move == 9) run.world.bonus = 1;
+               if (run.pad.move == 8 && run.world.bonus == 1) run.crash();
+             }});
+}
+
+const bool added_players = add_changes() && add_files() && add_machines() && add_hidden_state();
+
+}  // namespace
+}  // namespace colony

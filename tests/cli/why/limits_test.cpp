@@ -1,0 +1,138 @@
+// What `why`, `check` and `minimize` cost on a long log, and how `why` stops early.
+
+#include "support/players.hpp"
+
+namespace steplog::test {
+namespace {
+
+constexpr std::uint64_t long_steps = 20'000;
+
+struct LongLogs : Players {
+  static std::string game(const std::string& name) {
+    return cat(name, " steps=", long_steps, " at=18000 count=counted");
+  }
+
+  // The steps that the games have run since the last call, in replays of the log.
+  [[nodiscard]] double replays() const {
+    std::uint64_t steps = 0;
+    for (const std::string& line : lines_of(must("cat counted && rm counted"))) steps += std::stoull(line);
+    return static_cast<double>(steps) / long_steps;
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(LongLogs, "why takes at most three replays of a long log, with the reference and the page") {
+  const auto [name, cause] =
+      GENERATE(table<std::string, std::string>({{"preview_rolls", "changed-between-steps"},
+                                                {"seen_by_camera exact=1", "outside-state"},
+                                                {"unset_damage found=5", "uninitialized-memory"},
+                                                {"open_menu", ""}}));
+  INFO(name);
+  play(game(name));
+  const Json result = why(game(name), "diverged", cat("--html why.html --reference 'bugs ", game(name), "'"));
+  CHECK(result.at("step") == 18000);
+  CHECK(result.at("causes") == (cause.empty() ? Json::array() : Json::array({cause})));
+  const double spent = replays();
+  CHECK((spent > 0.9 && spent <= 3));
+  CHECK_HAS(read_text(*this / "why.html"), "recovered from its hash");
+  CHECK_HAS(read_text(*this / "why.html"), "<svg");
+}
+
+TEST_CASE_METHOD(LongLogs,
+                 "verify takes little more than one replay for a reference's values and for the page") {
+  play(game("new_rule damage=6"));
+  const Json result = verdict(cat("verify --game 'bugs ", game("new_rule"), "' --reference 'bugs ",
+                                  game("new_rule damage=6"), "' --html r.html a.steplog"),
+                              "diverged");
+  CHECK(result.at("fields")[0].at("expected") == 94);
+  CHECK(result.at("plots")[0].at("runs").size() == 2);
+  CHECK(replays() < 1.5);
+}
+
+TEST_CASE_METHOD(LongLogs, "check takes at most eight replays of a long log that is clean") {
+  play(game("colony"));
+  CHECK(verdict(cat("check --game 'bugs ", game("colony"), "' a.steplog"), "match").at("ruled_out").size() >=
+        10);
+  const double spent = replays();
+  CHECK((spent > 5 && spent <= 8));
+}
+
+TEST_CASE_METHOD(LongLogs, "check finds a late cause in a long log, whether or not a plain replay fails") {
+  const auto [settings, most] = GENERATE(table<std::string, double>({{"", 12}, {" found=5", 2}}));
+  play(game("unset_damage") + settings);
+  const Json result =
+      verdict(cat("check --game 'bugs ", game("unset_damage"), "' a.steplog"), "nondeterministic");
+  CHECK(result.at("causes") == Json{"uninitialized-memory"});
+  CHECK(result.at("step") == 18000);
+  CHECK(replays() <= most);
+  CHECK_HAS(must(result.at("next").get<std::string>() + " --debugger 'gdb -nx -batch -ex continue'"),
+            "Old value = 100\nNew value = 95");
+}
+
+TEST_CASE("the causes of a short log are found in a long one too") {
+  const auto [game, cause] =
+      GENERATE(table<std::string, std::string>({{"pointer_set", "address-order"},
+                                                {"static_ids", "process-state"},
+                                                {"seen_in_draw", "draw-changes-state"},
+                                                {"fade_in_render", "draw-changes-state"},
+                                                {"recomputed_cache", "unsaved-state"},
+                                                {"split_by_cores", "thread-order"},
+                                                {"parsed_tuning", "locale"},
+                                                {"libc_rand", "entropy"},
+                                                {"weekend_bonus", "wall-clock"},
+                                                {"pid_seed", "unknown"}}));
+  INFO(game);
+  const Shell shell;
+  shell.must(cat("steplog record --game 'bugs ", game, "' --random --steps 2100 -o a.steplog"));
+  CHECK(shell.verdict(cat("check --game 'bugs ", game, "' a.steplog"), "nondeterministic").at("causes") ==
+        Json::array({cause}));
+}
+
+TEST_CASE_METHOD(LongLogs, "minimize takes at most three replays, and still gets back to the first step") {
+  must(R"(printf '{"input":{"move":%s},"repeat":%s}\n' 1 5000 9 1 1 13000 8 1 1 1998 > script)");
+  REQUIRE(run("steplog record --game 'bugs two_moves' --inputs script -o a.steplog").code == 1);
+  must(cat("steplog minimize --game 'bugs ", game("two_moves"), "' a.steplog -o small.steplog"));
+  CHECK(replays() <= 3 * 18002.0 / long_steps);
+  const Json info = run("steplog info --json small.steplog").json();
+  CHECK(info.at("first_step") == 0);
+  CHECK(info.at("steps") == 1);
+  verdict("verify --game 'bugs two_moves' small.steplog", "crashed");
+}
+
+TEST_CASE_METHOD(Players, "why gives what it knows when its budget ends, or when it is interrupted") {
+  play("open_menu");
+  const std::string command = "steplog why --game 'bugs open_menu slow=5' a.steplog --json";
+  const Ran cut = run(command + " --budget 2");
+  CHECK(cut.code == 1);
+  CHECK(cut.result().at("fields")[0].at("expected") == 93);
+  CHECK(cut.result().at("not_tried").at("unsaved-state") == "the budget ran out");
+  CHECK_HAS(cut.err, "first observed difference at step 83");
+
+  const Ran stopped =
+      run(cat("mkfifo said; ", command, " 2> said & grep -q varying said; kill -TERM $!; wait $!"));
+  CHECK(stopped.code > 128);
+  CHECK(stopped.result().at("not_tried").at("unsaved-state") == "it was interrupted");
+
+  const Json nothing = why("open_menu slow=100", "error", "--budget 1");
+  CHECK_HAS(nothing.at("message").dump(), "the budget ran out during the first replay");
+}
+
+TEST_CASE("the debug command that check prints brings its finding about") {
+  const auto [game, seen] =
+      GENERATE(table<std::string, std::string>({{"unsaved_fuse", "exited with code 01"},
+                                                {"static_ids", "exited with code 01"},
+                                                {"sparks_in_draw", "exited with code 01"},
+                                                {"fade_in_render", "New value = 9\n"},
+                                                {"unset_local", "New value = 14316"}}));
+  const Shell shell;
+  shell.must(cat("steplog record --game 'bugs ", game, "' --random --steps 300 -o a.steplog"));
+  const std::string next =
+      shell.verdict(cat("check --game 'bugs ", game, "' a.steplog"), "nondeterministic").at("next");
+  const std::string debugger = " --debugger 'gdb -nx -batch -ex continue -ex delete -ex continue'";
+  INFO(next);
+  CHECK_HAS(shell.run(next + debugger).out, seen);
+  CHECK_LACKS(shell.run(next.substr(0, next.find(" --under")) + debugger).out, seen);
+}
+
+}  // namespace steplog::test
