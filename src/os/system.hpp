@@ -18,6 +18,7 @@ std::vector<std::string> program_arguments(int argc, char** argv);
 std::optional<std::string> get_environment(const char* name);
 void unset_environment(const char* name);
 
+/// How many CPUs this process may run on.
 unsigned cpu_count();
 /// What tells this program's file from other builds of it, in hexadecimal. It is empty if the linker has left
 /// no such mark, or if the system is neither Linux nor Windows.

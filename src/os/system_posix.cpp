@@ -4,6 +4,7 @@
 
 #if defined(__linux__)
 #include <link.h>
+#include <sched.h>
 #endif
 
 #include <algorithm>
@@ -31,7 +32,13 @@ std::optional<std::string> get_environment(const char* name) {
   return value == nullptr || *value == '\0' ? std::nullopt : std::optional<std::string>(value);
 }
 
-unsigned cpu_count() { return static_cast<unsigned>(std::max(::sysconf(_SC_NPROCESSORS_ONLN), 1L)); }
+unsigned cpu_count() {
+#if defined(__linux__)
+  if (cpu_set_t allowed; ::sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+    return static_cast<unsigned>(CPU_COUNT(&allowed));
+#endif
+  return static_cast<unsigned>(std::max(::sysconf(_SC_NPROCESSORS_ONLN), 1L));
+}
 
 std::string build_id() {
   std::string id;

@@ -45,7 +45,7 @@ int play(int argc, char** argv) {
   steplog::Session session(options);
   run.is_live = !session.replaying();
   if (bug.at_boot) bug.at_boot(run);
-  session.start(run.world, steplog::with_loading);
+  run.number("loads", 1) != 0 ? session.start(run.world, steplog::with_loading) : session.start(run.world);
 
   const timespec delay{0, static_cast<long>(run.number("slow")) * 1'000'000};
   for (const std::uint64_t steps = run.number("steps", 200);

@@ -1,5 +1,9 @@
 // What can go wrong on a player's machine, while the developer's replay repeats itself.
 
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <ctime>
 #include <filesystem>
 #include <fstream>
@@ -29,6 +33,10 @@ bool add_changes() {
   // The player's machine is slow, and skips the frame in which the bonus is worked out.
   add("bonus_in_frame", {.between_steps = [](Run& run) {
         if (!run.is_live && run.is_due()) run.world.bonus = 3;
+      }});
+  add("bonus_and_wound", {.between_steps = [](Run& run) {
+        run.world.bonus = static_cast<std::int32_t>(run.step % 5);
+        if (run.is_live && run.is_due()) run.world.ants.erase(run.world.ants.begin() + 3);
       }});
   add("tween_stays", {.between_steps = [](Run& run) {
         for (Ant& ant : run.world.ants) ant.x += run.is_live && run.is_due() ? 1000 * (ant.x % 97) + 5000 : 0;
@@ -79,6 +87,20 @@ bool add_files() {
                        std::ifstream("rules.txt") >> name >> hidden;
                        if (name != "damage") std::exit(9);
                      }});
+  // It is clean, as long as only one of it runs at a time.
+  add("saves_settings", {.in_step = wound_by_hidden, .at_boot = [](Run& /*run*/) {
+                           hidden = number_in("rules.txt", 0);
+                           std::ofstream settings("rules.txt");
+                           const timespec moment{0, 3'000'000};
+                           ::syscall(SYS_nanosleep, &moment, nullptr);
+                           settings << hidden;
+                         }});
+  add("waits_for_rule", {.in_step = [](Run& run) {
+        while (run.is_due() && number_in("rules.txt", 0) == 0) ::pause();
+      }});
+  add("needs_no_rule", {.in_step = [](Run& run) {
+        if (run.is_due() && number_in("rules.txt", 0) != 0) run.crash();
+      }});
   return add("profile", {.in_step = wound_by_hidden, .at_boot = [](Run& /*run*/) {
                            hidden = number_in("profile.sav", 0);
                            if (hidden == 0) std::ofstream("profile.sav") << 0;
@@ -97,6 +119,11 @@ bool add_machines() {
   add("silent_machine", {.in_step = [](Run& run) {
         if (run.is_due() && std::getenv("COLONY_NO_SOUND") == nullptr) run.world.random.next();
       }});
+  add("counts_cpus", {.in_step = wound_by_hidden, .at_boot = [](Run& /*run*/) {
+                        cpu_set_t allowed;
+                        hidden =
+                            ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 0;
+                      }});
   add("halloween",
       {.in_step = wound_by_hidden, .at_boot = [](Run& run) {
          const std::time_t now = std::time(nullptr);

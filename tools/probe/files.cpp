@@ -27,6 +27,7 @@ bool drops_writes_to(const char* path) {
 
 template <class Open>
 int open_routed(int folder, const char* path, int flags, const Open& open) {
+  if ((flags & (O_ACCMODE | O_TRUNC)) == O_RDWR) routed(folder, path, false);
   const char* used = routed(folder, path, (flags & O_ACCMODE) != O_RDONLY);
   return open(used, used != path ? flags & ~O_EXCL : flags);
 }
@@ -65,17 +66,18 @@ bool make_absolute(int folder, const char* path, PathText& into) {
 
 const char* routed(int folder, const char* path, bool writes) {
   if (!settings().active || is_inside_steplog() || path == nullptr || *path == '\0') return path;
-  if (writes) return drops_writes_to(path) ? "/dev/null" : path;
   const int error = errno;
   PathText absolute;
   const bool is_known = make_absolute(folder, path, absolute);
   if (is_known && !starts_with(absolute.data(), settings().request_folder))
-    report_use("file", absolute.data());
+    report_use(writes ? "written" : "file", absolute.data());
   errno = error;
+  if (writes) return drops_writes_to(path) ? "/dev/null" : path;
   return is_known && std::strcmp(absolute.data(), settings().replaced_file) == 0 ? settings().stand_in : path;
 }
 
 const char* routed_stream(const char* path, const char* mode) {
+  if (std::strchr(mode, '+') != nullptr && *mode != 'w') routed(AT_FDCWD, path, false);
   return routed(AT_FDCWD, path, std::strpbrk(mode, "wa+") != nullptr);
 }
 

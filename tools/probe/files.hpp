@@ -13,7 +13,7 @@ using PathText = std::array<char, PATH_MAX>;
 /// Returns false if that cannot be told.
 bool make_absolute(int folder, const char* path, PathText& into);
 
-/// Returns the path to use in place of one that the game has asked for, and reports it if it is to be read.
+/// Returns the path to use in place of one that the game has asked for, and reports its use.
 const char* routed(int folder, const char* path, bool writes);
 /// Does the same for `fopen` with this mode.
 const char* routed_stream(const char* path, const char* mode);

@@ -136,6 +136,17 @@ PROBE_EXPORT int get_nprocs() noexcept {
   return static_cast<int>(probe::settings().cpus);
 }
 
+PROBE_EXPORT int sched_getaffinity(pid_t process, std::size_t size, cpu_set_t* cpus) noexcept {
+  const int result = PROBE_REAL(sched_getaffinity)(process, size, cpus);
+  // An allocator asks as it starts, which says nothing of the game.
+  if (result != 0 || !probe::has_begun() || !probe::hides_cpus()) return result;
+  const int wanted = get_nprocs();
+  for (std::size_t cpu = 0; cpu < 8 * size && CPU_COUNT_S(size, cpus) < wanted; ++cpu)
+    CPU_SET_S(cpu, size, cpus);
+  for (std::size_t cpu = 8 * size; CPU_COUNT_S(size, cpus) > wanted;) CPU_CLR_S(--cpu, size, cpus);
+  return 0;
+}
+
 PROBE_EXPORT long sysconf(int name) noexcept {
   const bool asks_cpus = name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF;
   return asks_cpus && probe::hides_cpus() ? get_nprocs() : PROBE_REAL(sysconf)(name);

@@ -28,15 +28,20 @@ std::string generic_text(const Path& path) {
   return {text.begin(), text.end()};
 }
 
-// An absolute path outside the working folder is known only by its last part.
+// An absolute path outside the working folder is known only by its last part. A home folder has its user's
+// name.
 std::string name_in_log(const Path& given) {
   Path path = given.lexically_normal();
   if (!path.has_filename()) path = path.parent_path();
   if (!path.has_root_path()) return generic_text(path);
   std::error_code ignored;
-  const Path working = std::filesystem::current_path(ignored);
-  const Path relative = working.has_relative_path() ? path.lexically_relative(working) : Path();
-  return generic_text(relative.empty() || *relative.begin() == ".." ? path.filename() : relative);
+  const Path relative = path.lexically_relative(std::filesystem::current_path(ignored));
+  const Path home = from_utf8(get_environment("HOME").value_or(get_environment("USERPROFILE").value_or("")));
+  const Path user = (home / "").parent_path().filename();
+  if (!user.empty() && path.filename() == user) return "~";
+  const bool is_within = !relative.empty() && *relative.begin() != ".." &&
+                         std::find(relative.begin(), relative.end(), user) == relative.end();
+  return generic_text(is_within ? relative : path.filename());
 }
 
 std::string hash_of_file(const Path& path) {

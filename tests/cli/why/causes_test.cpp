@@ -39,6 +39,13 @@ TEST_CASE_METHOD(Players, "why names a write between steps, whichever side made 
   CHECK_HAS(said, "Old value = 0\nNew value = 3");
 }
 
+TEST_CASE_METHOD(Players, "a write of the player's is told from those that the loop makes on both sides") {
+  play("bonus_and_wound");
+  const std::string evidence = evidence_of(why("bonus_and_wound"), "changed-between-steps");
+  CHECK_HAS(evidence, "the log lacks element");
+  CHECK_LACKS(evidence, "bonus");
+}
+
 TEST_CASE_METHOD(Players, "a write whose values cannot be recovered is still named, but not as confirmed") {
   play("tween_stays");
   CHECK_HAS(evidence_of(why("tween_stays", "diverged", "--budget 4"), "changed-between-steps", false),
@@ -75,11 +82,11 @@ TEST_CASE_METHOD(Players, "what the player's side may have had is never ruled ou
   play("preview_rolls " + settings);
   const Json result = verdict(cat(verb, " --game 'bugs preview_rolls' a.steplog"), "diverged");
   CHECK(result.at("causes").empty());
-  for (const char* cause :
-       {"changed-between-steps", "draw-changes-state", "process-state", "files", "uninitialized-memory"})
+  for (const char* cause : {"changed-between-steps", "draw-changes-state", "process-state", "files",
+                            "float-mode", "uninitialized-memory"})
     CHECK_LACKS(result.at("ruled_out").dump(), cause);
   CHECK(result.at("not_tried").contains("draw-changes-state"));
-  CHECK_HAS(result.at("ruled_out").dump(), "float-mode");
+  CHECK_HAS(result.at("ruled_out").dump(), "locale");
 }
 
 TEST_CASE_METHOD(Players, "the order of a folder is found, with or without the player's own") {
@@ -139,6 +146,31 @@ TEST_CASE_METHOD(Players, "a file that the log has no hash of is varied, and is 
   CHECK_HAS(verdict("check --game 'bugs profile' a.steplog", "match").at("hints").dump(), "profile.sav");
 }
 
+TEST_CASE_METHOD(Players, "a game that writes back what it has read is run one at a time") {
+  must("mkdir player; printf 4 | tee rules.txt player/rules.txt");
+  play("saves_settings");
+  verdict("check --game 'bugs saves_settings' a.steplog --jobs 4", "match");
+  CHECK(read_text(*this / "rules.txt") == "4");
+}
+
+TEST_CASE_METHOD(Players, "a file is blamed for a crash or a hang that only the developer has") {
+  play("needs_no_rule");
+  must("echo 1 > rules.txt");
+  CHECK_HAS(evidence_of(why("needs_no_rule", "crashed"), "files"),
+            "without the file rules.txt, the game does not crash");
+  must("mv rules.txt player");
+  play("waits_for_rule");
+  const Json hang = why("waits_for_rule", "timed-out", "--timeout 1");
+  CHECK_HAS(evidence_of(hang, "files", false), "rules.txt is present when recorded");
+  CHECK(hang.at("not_tried").contains("wall-clock"));
+}
+
+TEST_CASE_METHOD(Players, "a game that counts the CPUs that it may use depends on them") {
+  play("counts_cpus");
+  CHECK(verdict("check --game 'bugs counts_cpus' a.steplog", "nondeterministic").at("causes") ==
+        Json{"thread-order"});
+}
+
 TEST_CASE_METHOD(
     Players, "the player's language, zone and date are tried, and a variable that only the developer has") {
   play("language", "LANG=tr_TR.UTF-8");
@@ -177,7 +209,7 @@ TEST_CASE_METHOD(Players, "an unhashed field is tried with the player's value fi
         "outside-state");
 
   play("seen_by_camera");
-  CHECK_HAS(evidence_of(why("seen_by_camera"), "outside-state"), "with a made-up value");
+  CHECK_HAS(evidence_of(why("seen_by_camera"), "outside-state", false), "with 256 in place of 0");
 }
 
 TEST_CASE_METHOD(Players, "a log that begins mid-game fails for what the game does not save") {

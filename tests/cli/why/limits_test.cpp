@@ -39,6 +39,12 @@ TEST_CASE_METHOD(LongLogs, "why takes at most three replays of a long log, with 
   CHECK_HAS(read_text(*this / "why.html"), "<svg");
 }
 
+TEST_CASE_METHOD(LongLogs, "for a game that cannot load, the conditions are halved until one is left") {
+  play(game("unset_damage found=5"));
+  CHECK(why(game("unset_damage loads=0")).at("causes") == Json{"uninitialized-memory"});
+  CHECK(replays() <= 16);
+}
+
 TEST_CASE_METHOD(LongLogs,
                  "verify takes little more than one replay for a reference's values and for the page") {
   play(game("new_rule damage=6"));
@@ -124,7 +130,7 @@ TEST_CASE("the debug command that check prints brings its finding about") {
                                                 {"static_ids", "exited with code 01"},
                                                 {"sparks_in_draw", "exited with code 01"},
                                                 {"fade_in_render", "New value = 9\n"},
-                                                {"unset_local", "New value = 14316"}}));
+                                                {"unset_local", "New value = 415\n"}}));
   const Shell shell;
   shell.must(cat("steplog record --game 'bugs ", game, "' --random --steps 300 -o a.steplog"));
   const std::string next =

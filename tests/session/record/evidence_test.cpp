@@ -3,6 +3,8 @@
 #include <steplog/steplog.h>
 
 #include "cli/logs/changes.hpp"
+#include "os/system.hpp"
+#include "session/record/surroundings.hpp"
 #include "support/players.hpp"
 
 namespace steplog::test {
@@ -147,6 +149,16 @@ TEST_CASE_METHOD(Players, "only live play has the date, and a variable never giv
       "for n in 1 2; do steplog record --game 'bugs colony' --random --steps 50 -o $n.steplog; done; cmp "
       "1.steplog 2.steplog");
   CHECK_FALSE(run("steplog info --json 1.steplog").json().at("environment").contains("date"));
+}
+
+TEST_CASE("a home folder is not listed under its user's name") {
+  const std::optional<std::string> home = get_environment("HOME");
+  const Shell shell;
+  shell.must("mkdir -p someone/saves");
+  ::setenv("HOME", (shell / "someone").c_str(), 1);
+  const Pairs files = describe_files({shell / "someone"});
+  home ? ::setenv("HOME", home->c_str(), 1) : ::unsetenv("HOME");
+  CHECK(files == Pairs{{"~", "folder: saves"}, {"~/saves", "folder: "}});
 }
 
 TEST_CASE_METHOD(Players, "info, dump, verify and diff show the evidence, also after a trim") {

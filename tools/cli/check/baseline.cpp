@@ -119,9 +119,10 @@ std::optional<Finding> Baseline::departure(const PinnedRun& replay) const {
   const bool got_as_far = finding.step.value_or(end) >= end && finding.verdict != Verdict::start_differs;
   if (is_unjudged(finding.verdict)) return std::nullopt;
   if (has_crashed(run_) && got_as_far) {
-    if (has_crashed(replay) || finding.verdict == Verdict::match) return std::nullopt;
+    if (has_crashed(replay) || (finding.verdict == Verdict::match && replay.reply.next_index <= end))
+      return std::nullopt;
     finding.step = end;
-    finding.message = "the game does not crash";
+    finding.message = no_crash_message;
     return finding;
   }
   const bool left_alike = run_.death && finding.verdict == Verdict::exited_early && got_as_far;

@@ -52,6 +52,9 @@ class Baseline {
   std::optional<LogSummary> summary_;
 };
 
+/// What a departure says if the pinned run crashed, and the varied one got through that step.
+inline constexpr std::string_view no_crash_message = "the game does not crash";
+
 /// Orders findings by their step, with the start first.
 inline std::uint64_t position_of(const Finding& finding) { return finding.step ? *finding.step + 1 : 0; }
 

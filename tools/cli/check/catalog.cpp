@@ -43,10 +43,10 @@ constexpr std::array<Description, cause_kinds> descriptions{{
      "Keep the language, the time zone and other variables out of the simulation, or let them in through "
      "steplog_capture."},
     {"files",
-     "Sort a folder's entries before using them. Let what a player can change in through capture(), and name "
-     "the rest in Options::files.",
-     "Sort a folder's entries before using them. Let what a player can change in through steplog_capture, "
-     "and name the rest in the options' files."},
+     "Let what a player can change in through capture(), or give every machine the same files. Sort the "
+     "entries of a folder before using them.",
+     "Let what a player can change in through steplog_capture, or give every machine the same files. Sort "
+     "the entries of a folder before using them."},
     {"draw-changes-state",
      "Change the state only between begin_step and end_step; give drawing a const view and a generator of "
      "its own.",

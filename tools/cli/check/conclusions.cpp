@@ -15,7 +15,7 @@ bool explains(const Experiment& root, const Experiment& other) {
   if (!root.cause || &root == &other) return false;
   if (root.found == other.found) return &root < &other;
   // What gives the log's own hash is what happened to the player, but so is any cause that it is a part of.
-  const bool is_players = other.cause->gives_logged_hash && !root.cause->gives_logged_hash;
+  const bool is_players = other.cause->reproduces_log && !root.cause->reproduces_log;
   if (is_players && (other.found == CauseKind::environment || other.found == CauseKind::files)) return false;
   if (!has_side_effect(root.found, other.found)) return false;
   const Finding& seen = root.cause->finding;
@@ -34,9 +34,7 @@ std::string debug_command(CauseKind kind, const Cause& cause, const Game& game, 
   std::string command =
       fmt::format("{} --step {}", command_line("debug", game, outcome.recording),
                   cause.finding.step.value_or(cause.from.value_or(outcome.log->first_index)));
-  const std::vector<Difference>& fields = cause.finding.fields;
-  if (!fields.empty() && fields[0].change == Change::value)
-    command += " --field " + shell_word(fields[0].path.text());
+  command += field_option(cause.finding.fields);
   if (cause.from) command += fmt::format(" --from {}", *cause.from);
   if (!cause.conditions.empty()) command += " --under " + shell_word(cause.conditions);
   return cause.is_between_steps || kind == CauseKind::draw_changes_state ? command + " --early" : command;
@@ -83,8 +81,8 @@ void take_experiments(const std::vector<Experiment>& experiments, const Game& ga
     }
   }
   std::stable_sort(causes.begin(), causes.end(), [](const Experiment* a, const Experiment* b) {
-    return std::pair(!a->cause->gives_logged_hash, position_of(a->cause->finding)) <
-           std::pair(!b->cause->gives_logged_hash, position_of(b->cause->finding));
+    return std::pair(!a->cause->reproduces_log, position_of(a->cause->finding)) <
+           std::pair(!b->cause->reproduces_log, position_of(b->cause->finding));
   });
   for (const Experiment* experiment : causes) {
     Cause cause = *experiment->cause;
@@ -114,8 +112,7 @@ bool is_excluded_by_log(std::string_view cause, const Outcome& outcome) {
 void leave_room_for_player(Outcome& outcome) {
   CheckFacts& check = *outcome.check;
   std::erase_if(check.ruled_out, [&](const std::string& name) {
-    // The log has every change of the floating-point mode, and that experiment has read them.
-    if (name == cause_name(CauseKind::float_mode) || is_excluded_by_log(name, outcome)) return false;
+    if (is_excluded_by_log(name, outcome)) return false;
     check.not_tried[name] = "nothing showed here, but the log cannot rule it out for the player";
     return true;
   });

@@ -47,12 +47,14 @@ const std::vector<Observation>& Experimenter::controls() {
 
 std::vector<Observation> Experimenter::observe(const std::vector<Conditions>& all) {
   std::vector<Observation> seen(all.size());
-  run_parallel(all.size(), examination_.jobs, [&](std::size_t i) {
+  run_parallel(all.size(), baseline_.run().rewrites_files() ? 1 : examination_.jobs, [&](std::size_t i) {
     seen[i].conditions = all[i];
     seen[i].run = runner_.run(baseline_.request(), all[i]);
     seen[i].departure = baseline_.departure(seen[i].run);
-    if (all[i].may_be_fatal && seen[i].departure && !seen[i].departure->actual_hash)
-      seen[i].departure.reset();
+    std::optional<Finding>& departure = seen[i].departure;
+    const bool is_players =
+        departure && examination_.question && examination_.question->is_like_log(*departure);
+    if (all[i].may_be_fatal && departure && !departure->actual_hash && !is_players) departure.reset();
   });
   return seen;
 }
@@ -228,11 +230,11 @@ std::optional<Cause> Experimenter::explain_by_surroundings(CauseKind kind, std::
   std::vector<Observation> leads;
   std::copy_if(seen.begin(), seen.end(), std::back_inserter(leads), [&question](const Observation& each) {
     return each.departure && (each.conditions.only_explains ? question.is_alike(*each.departure)
-                                                            : question.has_logged_hash(*each.departure));
+                                                            : question.is_like_log(*each.departure));
   });
   std::erase_if(seen, [](const Observation& each) { return each.conditions.only_explains; });
   std::stable_partition(leads.begin(), leads.end(), [&question](const Observation& each) {
-    return question.has_logged_hash(*each.departure);
+    return question.is_like_log(*each.departure);
   });
   for (const Observation& lead : leads) {
     if (!precedes_noise(*lead.departure) || !comes_again(lead)) continue;
@@ -241,7 +243,7 @@ std::optional<Cause> Experimenter::explain_by_surroundings(CauseKind kind, std::
         observe({{.probe = ",contain=1", .adjust = lead.conditions.adjust}})[0].departure)
       continue;
     Cause cause = cause_from(kind, lead);
-    cause.is_confirmed = cause.gives_logged_hash || lead.conditions.is_known_to_differ;
+    cause.is_confirmed = cause.reproduces_log || lead.conditions.is_known_to_differ;
     if (!cause.is_confirmed)
       cause.evidence += ", in the same fields as the log; the log does not say what the player had";
     return cause;
@@ -344,9 +346,11 @@ Experiment Experimenter::run_unknown(bool explained) {
 Cause Experimenter::cause_from(CauseKind kind, const Observation& seen) {
   Cause cause;
   cause.finding = *seen.departure;
-  cause.gives_logged_hash = examination_.question && examination_.question->has_logged_hash(cause.finding);
+  cause.reproduces_log = examination_.question && examination_.question->is_like_log(cause.finding);
   cause.evidence = fmt::format("{}, {}{}", seen.conditions.description, what_happens(cause.finding),
-                               cause.gives_logged_hash ? ", and has the log's own hash there" : "");
+                               !cause.reproduces_log       ? ""
+                               : cause.finding.actual_hash ? ", and has the log's own hash there"
+                                                           : ", just as for the player");
   cause.conditions = seen.conditions.name;
   cause.from = baseline_.from();
   if (kind == entropy || kind == wall_clock) cause.sites = sites_that_matter(kind, seen);

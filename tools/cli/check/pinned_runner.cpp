@@ -14,6 +14,7 @@ constexpr const char* probe_name = "steplog-probe.so";
 void take_use(const std::vector<std::string>& parts, PinnedRun& run) {
   if (parts.size() != 2) return;
   if (parts[0] == "file") run.files.push_back(parts[1]);
+  if (parts[0] == "written") run.written_files.push_back(parts[1]);
   if (parts[0] == "folder") run.folders.push_back(parts[1]);
   if (parts[0] == "variable") run.variables.push_back(parts[1]);
 }
@@ -80,7 +81,7 @@ void Conditions::add(const Conditions& more) {
   };
 }
 
-PinnedRunner::PinnedRunner(Game game) : game_(std::move(game)), runs_on_cpu_(usable_cores()) {
+PinnedRunner::PinnedRunner(Game game) : game_(std::move(game)), runs_on_cpu_(cpu_count()) {
   // Found from the program itself, so that an installation can be moved.
   const Path library = own_program().parent_path().parent_path() / "lib" / "steplog" / probe_name;
   std::error_code error;

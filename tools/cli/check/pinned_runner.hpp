@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <mutex>
 
 #include "cli/game/game.hpp"
@@ -49,7 +50,14 @@ struct PinnedRun : GameRun {
   std::vector<ProbedSite> sites;
   /// What the game opened or looked for, listed, and read from its environment. The paths are absolute.
   std::vector<std::string> files, folders, variables;
+  std::vector<std::string> written_files;
   double seconds = 0;
+
+  /// Whether the game writes a file that it also reads. Two runs at once would then see each other's halves.
+  [[nodiscard]] bool rewrites_files() const {
+    return std::find_first_of(files.begin(), files.end(), written_files.begin(), written_files.end()) !=
+           files.end();
+  }
 };
 
 /// Runs a game with its surroundings pinned: its addresses, its CPU, its locale, and through the probe its

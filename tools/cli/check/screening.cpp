@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cli/game/scene.hpp"
+
 namespace steplog::cli {
 namespace {
 
@@ -24,11 +26,19 @@ class Screener {
   }
 
   bool run(std::vector<Experiment>& into) {
-    for (std::size_t round = 0; round < rounds && !is_noisy_; ++round) {
+    for (std::size_t round = 0; round < rounds && !is_noisy_ && !has_answer(); ++round) {
       examination_.tell_progress(static_cast<double>(round + 1) / (rounds + 2));
       if (!run_round(round)) return false;
     }
     if (is_noisy_) return conclude_with_noise(into);
+    if (has_answer()) {
+      for (const CauseKind kind : examination_.kinds) {
+        if (kind != CauseKind::unknown)
+          into.push_back(
+              settled_.emplace(kind, Experiment{kind, "a cause was found first", {}}).first->second);
+      }
+      return true;
+    }
     whole_.take_as_controls(clean_);
     std::vector<Experiment> experiments;
     for (const CauseKind kind : examination_.kinds) {
@@ -61,6 +71,36 @@ class Screener {
     return true;
   }
 
+  // A failure that is explained is not worth more replays of a long log.
+  [[nodiscard]] bool has_answer() const {
+    return examination_.question && std::any_of(settled_.begin(), settled_.end(), [this](const auto& each) {
+             return each.second.cause && examination_.question->is_at_failure(each.second.cause->finding);
+           });
+  }
+
+  // Halves the suspects for as long as one half departs by itself.
+  std::vector<CauseKind> narrow_down(Experimenter& experimenter, std::size_t round, bool with_fatal) const {
+    std::span<const CauseKind> kinds = suspects_;
+    while (kinds.size() > 1) {
+      const std::span<const CauseKind> first = kinds.first(kinds.size() / 2);
+      kinds = departure_of(experimenter.observe({conditions_of(first, round, with_fatal)})[0])
+                  ? first
+                  : kinds.subspan(first.size());
+    }
+    return {kinds.begin(), kinds.end()};
+  }
+
+  bool settle(Experimenter& experimenter, const std::vector<CauseKind>& kinds) {
+    const std::size_t before = suspects_.size();
+    for (const CauseKind kind : kinds) {
+      Experiment experiment = experimenter.run(kind);
+      if (!experiment.cause && (kind != CauseKind::process_state || experiment.obstacle.empty())) continue;
+      settled_.emplace(kind, std::move(experiment));
+      std::erase(suspects_, kind);
+    }
+    return suspects_.size() != before;
+  }
+
   [[nodiscard]] bool plain_run_agrees() const {
     const std::optional<Finding>& plain = examination_.plain_replay;
     const Finding& pinned = baseline_.run().reply.finding;
@@ -68,10 +108,11 @@ class Screener {
            plain->actual_hash == pinned.actual_hash;
   }
 
-  [[nodiscard]] Conditions conditions_of(std::size_t round, bool with_fatal) const {
+  [[nodiscard]] Conditions conditions_of(std::span<const CauseKind> kinds, std::size_t round,
+                                         bool with_fatal) const {
     Conditions all{.description = "with many conditions varied at once"};
     // The locale's variables must win over those of the environment.
-    for (auto kind = suspects_.rbegin(); kind != suspects_.rend(); ++kind) {
+    for (auto kind = kinds.rbegin(); kind != kinds.rend(); ++kind) {
       const std::vector<Conditions> own = whole_.conditions_for(*kind);
       for (std::size_t i = round; i < own.size(); i += rounds) {
         if (!own[i].only_explains && (with_fatal || !own[i].may_be_fatal)) all.add(own[i]);
@@ -89,22 +130,23 @@ class Screener {
   // It is made again without each cause that it finds, until it is clean.
   bool run_round(std::size_t round) {
     for (bool with_fatal = true;;) {
-      Observation seen = whole_.observe({conditions_of(round, with_fatal)})[0];
+      Observation seen = whole_.observe({conditions_of(suspects_, round, with_fatal)})[0];
       if (is_unjudged(seen.run.reply.finding.verdict)) return false;
       const std::optional<Finding> departure = departure_of(seen);
       if (!departure) {
         clean_.push_back(std::move(seen));
         return true;
       }
-      if (!split(seen.conditions, *departure) &&
+      if (!split(round, with_fatal, *departure) &&
           (departure->actual_hash || !std::exchange(with_fatal, false)))
         return false;
-      if (is_noisy_) return true;
+      if (is_noisy_ || has_answer()) return true;
     }
   }
 
   // Returns whether any cause was found, or could not be tried.
-  bool split(const Conditions& conditions, const Finding& departure) {
+  bool split(std::size_t round, bool with_fatal, const Finding& departure) {
+    const Conditions conditions = conditions_of(suspects_, round, with_fatal);
     const std::uint64_t end = std::max(position_of(departure), baseline_.summary().first_index + 1);
     Baseline narrow = baseline_.narrowed(end, true);
     if (narrow.from() &&
@@ -118,15 +160,9 @@ class Screener {
       }
       return true;
     }
-    const std::size_t before = suspects_.size();
-    std::erase_if(suspects_, [&](CauseKind kind) {
-      Experiment experiment = experimenter.run(kind);
-      const bool is_settled =
-          experiment.cause || (kind == CauseKind::process_state && !experiment.obstacle.empty());
-      if (is_settled) settled_.emplace(kind, std::move(experiment));
-      return is_settled;
-    });
-    return suspects_.size() != before;
+    const bool is_long = !narrow.from() && end - baseline_.summary().first_index > long_log_steps;
+    return (is_long && settle(experimenter, narrow_down(experimenter, round, with_fatal))) ||
+           settle(experimenter, std::vector(suspects_));
   }
 
   PinnedRunner& runner_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/check/baseline.hpp"
 #include "cli/report/evidence.hpp"
 #include "os/system.hpp"
 #include "value/describe.hpp"
@@ -90,9 +91,11 @@ bool Question::is_at_failure(const Finding& departure) const {
   return *departure.step >= failure.earliest_step.value_or(*failure.step) && *departure.step <= *failure.step;
 }
 
-bool Question::has_logged_hash(const Finding& departure) const {
-  return departure.step == failure.step && departure.actual_hash &&
-         departure.actual_hash == failure.expected_hash;
+bool Question::is_like_log(const Finding& departure) const {
+  if (departure.step != failure.step) return false;
+  if (failure.verdict == Verdict::incomplete) return departure.verdict == Verdict::crashed;
+  if (failure.verdict == Verdict::crashed) return departure.message == no_crash_message;
+  return departure.actual_hash && departure.actual_hash == failure.expected_hash;
 }
 
 bool Question::is_alike(const Finding& departure) const {
@@ -101,7 +104,7 @@ bool Question::is_alike(const Finding& departure) const {
       return field.path.general().overlaps(other.path.general());
     });
   };
-  return has_logged_hash(departure) ||
+  return is_like_log(departure) ||
          (is_at_failure(departure) && !departure.fields.empty() &&
           std::all_of(departure.fields.begin(), departure.fields.end(), has_failed));
 }

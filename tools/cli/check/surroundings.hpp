@@ -16,9 +16,10 @@ struct Question {
   /// The names in `Header::files` that are not the same here.
   std::set<std::string> differing_files{};
 
-  /// Whether a run that departs so has gone wrong where the replay did, or has the log's own hash there.
+  /// Whether a run that departs so has gone wrong where the replay did.
   [[nodiscard]] bool is_at_failure(const Finding& departure) const;
-  [[nodiscard]] bool has_logged_hash(const Finding& departure) const;
+  /// Whether it has the log's own hash there, or crashes there just if the player's game did.
+  [[nodiscard]] bool is_like_log(const Finding& departure) const;
   /// Whether it departs there, and in no other fields than the replay did.
   [[nodiscard]] bool is_alike(const Finding& departure) const;
 };

@@ -16,31 +16,37 @@ class UnhashedFields {
   /// Tries the values that the log's own saved states have. It does nothing unless the replay has seen one of
   /// those differ.
   std::optional<Cause> try_players_values();
-  /// Tries made-up values for about so many seconds, and returns a cause only if one gives the log's hash.
+  /// Tries made-up values for about so many seconds, and returns a cause if one gives the log's hash. It is
+  /// not confirmed, since nothing says that the player had that value.
   std::optional<Cause> try_other_values(double seconds);
 
   /// The fields that changed the failing step, but not into the log's.
   [[nodiscard]] const std::vector<std::string>& influential() const { return influential_; }
-  /// Why nothing could be tried, or empty.
-  [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
 
  private:
-  std::optional<Cause> try_last_keyframe();
-  bool prepare();
-  /// Runs the failing step with `bytes` as the data of `field`, which lies in `own_`.
-  std::optional<Cause> try_value(const Field& field, ByteSpan bytes, std::string_view origin);
-  [[nodiscard]] Cause cause_of(const Value& passing, const Value& failing, std::uint64_t step,
-                               std::string_view origin) const;
+  /// A state of the game's own from which the failure comes again, and its unhashed fields.
+  struct FailingState {
+    explicit FailingState(Start moment);
+
+    Start start;
+    Tree tree;
+    std::vector<Field> fields;
+  };
+
+  std::optional<Cause> try_last_keyframe(const Start& players);
+  std::optional<Cause> try_each_field(const FailingState& own, const Value& players);
+  /// Returns the state before the failing step, or null if the failure does not come again from there.
+  const FailingState* before_failure();
+  /// Replays with `bytes` as the data of one of the fields. Returns that state if the replay then matches the
+  /// log.
+  std::optional<Value> try_value(const FailingState& own, const Field& field, ByteSpan bytes);
+  [[nodiscard]] Cause cause_of(const Value& players, const Start& own) const;
 
   const Scene& scene_;
   const Question& question_;
   bool is_prepared_ = false;
-  /// The game's own state before the failing step, from which the failure comes again.
-  std::optional<Start> start_;
-  std::optional<Tree> own_;
-  std::vector<Field> fields_;
+  std::optional<FailingState> before_failure_;
   std::vector<std::string> influential_;
-  std::string obstacle_;
 };
 
 }  // namespace steplog::cli

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "cli/system/process.hpp"
+#include "os/system.hpp"
 
 namespace steplog::cli {
 namespace {
@@ -81,7 +82,7 @@ void run_parallel(std::size_t count, unsigned jobs, const std::function<void(std
   };
   std::vector<std::thread> helpers;
   const std::size_t threads =
-      std::min<std::size_t>({count, jobs != 0 ? jobs : usable_cores(), affordable_jobs()});
+      std::min<std::size_t>({count, jobs != 0 ? jobs : cpu_count(), affordable_jobs()});
   helpers.reserve(threads);
   try {
     while (helpers.size() + 1 < threads) helpers.emplace_back(work);

@@ -71,6 +71,12 @@ Finding Scene::replay_from(const Start& start) const {
   return finding;
 }
 
+Finding Scene::replay_from_state(std::uint64_t step, const Value& state) const {
+  Finding loaded = replay_from(start_with(step, state, 0));
+  const bool has_loaded = loaded.verdict == Verdict::start_differs && loaded.actual_hash;
+  return has_loaded ? replay_from(start_with(step, state, loaded.actual_hash)) : loaded;
+}
+
 bool Scene::fails_alike(const Finding& finding) const {
   if (failure().verdict == Verdict::incomplete) return steps_matched(finding.verdict);
   return finding.verdict == failure().verdict && finding.step == failure().step;

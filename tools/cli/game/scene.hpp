@@ -60,6 +60,8 @@ class Scene {
   [[nodiscard]] std::optional<Start> own_moment(std::uint64_t step) const;
   /// Returns how the steps from `start` on compare with the recording's.
   [[nodiscard]] Finding replay_from(const Start& start) const;
+  /// Does the same for a state whose hash is not known. That takes two runs.
+  [[nodiscard]] Finding replay_from_state(std::uint64_t step, const Value& state) const;
   /// Whether a replay has failed at the failing step, or has matched the recording through it.
   [[nodiscard]] bool fails_alike(const Finding& finding) const;
   [[nodiscard]] static bool passes(const Finding& finding) { return finding.verdict == Verdict::match; }

@@ -20,7 +20,7 @@ std::vector<Difference> StepChanges::state_fields() const {
 std::vector<Difference> StepChanges::input_fields() const {
   if (changed_input.empty()) return {};
   std::vector<Difference> fields =
-      compare_as_data(Tree(logged_input).root(), Tree(changed_input).root()).hashed;
+      compare_as_data(Tree(changed_input).root(), Tree(logged_input).root()).hashed;
   for (Difference& field : fields) field.path = FieldPath("input").followed_by(field.path);
   return fields;
 }

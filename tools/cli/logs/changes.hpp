@@ -17,7 +17,8 @@ struct StepChanges {
 
   /// The paths that `state` has, with the sizes of lists first.
   [[nodiscard]] std::vector<Difference> state_fields() const;
-  /// The logged input is the expected side. Throws `Errc::damaged` if either cannot be read.
+  /// The input that the game was left with is the expected side. Throws `Errc::damaged` if either cannot be
+  /// read.
   [[nodiscard]] std::vector<Difference> input_fields() const;
 };
 

@@ -10,6 +10,7 @@
 #include "cli/minimize/late_failure.hpp"
 #include "cli/minimize/shrinker.hpp"
 #include "cli/system/interrupt.hpp"
+#include "os/system.hpp"
 
 namespace steplog::cli {
 namespace {
@@ -124,7 +125,7 @@ class Minimizer {
 
   std::unique_ptr<Shrinker> make_shrinker(InputSteps failing) {
     // A command may keep files of its own, which two runs at once would share.
-    const unsigned jobs = options_.jobs != 0 ? options_.jobs : options_.command.empty() ? usable_cores() : 1;
+    const unsigned jobs = options_.jobs != 0 ? options_.jobs : options_.command.empty() ? cpu_count() : 1;
     return std::make_unique<Shrinker>(*sequence_, std::move(failing), default_input_, test_, jobs);
   }
 

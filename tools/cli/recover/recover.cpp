@@ -30,7 +30,8 @@ void add_generators(const FlatState& state, const NumberSearch& search, Recovery
 }
 
 Recovery recovery_of(const FlatState& edited, const NumberSearch& search, const FlatState& own) {
-  Recovery recovery{differences(edited.with(search.edits), own.root()), {}, search.is_confirmed};
+  Recovery recovery{{}, {}, search.is_confirmed, edited.with(search.edits)};
+  recovery.fields = differences(recovery.state, own.root());
   add_generators(edited, search, recovery);
   return recovery;
 }

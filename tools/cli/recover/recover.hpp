@@ -16,6 +16,8 @@ struct Recovery {
   /// Whether the state with these values has the log's 64-bit hash. Otherwise they only fit its fingerprints,
   /// and other fields differ too.
   bool is_confirmed = false;
+  /// The hashed fields with those values.
+  Value state{};
 };
 
 struct RecoveryClues {

@@ -1,5 +1,7 @@
 #include "cli/report/advice.hpp"
 
+#include <algorithm>
+
 #include "cli/system/shell_words.hpp"
 
 namespace steplog::cli {
@@ -47,6 +49,14 @@ std::string advice_on_file(const Outcome& outcome, std::string_view recording) {
 
 }  // namespace
 
+// The order of a keyed collection is no number in the game's memory.
+std::string field_option(std::span<const Difference> fields) {
+  const auto field = std::find_if(fields.begin(), fields.end(), [](const Difference& each) {
+    return each.change == Change::value && !each.path.text().ends_with(".keys.order");
+  });
+  return field != fields.end() ? " --field " + shell_word(field->path.text()) : "";
+}
+
 std::string advice_after_replay(std::string_view verb, const Outcome& outcome, const Game& game,
                                 const std::optional<Game>& reference) {
   const Finding& finding = outcome.finding;
@@ -81,10 +91,9 @@ std::string advice_after_why(const Outcome& outcome, const Game& game, const std
       const std::vector<Difference>& fields =
           outcome.recovered.is_confirmed ? outcome.recovered.fields : finding.fields;
       if (!finding.step) return command_line("debug", game, log);
-      if (fields.empty() || fields[0].change != Change::value)
-        return with_reference("debug", game, log, reference);
-      return fmt::format("{} --step {} --field {}", command_line("debug", game, log), *finding.step,
-                         shell_word(fields[0].path.text()));
+      const std::string watched = field_option(fields);
+      if (watched.empty()) return with_reference("debug", game, log, reference);
+      return fmt::format("{} --step {}{}", command_line("debug", game, log), *finding.step, watched);
     }
     case Verdict::crashed:
     case Verdict::timed_out:

@@ -6,6 +6,9 @@
 // What a report suggests doing next.
 namespace steplog::cli {
 
+/// Returns the option that has `debug` watch the first of `fields` that it can, or nothing.
+std::string field_option(std::span<const Difference> fields);
+
 // These return the next command worth running, or nothing after a match.
 /// `verb` names the command that was run.
 std::string advice_after_replay(std::string_view verb, const Outcome& outcome, const Game& game,

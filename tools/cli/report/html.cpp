@@ -82,14 +82,15 @@ std::string cause_cards(const Json& result) {
   return html;
 }
 
-std::string untried_rows(const Json& result) {
+std::string untried_list(const Json& result) {
   std::string rows;
   const auto add = [&rows](std::string_view names, std::string_view reason) {
-    rows += tag("tr", tag("td", escape_markup(names)) + tag(R"(td class="dim")", escape_markup(reason)));
+    rows += tag(
+        "li", fmt::format("{}: {}", escape_markup(names), tag(R"(span class="dim")", escape_markup(reason))));
   };
   for (const Json& name : result.value("ruled_out", Json::array())) add(plain(name), "ruled out");
   for (const auto& [names, reason] : untried_by_reason(result)) add(names, reason);
-  return grid(rows);
+  return rows.empty() ? "" : tag("ul", rows);
 }
 
 std::string evidence_list(const Json& result) {
@@ -187,7 +188,7 @@ std::string result_parts(const Json& result) {
   html += part("Stack", stack_rows(result)) +
           part("The end of the game's output", output_block(result, "output")) +
           part("The end of the game's error output", output_block(result, "error_output")) +
-          part("Builds", build_rows(result)) + part("Other causes", untried_rows(result));
+          part("Builds", build_rows(result)) + part("Other causes", untried_list(result));
   std::string notes;
   for (const char* list : {"notes", "warnings"}) {
     for (const Json& note : result.at(list)) notes += tag("li", text_of_json(note));

@@ -60,8 +60,8 @@ struct Cause {
   std::string debug;
   /// Whether the log's hash was reproduced, or an experiment repeated. Otherwise only the log points to it.
   bool is_confirmed = true;
-  /// Whether undoing it makes the failing step give the log's own hash.
-  bool gives_logged_hash = false;
+  /// Whether some run has shown it by doing, in the failing step, just what the log says.
+  bool reproduces_log = false;
   /// What `debug` needs to bring it about: the name of the conditions, and the step that runs began with.
   std::string conditions;
   std::optional<std::uint64_t> from;

@@ -9,6 +9,7 @@
 #include "cli/report/plots.hpp"
 #include "cli/report/time_json.hpp"
 #include "run/describe_input.hpp"
+#include "value/describe.hpp"
 
 namespace steplog::cli {
 namespace {
@@ -58,7 +59,10 @@ void add_recovered(const Outcome& outcome, Json& result) {
   for (const Difference& difference : recovered.fields) {
     Json& field = result["recovered"].emplace_back(difference_json(difference));
     if (const auto remark = recovered.remarks.find(difference.path); remark != recovered.remarks.end())
-      field["summary"] = fmt::format("{}: {}", remark->second, field["summary"].get<std::string>());
+      field["summary"] =
+          difference.change == Change::inserted
+              ? fmt::format("{}, which here is {}", remark->second, describe(Tree(difference.actual).root()))
+              : fmt::format("{}: {}", remark->second, field["summary"].get<std::string>());
   }
   if (outcome.shows_recovered_as_fields) result["fields"] = result["recovered"];
   for (Json& field : result["recovered"]) field["confirmed"] = recovered.is_confirmed;
@@ -102,7 +106,8 @@ Json cause_json(const Cause& cause) {
           {"fix", cause.fix},
           {"command", cause.command},
           {"debug", cause.debug},
-          {"confirmed", cause.is_confirmed}};
+          {"confirmed", cause.is_confirmed},
+          {"reproduces_log", cause.reproduces_log}};
 }
 
 void add_check(const CheckFacts& check, Json& result) {

@@ -130,6 +130,13 @@ std::string finding_text(const Json& finding, const Json& result, Style style) {
   std::string text = fmt::format("  {}{}: {}\n", style.paint("1;31", plain(finding.at("cause"))),
                                  finding.value("confirmed", true) ? "" : " (likely, but not confirmed)",
                                  plain(finding.at("evidence")));
+  std::size_t files_shown = 0;
+  for (const Json& evidence : result.value("evidence", Json::array())) {
+    const std::string summary = plain(evidence.at("summary"));
+    const bool is_about_it = evidence.at("kind") == "files" && finding.at("cause") == "files";
+    if (is_about_it && text.find(summary) == std::string::npos && ++files_shown <= max_fields)
+      text += fmt::format("    {}{}\n", style.dim("log:   "), summary);
+  }
   const Json fields = fields_to_show(finding, result);
   for (std::size_t i = 0; i < std::min(fields.size(), max_fields); ++i) {
     text += fmt::format("    {}  {}\n", plain(fields[i].at("path")), plain(fields[i].at("summary")));
@@ -207,20 +214,23 @@ bool has_own_fields(const Json& result) {
   return result.at("causes").empty() || verdict_of(result) != Verdict::nondeterministic;
 }
 
+// The values of an experiment that did not reproduce the log are neither the player's nor the replay's.
 Json fields_to_show(const Json& finding, const Json& result) {
   const Json& fields = finding.at("fields");
-  const auto is_shown_already = [&result](const Json& field) {
-    return std::any_of(result.at("fields").begin(), result.at("fields").end(), [&field](const Json& other) {
+  if (!has_own_fields(result)) return fields;
+  const auto says_nothing_new = [&result](const Json& field) {
+    const auto is_same = [&field](const Json& other) {
       return other.at("path") == field.at("path") &&
              other.value("expected", Json()) == field.value("expected", Json()) &&
              other.value("actual", Json()) == field.value("actual", Json());
-    });
+    };
+    return field.at("change") == "fingerprint" ||
+           std::any_of(result.at("fields").begin(), result.at("fields").end(), is_same);
   };
-  const auto has_no_values = [](const Json& field) { return field.at("change") == "fingerprint"; };
-  const bool says_nothing_new = std::all_of(fields.begin(), fields.end(), is_shown_already) ||
-                                (finding.at("cause") == "changed-between-steps" &&
-                                 std::all_of(fields.begin(), fields.end(), has_no_values));
-  return has_own_fields(result) && says_nothing_new ? Json::array() : fields;
+  const bool is_players = finding.value("reproduces_log", false) ||
+                          finding.at("cause") == "changed-between-steps" ||
+                          finding.at("cause") == "input-changed";
+  return !is_players || std::all_of(fields.begin(), fields.end(), says_nothing_new) ? Json::array() : fields;
 }
 
 bool has_confirmed_values(const Json& result) {
@@ -288,7 +298,7 @@ std::string result_text(const Json& result, Style style) {
     text += evidence_text(result, style);
     if (verdict != Verdict::match) text += inputs_text(result, style);
     if (verdict == Verdict::match || is_failure(verdict)) text += builds_text(result, style);
-  } else if (result.contains("process")) {
+  } else if (verdict == Verdict::crashed || verdict == Verdict::timed_out) {
     text += inputs_text(result, style);
   }
   text += check_text(result, style);

@@ -22,7 +22,7 @@ std::string tally_text(const Json& report);
 std::string_view label_of(const Json& result);
 /// Whether a result's `fields` are those of a replay, and not merely those of its first cause.
 bool has_own_fields(const Json& result);
-/// Returns the fields of one of its findings, or none if they would only repeat what is shown already.
+/// Returns the fields of one of its findings, or none if they would add nothing to the result's own.
 Json fields_to_show(const Json& finding, const Json& result);
 /// Whether it has `recovered` values that give the log's hash, and what to call its recovered values.
 bool has_confirmed_values(const Json& result);

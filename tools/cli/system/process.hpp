@@ -16,9 +16,6 @@ namespace steplog::cli {
 /// The file of this process's program, or nothing if that is not known.
 Path own_program();
 
-/// How many cores this process may run on.
-unsigned usable_cores();
-
 /// How many games this process can watch at once, within its limits on open files and on address space.
 unsigned affordable_jobs();
 
@@ -41,7 +38,8 @@ struct Launch {
   bool interactive = false;
   /// Turns off address randomization, where that is allowed.
   bool fixed_addresses = false;
-  /// Confines it to one of the `usable_cores`, where its threads take turns as regularly as can be had.
+  /// Confines it to one of the CPUs that this process may use, where its threads take turns as regularly as
+  /// can be had.
   std::optional<unsigned> only_cpu{};
 };
 

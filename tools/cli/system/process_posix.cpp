@@ -278,15 +278,6 @@ Path own_program() {
 #endif
 }
 
-unsigned usable_cores() {
-#ifdef __linux__
-  cpu_set_t allowed;
-  if (::sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-    return static_cast<unsigned>(CPU_COUNT(&allowed));
-#endif
-  return static_cast<unsigned>(std::max(1L, ::sysconf(_SC_NPROCESSORS_ONLN)));
-}
-
 bool Exit::is_abort() const { return signal == SIGABRT; }
 
 bool Exit::is_kill() const { return signal == SIGKILL || code == 128 + SIGKILL; }

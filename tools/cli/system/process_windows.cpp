@@ -147,8 +147,6 @@ std::optional<Exit> Process::wait(std::chrono::milliseconds patience) {
 // Only the probe is found by this, and there is none here.
 Path own_program() { return {}; }
 
-unsigned usable_cores() { return std::max(std::thread::hardware_concurrency(), 1U); }
-
 unsigned affordable_jobs() { return std::numeric_limits<unsigned>::max(); }
 int child_channel_descriptor() { return Channel::inherited; }
 

@@ -4,6 +4,7 @@
 
 #include "cli/corpus/corpus.hpp"
 #include "cli/report/advice.hpp"
+#include "os/system.hpp"
 
 namespace steplog::cli {
 namespace {
@@ -36,7 +37,7 @@ std::vector<Warning> warnings_of_all(const std::vector<GameRun>& runs) {
 std::optional<Outcome> replay_segments(const Path& recording, const VerifyOptions& options, unsigned jobs) {
   LogReader log(recording, options.read);
   // More than one for each core, since keyframes do not fall evenly.
-  const std::vector<std::uint64_t> starts = segment_starts(log, 3 * (jobs != 0 ? jobs : usable_cores()));
+  const std::vector<std::uint64_t> starts = segment_starts(log, 3 * (jobs != 0 ? jobs : cpu_count()));
   const auto run_segment = [&](std::uint64_t first, std::optional<std::uint64_t> end) {
     return replay_in(options.game, recording, options.read).from(first).until(end).run();
   };

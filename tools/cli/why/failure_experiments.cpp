@@ -72,7 +72,7 @@ bool FailureExperiments::is_relevant(const Experiment& experiment) const {
   if (!experiment.cause) return false;
   const Cause& cause = *experiment.cause;
   const Question& question = *examination_.question;
-  if (cause.gives_logged_hash) return true;
+  if (cause.reproduces_log) return true;
   if (is_excluded_by_log(cause_name(experiment.found), outcome_)) return false;
   const bool is_there = question.is_at_failure(cause.finding);
   // A replay that does not repeat may have failed in any field.
@@ -81,7 +81,10 @@ bool FailureExperiments::is_relevant(const Experiment& experiment) const {
   // the replay of a log from step 0 makes none.
   const bool needs_load =
       experiment.found == CauseKind::unsaved_state && scene_.recording().start().index == 0;
-  return is_there || (!blames_build_ && !needs_load);
+  // If the log was watched, it has shown already what became of an earlier change between steps.
+  const bool is_settled = experiment.found == CauseKind::draw_changes_state && !cause.finding.actual_hash &&
+                          is_watched(scene_.recording(), scene_.end() - 1);
+  return is_there || (!blames_build_ && !needs_load && !is_settled);
 }
 
 bool FailureExperiments::has_relevant_cause() const {
@@ -105,7 +108,7 @@ void FailureExperiments::take_players_values(Cause& cause) {
 void FailureExperiments::take_findings() {
   CheckFacts& check = *outcome_.check;
   for (Experiment& experiment : experiments_) {
-    if (experiment.cause && experiment.cause->gives_logged_hash) take_players_values(*experiment.cause);
+    if (experiment.cause && experiment.cause->reproduces_log) take_players_values(*experiment.cause);
     if (!experiment.cause || is_relevant(experiment)) continue;
     check.hints.push_back(fmt::format("there is also {}, which does not explain this failure: {}",
                                       cause_name(experiment.found), experiment.cause->evidence));

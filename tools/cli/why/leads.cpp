@@ -36,7 +36,6 @@ std::optional<Cause> likely_files(const Outcome& outcome, const PinnedRun* pinne
   }
   if (reasons.empty()) return std::nullopt;
   Cause cause;
-  cause.finding.step = outcome.finding.step;
   cause.is_confirmed = false;
   cause.evidence = listed(reasons) + (names_uses ? "; the game reads or looks for that before it fails" : "");
   return cause;
@@ -44,7 +43,7 @@ std::optional<Cause> likely_files(const Outcome& outcome, const PinnedRun* pinne
 
 void add_hints(const Scene& scene, Examiner& examiner, Outcome& outcome) {
   std::vector<std::string>& hints = outcome.check->hints;
-  if (scene.comes_again())
+  if (scene.comes_again() && outcome.check->causes.empty())
     hints.emplace_back("this build repeats itself here, so the difference was on the player's side");
   if (scene.recording().start().index != 0)
     hints.emplace_back(

@@ -19,8 +19,18 @@ std::string say_whose(bool is_players, bool is_replays, const std::string& chang
          (is_players ? ", for the player but not in the replay" : ", in the replay but not for the player");
 }
 
+// Returns the changes of one side, less the fields that the other has changed in just the same way.
+StepChanges without_shared(StepChanges own, const StepChanges& other) {
+  if (!other.state) return own;
+  const auto& shared = other.state->fingerprints;
+  std::erase_if(own.state->fingerprints, [&shared](const auto& field) {
+    return shared.contains(field.first) && shared.at(field.first) == field.second;
+  });
+  return own;
+}
+
 void confirm(Cause& cause, std::string_view how) {
-  cause.is_confirmed = cause.gives_logged_hash = true;
+  cause.is_confirmed = cause.reproduces_log = true;
   cause.evidence += fmt::format("; {}, the step gives the log's hash", how);
 }
 
@@ -84,6 +94,29 @@ std::optional<Recovery> LoggedChanges::players_state_before(std::uint64_t step) 
   return recovery.is_confirmed ? std::optional(std::move(recovery)) : std::nullopt;
 }
 
+// The loop may make its usual changes again after the load, so the state is tried without those first.
+std::optional<Finding> LoggedChanges::replay_from_players_state(std::uint64_t step, Recovery& recovery,
+                                                                const Finding& own_changes) const {
+  const std::optional<Start> own = scene_.own_moment(step);
+  if (!own) return std::nullopt;
+  const std::size_t all = recovery.fields.size();
+  if (changes_at(replays_, step).state) {
+    std::erase_if(recovery.fields, [&own_changes](const Difference& field) {
+      Finding one;
+      one.fields = {field};
+      return !may_be_one_bug(one, own_changes);
+    });
+  }
+  const std::optional<Value> edited = with_expected_values(*own->state(), recovery.fields);
+  std::optional<Finding> finding =
+      edited ? std::optional(scene_.replay_from_state(step, *edited)) : std::nullopt;
+  const bool was_whole = finding && recovery.fields.size() == all && recovery.remarks.empty();
+  if (was_whole || (finding && Scene::passes(*finding)) || recovery.state.empty()) return finding;
+  // This state lacks the unhashed fields, so only a match says anything.
+  const Finding whole = scene_.replay_from_state(step, recovery.state);
+  return Scene::passes(whole) ? whole : finding;
+}
+
 ChangeVerdict LoggedChanges::judge_state() {
   ChangeVerdict verdict{CauseKind::changed_between_steps};
   // The hashes of two layouts differ whatever the values.
@@ -103,32 +136,34 @@ ChangeVerdict LoggedChanges::judge_state() {
   const std::uint64_t step = *suspect;
   const StepChanges players = changes_at(players_, step);
   const StepChanges replays = changes_at(replays_, step);
-  const StepChanges& shown = players.state ? players : replays;
+  const StepChanges shown =
+      without_shared(players.state ? players : replays, players.state ? replays : players);
   Cause cause;
   cause.is_confirmed = false;
   cause.finding.step = step;
   cause.finding.fields = shown.state_fields();
-  cause.is_between_steps = replays.state.has_value();
-  cause.evidence = is_replay_watched_ ? say_whose(players.state.has_value(), replays.state.has_value(),
+  cause.is_between_steps =
+      replays.state && (!players.state || !without_shared(replays, players).state->fingerprints.empty());
+  cause.evidence = is_replay_watched_ ? say_whose(players.state.has_value(), cause.is_between_steps,
                                                   describe_state_change(step, shown))
                                       : describe_state_change(step, shown) + ", for the player";
 
   bool is_harmless = suspect != steps.begin() && !may_be_one_bug(cause.finding, scene_.failure());
-  const std::optional<Recovery> recovery = players_state_before(step);
-  if (recovery && !recovery->fields.empty()) cause.finding.fields = recovery->fields;
+  std::optional<Recovery> recovery = players_state_before(step);
   if (recovery && !recovery->remarks.empty())
-    cause.evidence += fmt::format(" ({})", recovery->remarks.begin()->second);
-  std::optional<Start> start = recovery ? scene_.own_moment(step) : std::nullopt;
-  if (std::optional<Value> state =
-          start ? with_expected_values(*start->state(), recovery->fields) : std::nullopt) {
-    const Finding again = scene_.replay_from(
-        start_with(step, std::move(*state), players.state ? players.state->hash : start->hash));
-    if (Scene::passes(again)) confirm(cause, "from the player's state");
-    // A change of the replay's own may have been made again after the load.
-    const bool has_no_effect =
-        !replays.state && again.actual_hash && again.actual_hash == scene_.failure().actual_hash;
-    is_harmless = !Scene::passes(again) && (is_harmless || has_no_effect);
-  }
+    cause.evidence +=
+        fmt::format(" ({}: {})", recovery->remarks.begin()->first.shown(), recovery->remarks.begin()->second);
+  const std::optional<Finding> again =
+      recovery ? replay_from_players_state(step, *recovery, cause.finding) : std::nullopt;
+  if (recovery && !recovery->fields.empty()) cause.finding.fields = recovery->fields;
+  if (again && Scene::passes(*again)) confirm(cause, "from the player's state");
+  if (!again)
+    cause.evidence += recovery ? "; the game cannot load the player's state there"
+                               : "; the player's values there could not be recovered";
+  // A change of the replay's own may have been made again after the load.
+  const bool has_no_effect = again && !cause.is_between_steps && again->actual_hash &&
+                             again->actual_hash == scene_.failure().actual_hash;
+  is_harmless = !cause.is_confirmed && (is_harmless || has_no_effect);
   is_harmless ? void(verdict.hint = cause.evidence + ", but that does not seem to matter")
               : void(verdict.cause = std::move(cause));
   return verdict;

@@ -38,6 +38,9 @@ class LoggedChanges {
   /// The steps at which the two sides differ so.
   [[nodiscard]] std::vector<std::uint64_t> steps_where(const Differs& differs) const;
   [[nodiscard]] std::optional<Recovery> players_state_before(std::uint64_t step) const;
+  /// It takes the fields that `own_changes` lacks out of `recovery`, if the replay has changed those too.
+  std::optional<Finding> replay_from_players_state(std::uint64_t step, Recovery& recovery,
+                                                   const Finding& own_changes) const;
   [[nodiscard]] Finding replay_with_changed_inputs(std::span<const std::uint64_t> steps) const;
   [[nodiscard]] std::string obstacle() const;
 

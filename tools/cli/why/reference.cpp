@@ -77,7 +77,7 @@ std::optional<Cause> ask_reference(const Scene& scene, Game reference, const Val
   Cause cause;
   cause.finding = outcome.finding;
   cause.finding.step = scene.failure().step;
-  cause.gives_logged_hash = true;
+  cause.reproduces_log = true;
   const std::vector<std::string> differences =
       differences_that_matter(run.reply.header, outcome.actual.value_or(run.reply.header));
   cause.evidence =

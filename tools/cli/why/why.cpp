@@ -44,6 +44,8 @@ class Inquiry {
       scene_.emplace(Scene::Setup{replay_.game, recording_, std::move(*failure), facts_.can_load,
                                   std::nullopt, replay_.read});
       explain();
+    } else if (stops_only_here_) {
+      explain_without_runs();
     } else if (outcome_.finding.verdict == Verdict::match) {
       tell_("it matches; replaying it under other conditions, in case that was luck");
       std::optional<Outcome> lucky = look_for_luck(replay_.game, recording_, options_.jobs, on_progress_);
@@ -71,11 +73,14 @@ class Inquiry {
   }
 
   Outcome conclude() {
-    if (scene_ || (outcome_.check && check().causes.empty())) sum_up();
+    if (outcome_.check && outcome_.finding.verdict != Verdict::nondeterministic) sum_up();
     const bool has_cause = outcome_.check && !check().causes.empty();
     if (outcome_.log)
       outcome_.next =
           has_cause ? check().causes[0].debug : advice_after_why(outcome_, replay_.game, replay_.reference);
+    if (scene_ && outcome_.finding.verdict == Verdict::incomplete)
+      outcome_.next = fmt::format("{} --step {}", command_line("debug", replay_.game, outcome_.recording),
+                                  scene_->end() - 1);
     return std::move(outcome_);
   }
 
@@ -85,7 +90,7 @@ class Inquiry {
     return std::any_of(check().causes.begin(), check().causes.end(), wanted);
   }
   bool has_proof() {
-    return has_cause([](const Cause& cause) { return cause.gives_logged_hash; });
+    return has_cause([](const Cause& cause) { return cause.reproduces_log; });
   }
   bool has_named_cause() {
     return has_cause([](const Cause& cause) { return !is_of(cause, CauseKind::unknown); });
@@ -113,7 +118,8 @@ class Inquiry {
     replay_once();
   }
 
-  // A change of layout, a hang, and a crash that the player had too, are all explained by the replay itself.
+  // A change of layout, and a crash or a hang that the player had too, are all explained by the replay
+  // itself.
   std::optional<Finding> failure_to_explain() {
     Finding failure = outcome_.finding;
     if (!outcome_.log || is_unjudged(failure.verdict) || outcome_.shared) return std::nullopt;
@@ -133,9 +139,13 @@ class Inquiry {
       failure.step = outcome_.finding.step = fatal;
       add_context(log, outcome_);
       outcome_.finding.step.reset();
+      outcome_.finding.message =
+          fmt::format("the player's game ended inside step {}, and this replay gets through it", *fatal);
       return failure;
     }
-    return failure.verdict == Verdict::crashed && failure.step ? std::optional(failure) : std::nullopt;
+    if (failure.verdict == Verdict::crashed && failure.step) return failure;
+    stops_only_here_ = is_failure(failure.verdict) && (failure.step || failure.steps_checked == 0);
+    return std::nullopt;
   }
 
   void explain() {
@@ -150,12 +160,28 @@ class Inquiry {
     if (!has_proof() || scene_->end() - scene_->own_first() <= 4 * long_log_steps) ask_about_build();
     if (has_proof()) return;
     make_experiments(experiment_kinds());
-    if (!has_named_cause()) vary(unhashed);
     if (has_named_cause()) return;
     const Baseline* pinned = experiments_->examiner().baseline();
-    if (std::optional<Cause> cause = likely_files(outcome_, pinned != nullptr ? &pinned->run() : nullptr))
-      return add(CauseKind::files, std::move(*cause));
-    add_hints(*scene_, experiments_->examiner(), outcome_);
+    blame_files(scene_->failure().step, pinned != nullptr ? &pinned->run() : nullptr);
+    if (!has_named_cause()) vary(unhashed);
+    if (!has_cause([](const Cause& cause) { return is_of(cause, CauseKind::files); }))
+      add_hints(*scene_, experiments_->examiner(), outcome_);
+  }
+
+  void blame_files(std::optional<std::uint64_t> step, const PinnedRun* pinned) {
+    std::optional<Cause> cause = likely_files(outcome_, pinned);
+    if (!cause) return;
+    cause->finding.step = step;
+    add(CauseKind::files, std::move(*cause));
+  }
+
+  // Each experiment on a hang would wait for the timeout, and a game that quits or never starts leaves no
+  // step to vary.
+  void explain_without_runs() {
+    outcome_.check.emplace();
+    outcome_.notes.emplace_back("the player's game got past that point");
+    untried_reason_ = "no experiments are made on a game that hangs, quits or does not start";
+    blame_files(outcome_.finding.step, nullptr);
   }
 
   const std::vector<Value>& history() {
@@ -247,7 +273,7 @@ class Inquiry {
     const auto rank = [blames_build](const Cause& cause) {
       if (is_of(cause, CauseKind::unknown)) return 3;
       if (is_of(cause, CauseKind::build)) return 1;
-      return (blames_build ? !cause.conditions.empty() : cause.gives_logged_hash) ? 0 : 2;
+      return (blames_build ? !cause.conditions.empty() : cause.reproduces_log) ? 0 : 2;
     };
     std::stable_sort(check().causes.begin(), check().causes.end(),
                      [&rank](const Cause& a, const Cause& b) { return rank(a) < rank(b); });
@@ -283,6 +309,7 @@ class Inquiry {
   double done_ = 0;
   Outcome outcome_;
   ReplayFacts facts_;
+  bool stops_only_here_ = false;
   std::optional<Scene> scene_;
   std::optional<std::vector<Value>> history_;
   std::optional<FailureExperiments> experiments_;
