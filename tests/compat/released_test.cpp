@@ -121,6 +121,25 @@ TEST_CASE_METHOD(Release, "check finds the causes in released games, and none in
   verdict(cat("check --game old/toy a.steplog --only ", bug[1]), "match");
 }
 
+TEST_CASE_METHOD(Release,
+                 "why recovers values from a released game's log, and finds causes in a released game") {
+  record("old/toy wound=40");
+  const Json recovered = verdict("why --game new/toy a.steplog", "diverged");
+  CHECK(recovered.at("fields")[0].at("summary") == "expected 39, actual 40");
+  CHECK(recovered.at("not_tried").contains("changed-between-steps"));
+  const Json old = verdict("why --game old/toy --reference 'old/toy wound=40' a.steplog", "diverged");
+  CHECK(old.at("causes") == Json{"build"});
+  CHECK(paths_of(old) == Strings{"units[17].hp"});
+  record("old/bugs device_seed");
+  CHECK(verdict("why --game 'old/bugs device_seed' a.steplog", "diverged").at("causes") == Json{"entropy"});
+}
+
+TEST_CASE_METHOD(Release, "a released game passes over the evidence in today's logs") {
+  record("new/arena");
+  CHECK(Json::parse(must("steplog info --json a.steplog")).at("changes").at("steps_watched") == 300);
+  verdict("verify --game old/arena a.steplog", "match");
+}
+
 TEST_CASE_METHOD(Release, "minimize shrinks the crash of a released game") {
   REQUIRE(run("steplog record --game 'old/bugs warm_gun' --random --steps 5000 -o a.steplog").code == 1);
   CHECK_HAS(must("steplog minimize --game 'old/bugs warm_gun' a.steplog -o small.steplog"),

@@ -5,8 +5,11 @@
 #include "cli/diff/drifts.hpp"
 #include "cli/diff/log_diff.hpp"
 #include "cli/diff/slips.hpp"
+#include "cli/files/temp_folder.hpp"
 #include "cli/logs/script.hpp"
+#include "cli/recover/recover.hpp"
 #include "cli/report/difference_json.hpp"
+#include "cli/report/evidence.hpp"
 #include "fuzz/targets.hpp"
 #include "games/toy_world.hpp"
 #include "session/session_impl.hpp"
@@ -19,7 +22,7 @@ namespace {
 using namespace detail;
 using namespace cli;
 
-constexpr unsigned log_jobs = 7;
+constexpr unsigned log_jobs = 8;
 
 // The file "fuzzed" has the given bytes, and any other is real.
 struct OneFile final : FileSystem {
@@ -101,6 +104,42 @@ bool replay(OneFile& files, bool has_other_layout) {
   return session.finish().verdict != Verdict::damaged;
 }
 
+// Reads what `why` does of a log that differs at step 2.
+void look_for_cause(LogReader& log) {
+  Finding finding;
+  finding.verdict = Verdict::diverged;
+  finding.earliest_step = log.start().index;
+  finding.step = log.start().index + 2;
+  Header own = log.header();
+  own.files = {{"mods", "folder: a/b"}, {"mods/a", "absent"}};
+  gather_evidence(finding, log, own);
+  const toy::World world(0);
+  Encoder encoder;
+  encoder.note_framing(true);
+  Value state;
+  encoder.encode(world, state, Encoder::Fields::hashed, root_of(world));
+  for (const Difference& field : recover({state}, digest_in(log, finding.step), 0.001).fields)
+    difference_json(field);
+  log.seek(0);
+}
+
+Path log_with_evidence(const Path& folder) {
+  SessionImpl session(
+      {.game = "toy", .clock = toy::clock, .record = folder / "evidence.steplog", .files = {fixtures()}},
+      inspect_build);
+  toy::World world(0);
+  const StateRef state = StateRef::to(world);
+  session.start(state);
+  for (toy::Input input; session.clock().index() < 4; session.end_step(state)) {
+    ++world.units[1].hp;
+    LastCall unused = nullptr;
+    session.begin_step(InputRef::to(input), unused, &state);
+    input.left = !input.left;
+  }
+  session.finish();
+  return folder / "evidence.steplog";
+}
+
 }  // namespace
 
 bool run_log(ByteSpan bytes) {
@@ -124,6 +163,7 @@ bool run_log(ByteSpan bytes) {
     find_slips(other, log, 3, {FieldPath("units[].x"), FieldPath("score")});
     find_drifts(other, log, 3, {FieldPath("score")}, [] {});
   }
+  if (job == 7) look_for_cause(log);
   ShapeCache shapes;
   JsonWriter json([](std::string_view /*text*/) {});
   for (Entry entry; log.next(entry);) {
@@ -136,12 +176,16 @@ bool run_log(ByteSpan bytes) {
 
 std::vector<Buffer> log_seeds() {
   std::vector<Buffer> seeds;
-  for (const char* name : {"hash", "fields", "full", "sparse", "killed", "mid-game", "rewound"}) {
+  const TempFolder folder;
+  std::vector<Path> logs{log_with_evidence(folder.path())};
+  for (const char* name : {"hash", "fields", "full", "sparse", "killed", "mid-game", "rewound"})
+    logs.push_back(fixtures() / cat(name, ".steplog"));
+  for (const Path& log : logs) {
     for (std::uint8_t mode = 0; mode < 2 * log_jobs; ++mode) {
       const bool unpacks = mode % 2 != 0;
       Buffer& seed = seeds.emplace_back();
       seed.put(mode);
-      const std::unique_ptr<File> file = FileSystem::real().open(fixtures() / cat(name, ".steplog"));
+      const std::unique_ptr<File> file = FileSystem::real().open(log);
       RecordReader records(*file, default_max_snapshot_bytes);
       while (const std::optional<Record> record = records.next()) {
         const std::optional<std::size_t> offset =
