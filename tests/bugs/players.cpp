@@ -152,6 +152,16 @@ bool add_hidden_state() {
                              [](Run& run) {
                                if (run.is_live && run.step == 20) run.world.camera = 333;
                              }});
+  add("aimed_by_camera", {.in_step =
+                              [](Run& run) {
+                                if (run.is_due()) run.world.ants[4].hp -= run.world.camera * 31 % 1009;
+                              },
+                          .between_steps = [](Run& run) { run.world.camera += run.is_live ? 9 : 0; }});
+  // A second match in one process would differ from its first step, but that is not what struck the player.
+  add("counts_matches", {.in_step = [](Run& run) {
+        if (run.step == 5) run.world.ants[4].hp -= ++hidden;
+        if (run.is_due() && run.is_live) run.world.ants[4].hp -= 7;
+      }});
   add("unsaved_timer", {.in_step =
                             [](Run& run) {
                               if (run.step % 40 == 10) hidden = 25;

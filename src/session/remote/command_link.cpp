@@ -168,7 +168,9 @@ void CommandLink::add_what_game_can_do(const SessionCore& core) {
 void CommandLink::add_what_hooks_saw() {
   reply_.offers_time = hooks_->game_offers_time();
   reply_.state_lasts = hooks_->state().lasts();
-  reply_.state_is_global = reply_.state_lasts && has_static_storage(hooks_->state().ref().identity);
+  // A visitor in C that is given no data walks globals.
+  const void* state = hooks_->state().ref().identity;
+  reply_.state_is_global = reply_.state_lasts && (state == nullptr || has_static_storage(state));
   reply_.outside_change = hooks_->outside_change();
 }
 

@@ -1,5 +1,5 @@
 #include "cli/report/builds.hpp"
-#include "cli/check/catalog.hpp"
+#include "cli/check/variations.hpp"
 #include "support/compiler.hpp"
 
 namespace steplog::test {

@@ -210,6 +210,15 @@ TEST_CASE_METHOD(Players, "an unhashed field is tried with the player's value fi
 
   play("seen_by_camera");
   CHECK_HAS(evidence_of(why("seen_by_camera"), "outside-state", false), "with 256 in place of 0");
+  play("aimed_by_camera keyframes=50");
+  CHECK_HAS(evidence_of(why("aimed_by_camera"), "outside-state", false), "was not the player's by step 49");
+}
+
+TEST_CASE_METHOD(Players, "another bug than the one that struck the player is only a hint") {
+  play("counts_matches");
+  const Json result = why("counts_matches");
+  CHECK(result.at("causes").empty());
+  CHECK_HAS(result.at("hints").dump(), "there is also process-state");
 }
 
 TEST_CASE_METHOD(Players, "a log that begins mid-game fails for what the game does not save") {

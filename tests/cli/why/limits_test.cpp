@@ -98,6 +98,9 @@ TEST_CASE("the causes of a short log are found in a long one too") {
 TEST_CASE_METHOD(LongLogs, "minimize takes at most three replays, and still gets back to the first step") {
   must(R"(printf '{"input":{"move":%s},"repeat":%s}\n' 1 5000 9 1 1 13000 8 1 1 1998 > script)");
   REQUIRE(run("steplog record --game 'bugs two_moves' --inputs script -o a.steplog").code == 1);
+  const Json crash = why(game("two_moves"), "crashed");
+  if (CrashTracer::is_available()) CHECK_FALSE(crash.at("process").at("stack").empty());
+  CHECK(replays() < 1.1);
   must(cat("steplog minimize --game 'bugs ", game("two_moves"), "' a.steplog -o small.steplog"));
   CHECK(replays() <= 3 * 18002.0 / long_steps);
   const Json info = run("steplog info --json small.steplog").json();

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cli/game/command_line.hpp"
-#include "cli/game/scene.hpp"
 #include "cli/report/advice.hpp"
 #include "cli/system/shell_words.hpp"
 

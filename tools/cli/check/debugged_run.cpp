@@ -1,6 +1,6 @@
 #include "cli/check/debugged_run.hpp"
 
-#include "cli/check/catalog.hpp"
+#include "cli/check/variations.hpp"
 #include "cli/system/shell_words.hpp"
 
 namespace steplog::cli {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cli/check/screening.hpp"
-#include "cli/game/scene.hpp"
 
 namespace steplog::cli {
 

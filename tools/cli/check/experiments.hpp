@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cli/check/baseline.hpp"
-#include "cli/check/catalog.hpp"
 #include "cli/check/surroundings.hpp"
+#include "cli/check/variations.hpp"
 #include "cli/report/outcome.hpp"
 
 namespace steplog::cli {
@@ -33,6 +33,9 @@ struct Examination {
     if (on_progress) on_progress(done);
   }
 };
+
+inline constexpr const char* nothing_to_watch =
+    "the game cannot be drawn, and its state is not one lasting object that can be watched";
 
 /// One replay of a baseline, and how it departed from that.
 struct Observation {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "cli/game/scene.hpp"
-
 namespace steplog::cli {
 namespace {
 

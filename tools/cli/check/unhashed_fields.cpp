@@ -139,6 +139,24 @@ std::optional<Cause> UnhashedFields::try_players_values() {
   return before_failure() != nullptr ? try_each_field(*before_failure(), *players.state()) : std::nullopt;
 }
 
+std::optional<Cause> UnhashedFields::lead_that_matters() const {
+  for (const EarlyDifference& lead : question_.failure.unhashed) {
+    const auto is_lead = [&lead](const std::string& path) {
+      return FieldPath(path).overlaps(lead.difference.path.general());
+    };
+    if (std::none_of(influential_.begin(), influential_.end(), is_lead)) continue;
+    Cause cause;
+    cause.finding.step = question_.failure.step;
+    cause.is_confirmed = false;
+    cause.evidence = fmt::format(
+        "the fields that differ depend on {}, which the game saves but does not hash, and which was not the "
+        "player's {}",
+        lead.difference.path.shown(), lead.step ? fmt::format("by step {}", *lead.step) : "from the start");
+    return cause;
+  }
+  return std::nullopt;
+}
+
 std::optional<Cause> UnhashedFields::try_other_values(double seconds) {
   const auto end = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
   if (question_.failure.verdict != Verdict::diverged || !question_.failure.actual_hash ||

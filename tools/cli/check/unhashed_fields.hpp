@@ -20,6 +20,9 @@ class UnhashedFields {
   /// not confirmed, since nothing says that the player had that value.
   std::optional<Cause> try_other_values(double seconds);
 
+  /// After those two: returns a likely cause if a field that was seen to differ has also changed the failing
+  /// step.
+  [[nodiscard]] std::optional<Cause> lead_that_matters() const;
   /// The fields that changed the failing step, but not into the log's.
   [[nodiscard]] const std::vector<std::string>& influential() const { return influential_; }
 

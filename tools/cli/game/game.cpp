@@ -129,8 +129,20 @@ void add_stack(const Game& game, Request request, GameRun& run) {
     return;
   if (!run.death->is_by_signal() && !run.death->inside_step) return;
   request.record.clear();
-  const std::optional<Death> again = run_game(game, request, tracing_hooks()).death;
-  if (again && again->is_crash() && again->step == run.death->step) {
+  const auto is_same = [&run](const std::optional<Death>& death) {
+    return death && death->is_crash() && death->step == run.death->step;
+  };
+  std::optional<Death> again;
+  // A late crash mostly comes again from the last keyframe.
+  if (run.reply.can_load && request.source == Source::log && !request.start_from &&
+      run.reply.finding.steps_checked > long_log_steps) {
+    Request shorter = request;
+    shorter.start_from = run.death->step;
+    shorter.stop_before = run.death->step.value_or(0) + 1;
+    again = run_game(game, shorter, tracing_hooks()).death;
+  }
+  if (!is_same(again)) again = run_game(game, request, tracing_hooks()).death;
+  if (is_same(again)) {
     run.death->stack = again->stack;
   } else {
     run.reply.finding.warn("the crash did not come again in a second run, so its stack is not known");

@@ -10,6 +10,9 @@
 
 namespace steplog::cli {
 
+/// A log that has more steps than this is long: it is worth some care not to replay it often.
+inline constexpr std::uint64_t long_log_steps = 2000;
+
 /// A game as the command knows it: a program to start.
 struct Game {
   /// As the user wrote it.

@@ -5,9 +5,6 @@
 
 namespace steplog::cli {
 
-/// A log that has more steps than this is long: it is worth some care not to replay it often.
-inline constexpr std::uint64_t long_log_steps = 2000;
-
 /// The last steps before a failure, cut out of a recording so that they can be replayed many times at little
 /// cost. `why`, `check`, `minimize` and the HTML report use it.
 ///

@@ -1,6 +1,7 @@
 #include <cctype>
 #include <nlohmann/json.hpp>
 
+#include "cli/report/cause_json.hpp"
 #include "cli/report/layout_json.hpp"
 #include "cli/report/markup.hpp"
 #include "cli/report/plots.hpp"

@@ -20,15 +20,6 @@ std::string result_text(const Json& result, Style style);
 std::string tally_text(const Json& report);
 /// A result's verdict, or for a file that was renewed, whether it has changed.
 std::string_view label_of(const Json& result);
-/// Whether a result's `fields` are those of a replay, and not merely those of its first cause.
-bool has_own_fields(const Json& result);
-/// Returns the fields of one of its findings, or none if they would add nothing to the result's own.
-Json fields_to_show(const Json& finding, const Json& result);
-/// Whether it has `recovered` values that give the log's hash, and what to call its recovered values.
-bool has_confirmed_values(const Json& result);
-std::string_view recovered_title(const Json& result);
-/// The causes in `not_tried` that share a reason, as a list of names and that reason.
-std::vector<std::pair<std::string, std::string>> untried_by_reason(const Json& result);
 /// A member of a result's `process`, or `otherwise` if there is none.
 Json process_part(const Json& result, const char* key, const Json& otherwise);
 /// "game.cpp:12", or nothing if the frame has no line.

@@ -136,9 +136,9 @@ GameRun run_and_record(const Replay& replay, const Path& run_log) {
   return run;
 }
 
-void add_recovered_values(LogReader& log, const Value& framed, double seconds, Outcome& outcome) {
-  if (seconds <= 0 || framed.empty() || !lacks_values(outcome.finding) || outcome.finding.has_other_layout())
-    return;
+void add_recovered_values(LogReader& log, const Value& framed, Outcome& outcome) {
+  constexpr double seconds = 0.05;
+  if (framed.empty() || !lacks_values(outcome.finding) || outcome.finding.has_other_layout()) return;
   try {
     outcome.recovered = recover({framed}, digest_in(log, outcome.finding.step), seconds);
   } catch (const Error&) {  // The report is complete without them.
@@ -195,7 +195,7 @@ Outcome replay_and_explain(const Path& recording, const VerifyOptions& options, 
         "fields");
   add_evidence(log, outcome);
   if (!is_failure(outcome.finding.verdict)) return outcome;
-  add_recovered_values(log, own.framed_state, options.recovery_seconds, outcome);
+  add_recovered_values(log, own.framed_state, outcome);
   keep_run(folder / "run", options.failed_runs, outcome);
   look_for_damage(log, outcome);
   if (options.with_pictures) add_pictures_cheaply(options, own.can_load, outcome);

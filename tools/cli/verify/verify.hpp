@@ -15,8 +15,6 @@ struct VerifyOptions {
   bool with_pictures = false;
   /// Whether a crash is run again, to get its stack.
   bool with_stack = true;
-  /// How long to search for the values that the log lacks.
-  double recovery_seconds = 0.05;
   /// Whether ReplayFacts is to have the states.
   bool keeps_state = false;
 };

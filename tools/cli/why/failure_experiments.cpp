@@ -77,14 +77,15 @@ bool FailureExperiments::is_relevant(const Experiment& experiment) const {
   const bool is_there = question.is_at_failure(cause.finding);
   // A replay that does not repeat may have failed in any field.
   if (!may_be_one_bug(cause.finding, question.failure) && (!is_there || scene_.comes_again())) return false;
-  // A cause that strikes by chance may have spared the player at an earlier step. A load is no chance, and
-  // the replay of a log from step 0 makes none.
-  const bool needs_load =
-      experiment.found == CauseKind::unsaved_state && scene_.recording().start().index == 0;
+  // A cause that strikes by chance may have spared the player at an earlier step. These would not have, and
+  // the replay of a log from step 0 makes no load.
+  const bool always_strikes =
+      experiment.found == CauseKind::process_state || experiment.found == CauseKind::locale ||
+      (experiment.found == CauseKind::unsaved_state && scene_.recording().start().index == 0);
   // If the log was watched, it has shown already what became of an earlier change between steps.
   const bool is_settled = experiment.found == CauseKind::draw_changes_state && !cause.finding.actual_hash &&
                           is_watched(scene_.recording(), scene_.end() - 1);
-  return is_there || (!blames_build_ && !needs_load && !is_settled);
+  return is_there || (!blames_build_ && !always_strikes && !is_settled);
 }
 
 bool FailureExperiments::has_relevant_cause() const {

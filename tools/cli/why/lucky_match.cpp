@@ -1,7 +1,7 @@
 #include "cli/why/lucky_match.hpp"
 
-#include "cli/check/catalog.hpp"
 #include "cli/check/check.hpp"
+#include "cli/check/variations.hpp"
 
 namespace steplog::cli {
 

@@ -60,11 +60,10 @@ class Inquiry {
 
   void stop(std::string reason) {
     if (outcome_.recording.empty()) {
-      const std::string part = done_ > 0 ? fmt::format(" in {:.0f}% of the log", 100 * done_) : "";
-      outcome_ = failed_outcome(
-          recording_,
-          Error(Errc::io,
-                fmt::format("{} during the first replay, which had found no difference{}", reason, part)));
+      const std::string part =
+          done_ > 0 ? fmt::format(", {:.0f}% of the way through the log", 100 * done_) : "";
+      outcome_ = failed_outcome(recording_,
+                                Error(Errc::io, fmt::format("{} during the first replay{}", reason, part)));
       outcome_.next = command_line("why", replay_.game, outcome_.recording);
       return;
     }
@@ -256,8 +255,9 @@ class Inquiry {
 
   void vary(UnhashedFields& unhashed) {
     constexpr double usual_seconds = 5;
-    if (std::optional<Cause> cause = unhashed.try_other_values(usual_seconds))
-      return add(CauseKind::outside_state, std::move(*cause));
+    std::optional<Cause> cause = unhashed.try_other_values(usual_seconds);
+    if (!cause) cause = unhashed.lead_that_matters();
+    if (cause) return add(CauseKind::outside_state, std::move(*cause));
     if (!unhashed.influential().empty())
       check().hints.push_back(
           fmt::format("the fields that differ depend on {}, which the game saves but does not hash",
