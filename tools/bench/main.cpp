@@ -76,6 +76,8 @@ void print_state_rows(Figures& is) {
     within(kind + ": a step, against a hand-written hash", of("default"), of("hand"), 3);
     row("  with the state given to begin_step", of("watched"),
         fmt::format("{:.2f}x the time", of("watched") / of("hand")));
+    row("  and a change between any two steps", of("noted"),
+        fmt::format("{:.2f}x the time", of("noted") / of("hand")));
     within("  at hash detail", of("hash"), of("hand"), 1.7);
     within("  verifying", of("verify"), of("hand"), 1.7);
     for (const char* other : {"msgpack", "cereal"})

@@ -5,15 +5,15 @@
 namespace bench {
 
 void Contest::add_session(const std::string& name, const StateRef& state, Options options,
-                          const RunMode& mode, bool is_watched) {
+                          const RunMode& mode) {
   options.game = "contest";
   options.clock = {60, 60};
   const auto session = std::make_shared<SessionImpl>(std::move(options), inspect_build, mode);
   session->start(state);
-  add(name, [session, state, is_watched] {
+  add(name, [session, state] {
     std::uint32_t buttons = 0;
     LastCall unused = nullptr;
-    session->begin_step(InputRef::to(buttons), unused, is_watched ? &state : nullptr);
+    session->begin_step(InputRef::to(buttons), unused);
     session->end_step(state);
   });
   finishes_.emplace_back([session] { return session->finish(); });
@@ -23,8 +23,25 @@ void Contest::add_recording(const std::string& name, const StateRef& state, Deta
   add_session(name, state, {.record = scratch(name), .overwrite = true, .detail = detail});
 }
 
-void Contest::add_watched_recording(const std::string& name, const StateRef& state) {
-  add_session(name, state, {.record = scratch(name), .overwrite = true}, {}, true);
+void Contest::add_watched_recording(const std::string& name, const StateRef& state, bool updates_in_step) {
+  const auto session = std::make_shared<SessionImpl>(
+      Options{.game = "contest", .clock = {60, 60}, .record = scratch(name), .overwrite = true},
+      inspect_build);
+  const auto begin = [session, state, buttons = std::make_shared<std::uint32_t>()] {
+    LastCall unused = nullptr;
+    session->begin_step(InputRef::to(*buttons), unused, &state);
+  };
+  session->start(state);
+  if (updates_in_step) begin();
+  add(name, [=] {
+    if (!updates_in_step) begin();
+    session->end_step(state);
+    if (updates_in_step) begin();
+  });
+  finishes_.emplace_back([=] {
+    if (updates_in_step) session->end_step(state);
+    return session->finish();
+  });
 }
 
 void Contest::add_replay(const std::string& name, const StateRef& state, const std::string& recorded,

@@ -22,8 +22,9 @@ class Contest {
 
   /// Adds a whole step of a Session that records to a file, with the default options but for `detail`.
   void add_recording(const std::string& name, const StateRef& state, Detail detail = Options().detail);
-  /// Does the same at the default detail, with the state given to `begin_step` too.
-  void add_watched_recording(const std::string& name, const StateRef& state);
+  /// Does the same at the default detail, with the state given to `begin_step` too. The update comes inside
+  /// the step, or else between steps, so that each gets a note.
+  void add_watched_recording(const std::string& name, const StateRef& state, bool updates_in_step);
   /// Adds a whole step of a Session that verifies the log that `add_recording` made under the name
   /// `recorded`.
   void add_replay(const std::string& name, const StateRef& state, const std::string& recorded,
@@ -38,15 +39,14 @@ class Contest {
     std::vector<double> ns;
   };
 
-  void add_session(const std::string& name, const StateRef& state, Options options, const RunMode& mode = {},
-                   bool is_watched = false);
+  void add_session(const std::string& name, const StateRef& state, Options options, const RunMode& mode = {});
 
   std::function<void()> warm_up_;
   std::vector<Contender> contenders_;
   std::vector<std::function<Result()>> finishes_;
 };
 
-/// Measures a State that has `update` and `write`: steplog's four steps, and three other ways to a hash.
+/// Measures a State that has `update` and `write`: steplog's steps, and three other ways to a hash.
 template <class State>
 void whole_contest(benchmark::State& loop) {
   Warmer warmer;
@@ -65,7 +65,8 @@ void whole_contest(benchmark::State& loop) {
   contest.add("msgpack", [&] { benchmark::DoNotOptimize(message_pack(state)); });
   contest.add("cereal", [&] { benchmark::DoNotOptimize(cereal(state)); });
   contest.add_recording("default", StateRef::to(state));
-  contest.add_watched_recording("watched", StateRef::to(state));
+  contest.add_watched_recording("watched", StateRef::to(state), true);
+  contest.add_watched_recording("noted", StateRef::to(state), false);
   contest.add_recording("hash", StateRef::to(state), Detail::hash);
   contest.add_replay("verify", StateRef::to(state), "first");
   while (loop.KeepRunning()) contest.run(loop, [&] { state.update(); });
