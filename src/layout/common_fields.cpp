@@ -220,7 +220,7 @@ void CommonFields::conclude(Finding& finding) {
 
 Value CommonFields::in_log_layout(const Value& state, std::uint64_t moment) {
   read_log_layout();
-  return without_fields(Tree(comparer_.project(state, moment).value).root(), {});
+  return comparer_.project(state, moment).value;
 }
 
 void explain_difference(Finding& finding, const std::function<bool()>& suspects_changes,

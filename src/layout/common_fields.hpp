@@ -60,7 +60,7 @@ class CommonFields {
   /// weakens the verdict. That becomes an error if a declared rename is wrong.
   void conclude(Finding& finding);
 
-  /// Returns a framed state of the run in the log's layout, without the framing.
+  /// Returns a framed state of the run in the log's layout, with its framing.
   Value in_log_layout(const Value& state, std::uint64_t moment);
 
  private:

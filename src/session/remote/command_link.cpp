@@ -4,6 +4,7 @@
 #include <new>
 #include <utility>
 
+#include "layout/projector.hpp"
 #include "os/system.hpp"
 #include "session/core.hpp"
 
@@ -76,11 +77,15 @@ void CommandLink::state_changed(const SessionCore& core) {
     reply_.state = core.state().fields();
     reply_.state_is_partial = core.state().snapshot() == nullptr;
     reply_.state_hash = core.state().hash();
-    if (core.verifier() != nullptr && core.config().mode.layout.common_fields)
-      reply_.state_as_logged = core.verifier()->state_as_logged(core.state());
+    if (core.verifier() != nullptr && core.config().mode.layout.common_fields) {
+      Value framed = core.verifier()->state_as_logged(core.state());
+      reply_.state_as_logged = without_fields(Tree(framed).root(), {});
+      if (framed.size() <= framed_state_limit_) reply_.framed_state = std::move(framed);
+    } else {
+      add_framed_state(core.state());
+    }
   }
-  if (wants_state_ ? !core.running() : core.failure() != nullptr && !has_sent_failure_)
-    add_framed_state(core.state());
+  if (!wants_state_ && core.failure() != nullptr && !has_sent_failure_) add_framed_state(core.state());
   if (core.failure() != nullptr) reply_first_failure(core);
   publish(core, core.next_to_complete() == core.index() ? Progress::Phase::between_steps
                                                         : Progress::Phase::in_step);

@@ -17,7 +17,7 @@ class LayoutCheck {
   void note_match(const Checkpoint& expected, CurrentState& state, std::uint64_t moment);
   /// Does what `CommonFields::compare` does.
   Judgment compare(const Checkpoint& expected, CurrentState& state, std::uint64_t moment, Finding& finding);
-  /// Returns the state of the latest moment in the log's layout.
+  /// Returns the state of the latest moment in the log's layout, framed.
   Value state_as_logged(CurrentState& state);
 
   CommonFields& fields() { return fields_; }

@@ -34,7 +34,7 @@ class Verifier final : public StepObserver {
   /// Notes that the log's inputs or captures have a field that the game calls otherwise, or lacks.
   void note_input_change(const LayoutChange& change);
 
-  /// Returns the hashed fields of the latest state that was checked, in the log's layout.
+  /// Returns the hashed fields of the latest state that was checked, in the log's layout and framed.
   [[nodiscard]] Value state_as_logged(CurrentState& state) const { return layout_->state_as_logged(state); }
   [[nodiscard]] bool failed() const { return finding_.verdict != Verdict::match; }
   [[nodiscard]] bool gave_up() const { return gave_up_; }

@@ -39,6 +39,19 @@ struct KeyedBodies {
   }
 };
 
+struct Hunter {
+  Hunter* prey = nullptr;
+
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(cereal::make_nvp("prey", steplog::ref(prey)));
+  }
+};
+
+struct Chase {
+  std::vector<Hunter> hunters{5};
+};
+
 std::vector<Body> some_bodies(std::size_t count, Random& random) {
   std::vector<Body> bodies;
   for (std::int32_t id = 0; bodies.size() < count; ++id) {
@@ -65,7 +78,7 @@ Recovery recovered(const State& players, const State& own, std::vector<Value> hi
   StateDigest digest{hash_state(players), {}, {}};
   Fingerprinter fingerprinter(paths);
   if (paths != 0) {
-    const std::span<const std::uint16_t> fingerprints = fingerprinter.take(encode(players));
+    const std::span<const std::uint16_t> fingerprints = fingerprinter.take(framed(players));
     digest = {digest.hash, fingerprinter.paths(), {fingerprints.begin(), fingerprints.end()}};
   }
   return recover({framed(own), std::move(history)}, digest, seconds);
@@ -155,6 +168,14 @@ TEST_CASE("several numbers are recovered together, and a value that is nowhere n
   players = own;
   players.bodies[60].x = 123.456F;
   CHECK(told(recovered(players, own)) == Strings{"bodies[60].x was 123.456"});
+}
+
+TEST_CASE("a pointer is recovered with the name of its target") {
+  Chase own;
+  Chase players;
+  for (Chase* chase : {&own, &players}) chase->hunters[0].prey = &chase->hunters[3];
+  players.hunters[2].prey = &players.hunters[3];
+  CHECK(told(recovered(players, own)) == Strings{"hunters[2].prey was hunters[3]"});
 }
 
 TEST_CASE("values are recovered from a log with few fingerprints, or with only the hash") {

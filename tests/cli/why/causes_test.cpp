@@ -245,6 +245,15 @@ TEST_CASE_METHOD(Players,
       "it is not the player's build");
 }
 
+TEST_CASE_METHOD(Players, "after a change of layout, why goes by the common fields") {
+  must("steplog record --game toy --random --steps 100 -o a.steplog");
+  const Json result = verdict("why --game 'toy extra=1 wound=40' a.steplog", "diverged");
+  CHECK(result.at("fields")[0].at("path") == "units[17].hp");
+  CHECK(result.at("fields")[0].at("expected") == 40);
+  CHECK_HAS(verdict("why --game 'toy extra=1' a.steplog", "start-differs").at("next").dump(),
+            "--if-equivalent");
+}
+
 TEST_CASE_METHOD(Players,
                  "unset memory is named where the player's differed, and where the log matches by luck") {
   play("unset_damage found=5");

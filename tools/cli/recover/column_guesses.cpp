@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <set>
 
 #include "cli/recover/recurrences.hpp"
 
@@ -55,7 +56,7 @@ ColumnGuesses::ColumnGuesses(FlatState& state, std::uint32_t slot, std::vector<E
       column_(state.columns().at(slot)),
       deadline_(deadline),
       guesses_(std::move(first)) {
-  passes_ = {one_nearby(1, 2), one_as_at_other_steps(), one_nearby(3, 64), all_alike()};
+  passes_ = {one_nearby(1, 2), one_as_at_other_steps(), one_nearby(3, 64), one_as_another(), all_alike()};
   if (!column_.gap) return;
   // Whichever has the fewer tries gives the fewer guesses that fit by chance.
   constexpr std::size_t many_numbers = 1000;
@@ -119,6 +120,21 @@ ColumnGuesses::Pass ColumnGuesses::one_as_at_other_steps() {
     if (number.history == nullptr) return true;
     for (auto value = number.history->rbegin(); value != number.history->rend(); ++value)
       consider(index, *value);
+    return true;
+  };
+}
+
+// This is how a pointer is found, whose value is no amount.
+ColumnGuesses::Pass ColumnGuesses::one_as_another() {
+  return [this, values = std::set<std::uint64_t>()](std::size_t part) mutable {
+    constexpr std::size_t max_values = 1024;
+    for (std::size_t i = 0; part == 0 && i < column_.numbers.size() && values.size() < max_values; ++i)
+      values.insert(state_.numbers()[column_.numbers[i]].bits);
+    if (part >= column_.numbers.size()) return false;
+    const std::uint32_t index = column_.numbers[part];
+    for (const std::uint64_t bits : values) {
+      if (bits <= all_bits(state_.numbers()[index].tag)) consider(index, bits);
+    }
     return true;
   };
 }

@@ -85,6 +85,7 @@ std::string advice_after_replay(std::string_view verb, const Outcome& outcome, c
 std::string advice_after_why(const Outcome& outcome, const Game& game, const std::optional<Game>& reference) {
   const Finding& finding = outcome.finding;
   const std::string& log = outcome.recording;
+  if (outcome.shared) return advice_on_layout(outcome, game, reference);
   switch (finding.verdict) {
     case Verdict::diverged:
     case Verdict::start_differs: {

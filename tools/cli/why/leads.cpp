@@ -44,7 +44,8 @@ std::optional<Cause> likely_files(const Outcome& outcome, const PinnedRun* pinne
 void add_hints(const Scene& scene, Examiner& examiner, Outcome& outcome) {
   std::vector<std::string>& hints = outcome.check->hints;
   if (scene.comes_again() && outcome.check->causes.empty())
-    hints.emplace_back("this build repeats itself here, so the difference was on the player's side");
+    hints.emplace_back(
+        "this build repeats itself here, so the player's build, machine or session differed from this one");
   if (scene.recording().start().index != 0)
     hints.emplace_back(
         "the log begins with a saved state, so the replay lacks whatever the game does not save");

@@ -191,8 +191,7 @@ class Inquiry {
   void find_values() {
     const Finding& finding = outcome_.finding;
     if (!lacks_values(finding)) return;
-    // By common fields, the state is given in the log's layout.
-    const Value& state = finding.has_other_layout() ? facts_.state : facts_.framed_state;
+    const Value& state = facts_.framed_state;
     if (state.empty()) {
       return void(
           outcome_.notes.emplace_back("the player's values were not searched for, since the game was built "
