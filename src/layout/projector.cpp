@@ -4,6 +4,7 @@
 
 #include "layout/convert.hpp"
 #include "layout/framed_hash.hpp"
+#include "steplog/error.hpp"
 
 namespace steplog::detail {
 namespace {
