@@ -4,6 +4,7 @@
 
 #include "protocol/exchange.hpp"
 #include "protocol/messages.hpp"
+#include "session/current_state.hpp"
 #include "session/remote/check_hooks.hpp"
 #include "session/remote/field_moves.hpp"
 
