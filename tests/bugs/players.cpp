@@ -1,5 +1,7 @@
 // What can go wrong on a player's machine, while the developer's replay repeats itself.
 
+#include <dirent.h>
+#include <glob.h>
 #include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -23,6 +25,29 @@ std::int32_t number_in(const std::filesystem::path& file, std::int32_t otherwise
 
 void wound_by_hidden(Run& run) {
   if (run.is_due()) run.world.ants[4].hp -= hidden;
+}
+
+// The setting `by` chooses the call that lists the folder, and `sorted=1` has that call sort it.
+std::vector<std::filesystem::path> list_mods(const Run& run) {
+  const std::string call = run.settings.contains("by") ? run.settings.at("by") : "";
+  const bool sorts = run.number("sorted") != 0;
+  std::vector<std::filesystem::path> mods;
+  if (call == "glob") {
+    glob_t found{};
+    ::glob("mods/*", sorts ? 0 : GLOB_NOSORT, nullptr, &found);
+    mods.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+    ::globfree(&found);
+  } else if (call == "scandir") {
+    dirent** entries = nullptr;
+    const auto is_shown = [](const dirent* entry) { return entry->d_name[0] != '.' ? 1 : 0; };
+    const int count = ::scandir("mods", &entries, is_shown, sorts ? alphasort : nullptr);
+    for (int i = 0; i < count; std::free(entries[i++]))
+      mods.emplace_back(std::string("mods/") + entries[i]->d_name);
+    std::free(entries);
+  } else {
+    mods.assign(std::filesystem::directory_iterator("mods"), {});
+  }
+  return mods;
 }
 
 bool add_changes() {
@@ -72,15 +97,13 @@ bool add_changes() {
 
 bool add_files() {
   // With `disk=1` it acts as on a file system that lists the other way round.
-  add("last_mod_wins",
-      {.in_step = wound_by_hidden, .at_boot = [](Run& run) {
-         std::vector<std::filesystem::path> mods{std::filesystem::directory_iterator("mods"), {}};
-         hidden = number_in(run.number("disk") != 0 ? mods.front() : mods.back(), 0);
-       }});
-  add("all_mods_count", {.in_step = wound_by_hidden, .at_boot = [](Run& /*run*/) {
+  add("last_mod_wins", {.in_step = wound_by_hidden, .at_boot = [](Run& run) {
+                          const std::vector<std::filesystem::path> mods = list_mods(run);
+                          hidden = number_in(run.number("disk") != 0 ? mods.front() : mods.back(), 0);
+                        }});
+  add("all_mods_count", {.in_step = wound_by_hidden, .at_boot = [](Run& run) {
                            hidden = 0;
-                           for (const auto& mod : std::filesystem::directory_iterator("mods"))
-                             hidden += number_in(mod.path(), 0);
+                           for (const auto& mod : list_mods(run)) hidden += number_in(mod, 0);
                          }});
   add("named_rule", {.in_step = wound_by_hidden, .at_boot = [](Run& /*run*/) {
                        std::string name;

@@ -122,6 +122,10 @@ PROBE_EXPORT int access(const char* path, int how) noexcept {
   return PROBE_REAL(access)(probe::routed(AT_FDCWD, path, false), how);
 }
 
+PROBE_EXPORT int faccessat(int folder, const char* path, int how, int flags) noexcept {
+  return PROBE_REAL(faccessat)(folder, probe::routed(folder, path, false), how, flags);
+}
+
 PROBE_EXPORT std::FILE* freopen(const char* path, const char* mode, std::FILE* stream) {
   return PROBE_REAL(freopen)(probe::routed_stream(path, mode), mode, stream);
 }
@@ -136,6 +140,11 @@ PROBE_STAT(stat, stat)
 PROBE_STAT(lstat, stat)
 PROBE_STAT(stat64, stat64)
 PROBE_STAT(lstat64, stat64)
+
+PROBE_EXPORT int statx(int folder, const char* path, int flags, unsigned mask,
+                       struct statx* status) noexcept {
+  return PROBE_REAL(statx)(folder, probe::routed(folder, path, false), flags, mask, status);
+}
 #endif
 
 PROBE_EXPORT int rename(const char* from, const char* to) noexcept {

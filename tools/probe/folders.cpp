@@ -2,7 +2,9 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -126,8 +128,39 @@ Entry* next_entry(DIR* folder, Entry* (*real)(DIR*)) {
   return listing->next < listing->count ? static_cast<Entry*>(listing->entries) + listing->next++ : nullptr;
 }
 
+// The game frees the list and its entries, so they are from its heap.
+template <class Entry>
+int scan(const char* path, Entry*** list, int (*is_wanted)(const Entry*),
+         int (*compare)(const Entry**, const Entry**), Entry* (*read)(DIR*)) {
+  DIR* folder = ::opendir(path);
+  if (folder == nullptr) return -1;
+  Entry** entries = nullptr;
+  std::size_t count = 0;
+  for (const Entry* entry = read(folder); entry != nullptr; entry = read(folder)) {
+    if (is_wanted != nullptr && is_wanted(entry) == 0) continue;
+    if ((count & (count + 1)) == 0)
+      entries = static_cast<Entry**>(std::realloc(entries, 2 * (count + 1) * sizeof(void*)));
+    void* copy = std::malloc(entry->d_reclen);
+    if (entries == nullptr || copy == nullptr) std::abort();
+    entries[count++] = static_cast<Entry*>(std::memcpy(copy, entry, entry->d_reclen));
+  }
+  ::closedir(folder);
+  if (compare != nullptr && count != 0)
+    std::qsort(entries, count, sizeof(void*), reinterpret_cast<__compar_fn_t>(compare));
+  *list = entries;
+  return static_cast<int>(count);
+}
+
 }  // namespace
 }  // namespace probe
+
+// A folder that is missing here may have been there for the player.
+PROBE_EXPORT DIR* opendir(const char* path) {
+  if (probe::PathText absolute; probe::settings().active && !probe::is_inside_steplog() &&
+                                probe::make_absolute(AT_FDCWD, path, absolute))
+    probe::report_use("folder", absolute.data());
+  return PROBE_REAL(opendir)(path);
+}
 
 PROBE_EXPORT dirent* readdir(DIR* folder) { return probe::next_entry(folder, PROBE_REAL(readdir)); }
 PROBE_EXPORT dirent64* readdir64(DIR* folder) { return probe::next_entry(folder, PROBE_REAL(readdir64)); }
@@ -141,3 +174,24 @@ PROBE_EXPORT int closedir(DIR* folder) {
   probe::forget(folder);
   return PROBE_REAL(closedir)(folder);
 }
+
+// libc's own `scandir` and `glob` read a folder by inner calls, which would go past the probe.
+#define PROBE_SEARCHES(bits)                                                                     \
+  PROBE_EXPORT int scandir##bits(const char* path, dirent##bits*** list,                         \
+                                 int (*is_wanted)(const dirent##bits*),                          \
+                                 int (*compare)(const dirent##bits**, const dirent##bits**)) {   \
+    return probe::scan(path, list, is_wanted, compare, readdir##bits);                           \
+  }                                                                                              \
+  PROBE_EXPORT int glob##bits(const char* pattern, int flags, int (*on_error)(const char*, int), \
+                              glob##bits##_t* paths) noexcept {                                  \
+    if ((flags & GLOB_ALTDIRFUNC) == 0) {                                                        \
+      paths->gl_opendir = [](const char* path) -> void* { return opendir(path); };               \
+      paths->gl_readdir = [](void* folder) { return readdir##bits(static_cast<DIR*>(folder)); }; \
+      paths->gl_closedir = [](void* folder) { closedir(static_cast<DIR*>(folder)); };            \
+      paths->gl_stat = stat##bits;                                                               \
+      paths->gl_lstat = lstat##bits;                                                             \
+    }                                                                                            \
+    return PROBE_REAL(glob##bits)(pattern, flags | GLOB_ALTDIRFUNC, on_error, paths);            \
+  }
+PROBE_SEARCHES()
+PROBE_SEARCHES(64)
