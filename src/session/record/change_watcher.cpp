@@ -11,9 +11,8 @@ namespace steplog::detail {
   fingerprints_.assign(fingerprints.begin(), fingerprints.end());
 }
 
-[[gnu::hot]] std::optional<Note> ChangeWatcher::begin(const InputRef* input) {
-  input_ = input != nullptr ? std::optional(*input) : std::nullopt;
-  const bool is_news = std::exchange(is_watching_, input != nullptr) != (input != nullptr);
+[[gnu::hot]] std::optional<Note> ChangeWatcher::begin(bool is_watched) {
+  const bool is_news = std::exchange(is_watching_, is_watched) != is_watched;
   has_ever_watched_ = has_ever_watched_ || is_watching_;
   // A log that says nothing is not watched.
   if (!has_ever_watched_ || (std::exchange(is_status_said_, true) && !is_news)) return std::nullopt;

@@ -24,9 +24,10 @@ class ChangeWatcher {
   /// Whether `state` is of the type that was settled. A checksum and a whole world would always differ.
   [[nodiscard]] bool can_compare(const StateRef& state) const { return state.functions == state_type_; }
 
-  /// Takes the input of a step that is watched, or null for a step that is not. The input must last until
-  /// `changed_input`. Returns a note if the log does not yet say which of the two it is.
-  std::optional<Note> begin(const InputRef* input);
+  /// Begins a step. Returns a note if the log does not yet say whether such a step is watched.
+  std::optional<Note> begin(bool is_watched);
+  /// Takes the input of a step that is watched, which must last until `changed_input`.
+  void watch_input(std::optional<InputRef> input) { input_ = input; }
   /// Whether `state` differs from the one that was settled. It is false if that had no hash.
   bool has_changed(CurrentState& state) const;
   /// Returns the note for a state that has changed, and now has these fingerprints.

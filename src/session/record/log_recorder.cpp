@@ -189,20 +189,35 @@ void LogRecorder::time_offered(const SessionCore& core, Plan& plan) {
   });
 }
 
-[[gnu::hot]] void LogRecorder::watch_step(const SessionCore& core, const InputRef& input,
-                                          const StateRef* state) {
-  const std::uint64_t index = core.index();
-  attempt([&] {
-    const bool is_watched = state != nullptr && notes_changes_ && watcher_.can_compare(*state);
-    if (const std::optional<Note> status = watcher_.begin(is_watched ? &input : nullptr))
-      log_->each(&LiveWriter::note, index, *status);
-    if (!is_watched) return;
-    CurrentState& now = core.state();
-    now.reset(*state);
-    if (!watcher_.has_changed(now)) return;
+[[gnu::hot]] bool LogRecorder::note_changed_state(const SessionCore& core, std::uint64_t index,
+                                                  const StateRef* state) {
+  const bool is_watched = state != nullptr && notes_changes_ && watcher_.can_compare(*state);
+  if (const std::optional<Note> status = watcher_.begin(is_watched))
+    log_->each(&LiveWriter::note, index, *status);
+  if (!is_watched) return false;
+  CurrentState& now = core.state();
+  now.reset(*state);
+  if (watcher_.has_changed(now)) {
     const std::span<const std::uint16_t> fingerprints = fingerprints_of(now);
     log_->each(&LiveWriter::note, index,
                watcher_.changed_state(now.hash(), fingerprints, fingerprinter_.paths()));
+  }
+  return true;
+}
+
+[[gnu::hot]] void LogRecorder::watch_step(const SessionCore& core, const InputRef& input,
+                                          const StateRef* state) {
+  if (has_stages_) return;
+  attempt([&] {
+    watcher_.watch_input(note_changed_state(core, core.index(), state) ? std::optional(input) : std::nullopt);
+  });
+}
+
+void LogRecorder::watch_stages(const SessionCore& core, std::uint64_t index, const StateRef* state,
+                               const std::optional<Value>& changed_input) {
+  attempt([&] {
+    if (note_changed_state(core, index, state) && changed_input)
+      log_->each(&LiveWriter::note, index, Note{NoteKind::changed_input, {}, *changed_input});
   });
 }
 

@@ -31,6 +31,11 @@ class LogRecorder final : public StepObserver {
 
   /// Follows `step_began`. If the game has given the `state` before the step, it watches for changes.
   void watch_step(const SessionCore& core, const InputRef& input, const StateRef* state);
+  /// Takes its place in a game with stages, and comes just before `step_completed`. `state` is that of the
+  /// stages as they began step `index`, or null if not all have given theirs.
+  void watch_stages(const SessionCore& core, std::uint64_t index, const StateRef* state,
+                    const std::optional<Value>& changed_input);
+  [[nodiscard]] bool notes_changes() const { return notes_changes_ && active(); }
 
   // These add a note to the step that is running, or else to the next.
   void capture(const SessionCore& core, std::string_view name, const InputRef& value);
@@ -60,6 +65,8 @@ class LogRecorder final : public StepObserver {
   [[nodiscard]] Error error_from(const std::exception& cause) const;
   void note(std::uint64_t index, const Note& note);
   void note_float_mode(std::uint64_t index, std::uint32_t mode);
+  /// Returns whether the step is watched.
+  bool note_changed_state(const SessionCore& core, std::uint64_t index, const StateRef* state);
   void note_watched(std::uint64_t index, CurrentState& state);
   void note_mismatch(std::uint64_t index, std::optional<Finding> found);
 

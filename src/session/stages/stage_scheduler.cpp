@@ -77,10 +77,23 @@ std::optional<Step> StageScheduler::fetch(StageWorker& worker, std::uint64_t ind
   return pending.step;
 }
 
+void StageScheduler::watch(StageWorker& worker, std::uint64_t index, const InputRef& input) {
+  const OwnHeap heap;
+  {
+    const std::lock_guard held(mutex_);
+    // A stage that fetches an input ahead of time is still in an earlier step.
+    if (halted_ || index != worker.next || core_.recorder() == nullptr || !core_.recorder()->notes_changes())
+      return;
+  }
+  worker.watched = {worker.copy_state(), input, worker.copy_input(input)};
+}
+
 void StageScheduler::hand_in(StageWorker& worker, std::uint64_t index) {
   const OwnHeap heap;
   // The state of a stage that was removed may be gone.
   std::shared_ptr<const StageCopy> copy = worker.is_removed ? nullptr : worker.copy_state();
+  std::optional<WatchedStep> watched = std::exchange(worker.watched, std::nullopt);
+  Value last_input = watched ? worker.copy_input(watched->input) : Value();
   const std::lock_guard held(mutex_);
   if (halted_ || failure_) return;
 
@@ -95,7 +108,10 @@ void StageScheduler::hand_in(StageWorker& worker, std::uint64_t index) {
     refuse(index > worker.next ? cat(", and has skipped step ", worker.next) : " again");
   if (index - stages_.next_to_complete() >= pending_.size()) refuse(", which the Session has not begun");
 
-  pending_step(index).copies[static_cast<std::size_t>(place - workers.begin())] = std::move(copy);
+  PendingStep& pending = pending_step(index);
+  pending.copies[static_cast<std::size_t>(place - workers.begin())] = std::move(copy);
+  if (watched) pending.as_begun.push_back(std::move(watched->state));
+  if (watched && last_input != watched->first_input) pending.changed_input = std::move(last_input);
   ++worker.next;
   ++hand_ins_;
   if (std::none_of(workers.begin(), workers.end(),
@@ -106,12 +122,20 @@ void StageScheduler::hand_in(StageWorker& worker, std::uint64_t index) {
 void StageScheduler::complete_step() {
   PendingStep done = std::move(pending_.front());
   pending_.pop_front();
-  stages_.complete(std::move(done.copies));
-  changed_.notify_all();
   // In a game with no stages, a step that was in flight when the replay went wrong would never have begun.
   const bool went_wrong =
       core_.verifier() != nullptr && core_.verifier()->failed() && !core_.config().mode.keep_going;
-  if (done.past_end || went_wrong) return;
+  const bool counts = !done.past_end && !went_wrong;
+  if (counts && core_.recorder() != nullptr) {
+    stages_.show(done.as_begun);
+    const StateRef as_begun = stages_.state();
+    core_.recorder()->watch_stages(core_, done.step.index,
+                                   done.as_begun.size() == done.copies.size() ? &as_begun : nullptr,
+                                   done.changed_input);
+  }
+  stages_.complete(std::move(done.copies));
+  changed_.notify_all();
+  if (!counts) return;
   core_.complete_step(done.step.index, done.replayed ? &*done.replayed : nullptr, stages_.state(),
                       stages_.float_mode());
 }
@@ -174,6 +198,7 @@ void StageScheduler::discard_pending() {
     if (!pending_.empty())
       restore_state(worker->settled->whole().value, worker->state, core_.config().options.max_snapshot_bytes);
     worker->next = stages_.next_to_complete();
+    worker->watched.reset();
   }
   std::vector<Value> inputs;
   for (PendingStep& pending : pending_) {

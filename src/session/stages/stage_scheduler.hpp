@@ -21,6 +21,10 @@ struct PendingStep {
   bool past_end = false;
   /// A place for each stage, which is filled when that stage ends the step.
   StageCopies copies{};
+  /// The states of the stages that have watched it for changes, as they began it.
+  StageCopies as_begun{};
+  /// The input of one of those, if it was no longer the logged one as that stage ended the step.
+  std::optional<Value> changed_input{};
 };
 
 /// Runs a Session that has stages. It sits above the SessionCore, which knows nothing of threads. The
@@ -53,6 +57,8 @@ class StageScheduler {
 
   // For the thread of a stage. These take the lock themselves. steplog/stage.hpp describes them.
   std::optional<Step> fetch(StageWorker& worker, std::uint64_t index, const InputRef& input);
+  /// Follows `fetch`, if the step is to be watched for changes.
+  void watch(StageWorker& worker, std::uint64_t index, const InputRef& input);
   void hand_in(StageWorker& worker, std::uint64_t index);
 
  private:

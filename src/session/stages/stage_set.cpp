@@ -26,6 +26,12 @@ std::shared_ptr<const StageCopy> StageWorker::copy_state() {
   return copy;
 }
 
+Value StageWorker::copy_input(const InputRef& input) {
+  Value copy;
+  input.functions->encode(input.object, encoder, copy, Encoder::Fields::all);
+  return copy;
+}
+
 std::shared_ptr<StageWorker> StageSet::add(std::string_view name, const StateRef& state,
                                            bool keeps_framed_copies) {
   const bool is_taken = std::any_of(workers_.begin(), workers_.end(),
@@ -52,6 +58,15 @@ void StageSet::remove(std::string_view name) {
     throw Error(Errc::invalid_argument, cat("remove_stage: there is no ", stage_called(name)));
   (*found)->is_removed = true;
   workers_.erase(found);
+}
+
+// That a stage was added or removed since the last step is no change of its state.
+void StageSet::show(const StageCopies& as_begun) {
+  for (std::shared_ptr<const StageCopy>& shown : complete_) {
+    for (const auto& copy : as_begun) {
+      if (copy->stage == shown->stage) shown = copy;
+    }
+  }
 }
 
 void StageSet::complete(StageCopies copies) {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,13 @@ struct StageCopy {
 };
 using StageCopies = std::vector<std::shared_ptr<const StageCopy>>;
 
+/// A stage's state and its own input, as it began a step.
+struct WatchedStep {
+  std::shared_ptr<const StageCopy> state;
+  InputRef input;
+  Value first_input;
+};
+
 /// What the library keeps for one stage. The scheduler's mutex guards `next` and `settled`. The rest belongs
 /// to the thread that runs the stage.
 struct StageWorker {
@@ -39,12 +47,15 @@ struct StageWorker {
   std::uint64_t next = 0;
   /// Its state after the last complete step, or as it was added if no step has been completed since.
   std::shared_ptr<const StageCopy> settled;
+  /// This is set while it is in a step that it watches for changes.
+  std::optional<WatchedStep> watched;
   bool keeps_framed_copies = false;
   Encoder encoder;
   HashStream stream;
   InputLoader input_loader;
 
   std::shared_ptr<const StageCopy> copy_state();
+  Value copy_input(const InputRef& input);
 };
 
 /// Returns "stage 'audio'", for messages.
@@ -63,6 +74,8 @@ class StageSet {
 
   /// The first step that is not complete.
   [[nodiscard]] std::uint64_t next_to_complete() const { return next_to_complete_; }
+  /// Has `state` show these copies, of the stages as they began that step, until the step is completed.
+  void show(const StageCopies& as_begun);
   /// Takes `copies`, one for each worker in order, as the result of that step.
   void complete(StageCopies copies);
   /// Takes the present state of every stage as its state before step `index`.

@@ -39,6 +39,14 @@ TEST_CASE_METHOD(Players, "why names a write between steps, whichever side made 
   CHECK_HAS(said, "Old value = 0\nNew value = 3");
 }
 
+TEST_CASE_METHOD(Players, "why names a write to a stage between two of its steps") {
+  play("staged_slider");
+  const Json finding = only_finding(why("staged_slider"), "changed-between-steps");
+  CHECK(finding.at("step") == 83);
+  CHECK(paths_of(finding) == Strings{"late.gain"});
+  CHECK(finding.at("fields")[0].at("expected") == 5);
+}
+
 TEST_CASE_METHOD(Players, "a write of the player's is told from those that the loop makes on both sides") {
   play("bonus_and_wound");
   const std::string evidence = evidence_of(why("bonus_and_wound"), "changed-between-steps");
@@ -109,6 +117,20 @@ TEST_CASE_METHOD(Players, "the order of a folder is found, with or without the p
         Json{"files"});
   play("all_mods_count");
   CHECK_HAS(verdict("check --game 'bugs all_mods_count' a.steplog", "match").at("ruled_out").dump(), "files");
+}
+
+TEST_CASE_METHOD(Players,
+                 "a folder that is listed by scandir or glob is varied too, even if it is missing here") {
+  const std::string call = GENERATE(" by=scandir", " by=glob");
+  must("mkdir -p player/mods; for n in 1 2 3 4; do echo $n > player/mods/$n.cfg; done");
+  play("all_mods_count" + call);
+  CHECK_HAS(evidence_of(why("all_mods_count" + call), "files", false), "the game reads or looks for that");
+
+  must("ln -s player/mods mods");
+  play("last_mod_wins disk=1 files=0" + call);
+  CHECK_HAS(evidence_of(why("last_mod_wins" + call), "files"), "in the opposite order");
+  play("last_mod_wins sorted=1" + call);
+  verdict(cat("check --game 'bugs last_mod_wins sorted=1", call, "' a.steplog"), "match");
 }
 
 TEST_CASE_METHOD(Players, "a file that differs is blamed only if the game uses it") {

@@ -2,6 +2,8 @@
 
 #include <steplog/steplog.h>
 
+#include <thread>
+
 #include "cli/logs/changes.hpp"
 #include "os/system.hpp"
 #include "session/record/surroundings.hpp"
@@ -59,6 +61,34 @@ TEST_CASE("a log notes a state that changes between steps, and an input that cha
   LogReader log(options.record);
   CHECK(log.start().index == (options.keep_last_seconds != 0 ? 60 : 0));
   CHECK(is_watched(log, 61) == options.note_changes);
+}
+
+TEST_CASE("stages on threads get the same notes, if each of them gives its state") {
+  const Shell shell;
+  const bool all_give = GENERATE(true, false);
+  std::array<Abacus, 2> abaci;
+  std::vector<std::jthread> threads;
+  Session session({.game = "abacus", .clock = {60, 60}, .record = shell / "a.steplog"});
+  std::array stages{session.add_stage("left", abaci[0]), session.add_stage("right", abaci[1])};
+  session.start_stages();
+  threads.emplace_back([&] {
+    std::int32_t key = 0;
+    for (std::uint64_t step = 0; stages[0].begin_step(step, key, abaci[0]); stages[0].end_step(step++)) {
+      ++abaci[0].steps;
+      if (step == 90) key = 2;
+    }
+  });
+  for (std::uint64_t step = 0; step < 100; stages[1].end_step(step++)) {
+    std::int32_t key = 1;
+    session.begin_step(key);
+    if (step == 70) abaci[1].cursor += 5;
+    all_give ? stages[1].begin_step(step, key, abaci[1]) : stages[1].begin_step(step, key);
+  }
+  REQUIRE(session.finish().verdict == Verdict::match);
+  const Strings expected{"the state changed between steps 69 and 70, in right.cursor", both_changes[1]};
+  CHECK(changes_in(shell / "a.steplog") == (all_give ? expected : Strings()));
+  LogReader log(shell / "a.steplog");
+  CHECK(is_watched(log, 61) == all_give);
 }
 
 TEST_CASE("a step is not watched if its state is left out, or is of another type than the last") {
