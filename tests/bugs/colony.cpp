@@ -45,6 +45,8 @@ int play(int argc, char** argv) {
   steplog::Session session(options);
   run.is_live = !session.replaying();
   if (bug.at_boot) bug.at_boot(run);
+  if (bug.in_frame)
+    session.on_draw([&](steplog::Image& /*image*/, const steplog::View& /*view*/) { bug.in_frame(run); });
   run.number("loads", 1) != 0 ? session.start(run.world, steplog::with_loading) : session.start(run.world);
 
   const timespec delay{0, static_cast<long>(run.number("slow")) * 1'000'000};
@@ -52,6 +54,7 @@ int play(int argc, char** argv) {
        session.running() && (!run.is_live || run.step + 1 < steps);) {
     run.step = session.clock().index();
     if (bug.between_steps) bug.between_steps(run);
+    if (bug.in_frame && run.is_live) bug.in_frame(run);
     run.pad = {run.step % 4 == 3, static_cast<std::int8_t>(run.step % 3)};
     session.begin_step(run.pad, run.world);
     ++run.steps_run;

@@ -18,10 +18,11 @@ struct World {
   std::int32_t gold = 0;
   std::int32_t bonus = 0;
   std::int32_t camera = 0;
+  std::array<std::uint64_t, 3> dice{};
 
   template <class Archive>
   void serialize(Archive& ar) {
-    ar(CEREAL_NVP(random), CEREAL_NVP(ants), CEREAL_NVP(gold), CEREAL_NVP(bonus),
+    ar(CEREAL_NVP(random), CEREAL_NVP(ants), CEREAL_NVP(gold), CEREAL_NVP(bonus), CEREAL_NVP(dice),
        steplog::unhashed(CEREAL_NVP(camera)));
   }
 };
@@ -47,6 +48,8 @@ struct Bug {
   std::function<void(Run&)> in_step{};
   std::function<void(Run&)> between_steps{};
   std::function<void(Run&)> at_boot{};
+  /// Live play draws a frame before each step, and a replay only if it is asked to.
+  std::function<void(Run&)> in_frame{};
 };
 
 bool add(const char* name, Bug bug);

@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <bit>
 #include <ctime>
 #include <filesystem>
 #include <fstream>
@@ -25,6 +26,11 @@ std::int32_t number_in(const std::filesystem::path& file, std::int32_t otherwise
 
 void wound_by_hidden(Run& run) {
   if (run.is_due()) run.world.ants[4].hp -= hidden;
+}
+
+void roll(std::array<std::uint64_t, 3>& dice) {
+  dice = {dice[1] * 0x9fb21c651e98df25U + 1, std::rotl(dice[0] ^ dice[2], 23) + 0x51ed270b1U,
+          dice[2] + (dice[0] >> 7U) + 9};
 }
 
 // The setting `by` chooses the call that lists the folder, and `sorted=1` has that call sort it.
@@ -65,6 +71,14 @@ bool add_changes() {
       }});
   add("tween_stays", {.between_steps = [](Run& run) {
         for (Ant& ant : run.world.ants) ant.x += run.is_live && run.is_due() ? 1000 * (ant.x % 97) + 5000 : 0;
+      }});
+  // Nobody knows this generator, and no step makes just one draw from it.
+  add("own_dice", {.in_step = [](Run& run) {
+        for (std::uint64_t draws = 3 + run.step % 4; draws != 0; --draws) roll(run.world.dice);
+        if (run.is_live && run.is_due()) roll(run.world.dice);
+      }});
+  add("sparks_for_player", {.in_frame = [](Run& run) {
+        if (run.is_due()) run.world.random.next();
       }});
   add("autofire", {.in_step = [](Run& run) {
         if (run.is_live && run.step >= run.due) run.pad.fire = false;

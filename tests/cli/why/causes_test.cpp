@@ -39,6 +39,22 @@ TEST_CASE_METHOD(Players, "why names a write between steps, whichever side made 
   CHECK_HAS(said, "Old value = 0\nNew value = 3");
 }
 
+TEST_CASE_METHOD(Players, "a write that the player's frames made is brought about in the debugger") {
+  play("sparks_for_player");
+  const Json result = why("sparks_for_player");
+  CHECK(result.at("causes") == Json{"changed-between-steps", "draw-changes-state"});
+  CHECK_HAS(must(result.at("next").get<std::string>() + " --debugger 'gdb -nx -batch -ex continue'"),
+            "New value = " + result.at("findings")[0].at("fields")[0].at("expected").get<std::string>());
+}
+
+TEST_CASE_METHOD(Players, "a generator that nobody knows is recovered by having the game draw from it") {
+  play("own_dice");
+  const Json fields = why("own_dice").at("fields");
+  REQUIRE(fields.size() == 3);
+  CHECK(fields[0].at("path") == "dice[0]");
+  CHECK_HAS(fields[0].dump(), "the generator has made another number of draws");
+}
+
 TEST_CASE_METHOD(Players, "why names a write to a stage between two of its steps") {
   play("staged_slider");
   const Json finding = only_finding(why("staged_slider"), "changed-between-steps");

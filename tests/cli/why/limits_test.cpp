@@ -39,6 +39,39 @@ TEST_CASE_METHOD(LongLogs, "why takes at most three replays of a long log, with 
   CHECK_HAS(read_text(*this / "why.html"), "<svg");
 }
 
+TEST_CASE_METHOD(LongLogs,
+                 "why takes at most three replays in a game that cannot load, unless a condition matters") {
+  const auto [name, reference, cause] = GENERATE(
+      table<std::string, std::string, std::string>({{"preview_rolls", "", "changed-between-steps"},
+                                                    {"open_menu", "", ""},
+                                                    {"open_menu", "open_menu", ""},
+                                                    {"new_rule damage=6", "new_rule damage=6", "build"}}));
+  INFO(name << " beside " << reference);
+  play(game(name));
+  const Json result = why(game(name + " loads=0 damage=0"), "diverged",
+                          reference.empty() ? "" : cat("--reference 'bugs ", game(reference), " loads=0'"));
+  CHECK(result.at("causes") == (cause.empty() ? Json::array() : Json::array({cause})));
+  CHECK(replays() <= 3);
+  if (cause.empty()) CHECK_HAS(result.at("not_tried").at("entropy").dump(), "only varied together");
+}
+
+TEST_CASE_METHOD(LongLogs, "a game that cannot load is also given the player's language") {
+  play(game("language"), "LANG=tr_TR");
+  CHECK(why(game("language loads=0"), "diverged", cat("--reference 'bugs ", game("language loads=0"), "'"))
+            .at("causes") == Json{"environment"});
+}
+
+TEST_CASE_METHOD(LongLogs,
+                 "minimize takes at most three replays for a command that fails on the last steps") {
+  must(R"(printf '{"input":{"move":%s},"repeat":%s}\n' 1 19990 7 1 1 9 > script)");
+  must("steplog record --game 'bugs colony' --inputs script -o a.steplog");
+  must(R"(echo '! steplog dump "$1" | grep -q "move: 7"' > judge)");
+  must(cat("steplog minimize --game 'bugs ", game("colony"),
+           "' --command 'sh judge' a.steplog -o small.steplog"));
+  CHECK(replays() <= 3);
+  CHECK(run("steplog info --json small.steplog").json().at("steps") == 1);
+}
+
 TEST_CASE_METHOD(LongLogs, "for a game that cannot load, the conditions are halved until one is left") {
   play(game("unset_damage found=5"));
   CHECK(why(game("unset_damage loads=0")).at("causes") == Json{"uninitialized-memory"});

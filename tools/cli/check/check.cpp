@@ -128,7 +128,8 @@ void name_suspects(PinnedRunner& runner, const Path& recording, bool tried_all, 
       "this build repeats itself here, so what differs is on the other side: its build, its files, its "
       "machine, or "
       "something that it did outside the steps");
-  if (finding.step) name_libm_calls(runner, recording, *finding.step, outcome.notes);
+  if (finding.step)
+    name_libm_calls(libm_calls_in(runner, recording, *finding.step), *finding.step, outcome.notes);
 }
 
 }  // namespace

@@ -143,14 +143,19 @@ void add_unlogged_reads(const PinnedRun& run, Outcome& outcome) {
                     listed(variables)));
 }
 
-void name_libm_calls(PinnedRunner& runner, const Path& log, std::uint64_t step,
-                     std::vector<std::string>& hints) {
+std::string libm_setting(std::uint64_t step) { return fmt::format(",libm_step={}", step + 1); }
+
+std::vector<CallSite> libm_calls_in(PinnedRunner& runner, const Path& log, std::uint64_t step) {
   Request request = replay_request(log);
   request.keep_going = true;
   request.start_from = step - std::min(step, long_log_steps);
   request.stop_before = step + 1;
-  for (const CallSite& site :
-       locate(runner.run(request, {.probe = fmt::format(",libm_step={}", step + 1)}).sites))
+  return locate(runner.run(request, {.probe = libm_setting(step)}).sites);
+}
+
+void name_libm_calls(const std::vector<CallSite>& calls, std::uint64_t step,
+                     std::vector<std::string>& hints) {
+  for (const CallSite& site : calls)
     hints.push_back(fmt::format("libm is a suspect: step {} calls {}", step, site.describe()));
 }
 

@@ -29,8 +29,11 @@ Question question_of(const Outcome& outcome);
 /// Adds hints about the files and variables that the pinned run has read, and that the log knows nothing of.
 void add_unlogged_reads(const PinnedRun& run, Outcome& outcome);
 
+/// Returns the setting under which the probe reports the calls to libm in a step.
+std::string libm_setting(std::uint64_t step);
+/// Replays a log up to a step, and returns those calls.
+std::vector<CallSite> libm_calls_in(PinnedRunner& runner, const Path& log, std::uint64_t step);
 /// Adds a hint for each call to libm in the failing step, which is where builds commonly part.
-void name_libm_calls(PinnedRunner& runner, const Path& log, std::uint64_t step,
-                     std::vector<std::string>& hints);
+void name_libm_calls(const std::vector<CallSite>& calls, std::uint64_t step, std::vector<std::string>& hints);
 
 }  // namespace steplog::cli

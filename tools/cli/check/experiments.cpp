@@ -120,9 +120,9 @@ std::vector<Conditions> Experimenter::conditions_for(CauseKind kind) const {
   if ((kind != files && kind != environment) || !examination_.question) return all;
 
   // Only the player's own conditions can explain a failure, where the log knows them.
-  const bool knows_player =
-      kind == environment ? !header.environment.empty() : unlisted_among(pinned.folders, header).empty();
-  if (knows_player && all.size() > 2) all.erase(all.begin(), all.end() - 1);
+  if (!all.empty() && all.back().is_players &&
+      (kind == environment || unlisted_among(pinned.folders, header).empty()))
+    all = {all.back()};
   const std::uint64_t end = std::max(position_of(examination_.question->failure), recording_.first_index);
   if (!examination_.is_thorough && end - baseline_.from().value_or(recording_.first_index) > long_log_steps)
     return all;

@@ -28,6 +28,8 @@ struct Conditions {
   std::optional<double> timeout_seconds{};
   /// What `debug --under` knows them by.
   std::string name{};
+  /// Whether they are those that the log says the player had.
+  bool is_players = false;
   /// A game may rightly depend on what these vary, so they count only if they explain a failure.
   bool only_explains = false;
   /// For those, whether the log shows that the player's was not the same.

@@ -109,10 +109,12 @@ class Screener {
   [[nodiscard]] Conditions conditions_of(std::span<const CauseKind> kinds, std::size_t round,
                                          bool with_fatal) const {
     Conditions all{.description = "with many conditions varied at once"};
-    // The locale's variables must win over those of the environment.
+    // The locale sets the same variables as the environment. So it waits for the second round, and wins
+    // there.
     for (auto kind = kinds.rbegin(); kind != kinds.rend(); ++kind) {
       const std::vector<Conditions> own = whole_.conditions_for(*kind);
-      for (std::size_t i = round; i < own.size(); i += rounds) {
+      if (*kind == CauseKind::locale && round != 1) continue;
+      for (std::size_t i = *kind == CauseKind::locale ? 0 : round; i < own.size(); i += rounds) {
         if (!own[i].only_explains && (with_fatal || !own[i].may_be_fatal)) all.add(own[i]);
         if (own[i].timeout_seconds) all.timeout_seconds = own[i].timeout_seconds;
       }

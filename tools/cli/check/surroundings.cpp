@@ -119,9 +119,10 @@ std::vector<Conditions> folder_orders(const Header& recording, const Path& folde
   }
   if (orders.empty()) return all;
   write_file(folder / "orders", bytes_of(orders));
-  all.push_back({"with folders listed in the player's order",
-                 ",order=3",
-                 {{"STEPLOG_PROBE_ORDERS", to_utf8(folder / "orders")}}});
+  all.push_back({.description = "with folders listed in the player's order",
+                 .probe = ",order=3",
+                 .environment = {{"STEPLOG_PROBE_ORDERS", to_utf8(folder / "orders")}},
+                 .is_players = true});
   return all;
 }
 
@@ -130,7 +131,7 @@ std::vector<Conditions> environments(const Header& recording) {
       environment_of({{"LANG", "de_DE.UTF-8"}, {"LANGUAGE", "de"}, {"TZ", "<+13>-13"}}, ""),
       environment_of({{"LANG", "ja_JP.UTF-8"}, {"LANGUAGE", "ja"}, {"TZ", "<-11>11"}}, "")};
   if (!recording.environment.empty())
-    all.push_back(environment_of(players_variables(recording), ", as the player had"));
+    all.emplace_back(environment_of(players_variables(recording), ", as the player had")).is_players = true;
   return all;
 }
 

@@ -1,5 +1,6 @@
 #include "cli/check/variations.hpp"
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 
@@ -114,8 +115,22 @@ std::vector<Conditions> variations(CauseKind kind, const Header& recording, cons
   const std::optional<Conditions> players = kind == CauseKind::wall_clock     ? players_date(recording)
                                             : kind == CauseKind::thread_order ? players_cpus(recording)
                                                                               : std::nullopt;
-  if (players) all.push_back(*players);
+  if (players) all.emplace_back(*players).is_players = true;
   for (std::size_t i = 0; i < all.size(); ++i) all[i].name = fmt::format("{}/{}", cause_name(kind), i + 1);
+  return all;
+}
+
+Conditions all_at_once(std::span<const CauseKind> kinds, std::size_t round, const Header& recording,
+                       const Path& folder) {
+  Conditions all{.description = "with many conditions varied at once"};
+  // The locale sets the same variables as the environment, and wins over it in the second round.
+  for (auto kind = kinds.rbegin(); kind != kinds.rend(); ++kind) {
+    if (*kind == CauseKind::process_state || (*kind == CauseKind::locale && round != 1)) continue;
+    std::vector<Conditions> own = variations(*kind, recording, folder);
+    std::erase_if(own, [](const Conditions& each) { return each.may_be_fatal && !each.is_players; });
+    std::stable_partition(own.begin(), own.end(), [](const Conditions& each) { return each.is_players; });
+    if (!own.empty()) all.add(own[round % own.size()]);
+  }
   return all;
 }
 

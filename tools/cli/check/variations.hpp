@@ -9,6 +9,10 @@ namespace steplog::cli {
 /// Empty for a cause that is not found by varying fixed conditions. Some are the player's, as far as
 /// `recording` knows those. It may write helper files in `folder`.
 std::vector<Conditions> variations(CauseKind kind, const Header& recording, const Path& folder);
+/// Returns one variation of each of `kinds`, for a single pass through a log. Each `round` has others, and
+/// the first has the player's own.
+Conditions all_at_once(std::span<const CauseKind> kinds, std::size_t round, const Header& recording,
+                       const Path& folder);
 /// Returns the conditions of a fresh game that loads the state before `step`, and stops before `end`.
 Conditions restored_at(std::uint64_t step, std::uint64_t end);
 /// Returns the conditions that have this `name`. Throws `Errc::invalid_argument` if there are none.

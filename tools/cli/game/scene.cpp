@@ -12,11 +12,11 @@ Scene::Scene(Setup setup)
       own_first_(recording_.start().index),
       shortest_{std::nullopt, end_},
       faithful_(shortest_) {
+  if (!setup_.own_log.empty()) return;
   // So few steps are replayed from the start, which needs no load and so loses nothing.
   constexpr std::uint64_t few_steps = 512;
   const std::uint64_t first = own_first_;
-  const std::uint64_t length = recording_.declared_end().value_or(end_) - first;
-  const std::uint64_t lead = setup_.lead.value_or(std::clamp<std::uint64_t>(length / 200, 16, 256));
+  const std::uint64_t lead = setup_.lead.value_or(std::clamp<std::uint64_t>(length() / 200, 16, 256));
   const bool is_cut = can_load() && first_suspect_ - first > std::max(few_steps, lead);
   const std::uint64_t cut = is_cut ? first_suspect_ - lead : first;
 
@@ -39,6 +39,10 @@ bool Scene::record_own_log(std::uint64_t from, std::uint64_t wanted_moment) {
   own_first_ = from;
   std::filesystem::remove(own_log());
   return fails_alike(own.write_log(own_log()).reply.finding);
+}
+
+std::uint64_t Scene::length() const {
+  return recording_.declared_end().value_or(end_) - recording_.start().index;
 }
 
 Path Scene::write(const Excerpt& excerpt) const {

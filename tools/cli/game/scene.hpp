@@ -22,6 +22,8 @@ class Scene {
     /// How many steps to have before the first that may be at fault. By default it goes by the log's length.
     std::optional<std::uint64_t> lead{};
     ReadOptions read{};
+    /// The game's own log of the replay that failed, if that was recorded. It then needs no second replay.
+    Path own_log{};
   };
 
   /// Runs the game up to three times. Throws if it cannot be started, or if the temporary folder is full.
@@ -32,6 +34,8 @@ class Scene {
   [[nodiscard]] bool can_load() const { return setup_.can_load; }
   /// The whole recording. Its position is anyone's to move.
   [[nodiscard]] LogReader& recording() const { return recording_; }
+  /// How many steps the recording has.
+  [[nodiscard]] std::uint64_t length() const;
   /// The first step that may be at fault, and the step after the last.
   [[nodiscard]] std::uint64_t first_suspect() const { return first_suspect_; }
   [[nodiscard]] std::uint64_t end() const { return end_; }
@@ -43,10 +47,16 @@ class Scene {
   [[nodiscard]] std::uint64_t first_of(const Excerpt& excerpt) const {
     return excerpt.start ? excerpt.start->index : recording_.start().index;
   }
-  /// Whether a second replay failed at the same step.
+  /// Whether one more replay of the steps from `first` up to `end` costs too little to count.
+  [[nodiscard]] static bool is_quick(std::uint64_t first, std::uint64_t end) {
+    return end - first <= 4 * long_log_steps;
+  }
+  /// False if a second replay has not failed at the same step.
   [[nodiscard]] bool comes_again() const { return comes_again_; }
   /// The game's own log of that replay, and the first step in it. The file is missing if the game died early.
-  [[nodiscard]] Path own_log() const { return folder_ / "own.steplog"; }
+  [[nodiscard]] Path own_log() const {
+    return setup_.own_log.empty() ? folder_ / "own.steplog" : setup_.own_log;
+  }
   [[nodiscard]] std::uint64_t own_first() const { return own_first_; }
 
   /// Writes an excerpt of the recording to a file that lasts as long as the Scene.
@@ -73,7 +83,7 @@ class Scene {
   std::uint64_t first_suspect_;
   std::uint64_t end_;
   std::uint64_t own_first_;
-  bool comes_again_ = false;
+  bool comes_again_ = true;
   Excerpt shortest_;
   Excerpt faithful_;
 };

@@ -10,7 +10,7 @@ std::optional<LateFailure> LateFailure::find(const Path& recording, const Minimi
   const std::uint64_t steps = log.position() - first;
   const std::uint64_t long_steps = std::max<std::uint64_t>(
       long_log_steps, std::min(log.header().keyframe_every, Options().keyframe_every));
-  if (options.is_thorough || !options.command.empty() || steps <= long_steps) return std::nullopt;
+  if (options.is_thorough || steps <= long_steps) return std::nullopt;
 
   Game game = options.game;
   Reply reply = Replay(game, recording).run().reply;
@@ -21,8 +21,15 @@ std::optional<LateFailure> LateFailure::find(const Path& recording, const Minimi
     reply = Replay(game, recording).run().reply;
     ++replays;
   }
-  const Finding& failure = reply.finding;
-  const bool is_wanted = failure.verdict == Verdict::crashed || failure.verdict == Verdict::timed_out ||
+  Finding& failure = reply.finding;
+  // A command does not say where a log goes wrong, so it is first given the last steps.
+  const bool is_for_command = !options.command.empty() && steps_matched(failure.verdict);
+  if (is_for_command) {
+    failure.verdict = Verdict::incomplete;
+    failure.step = first + steps - 1;
+  }
+  const bool is_wanted = is_for_command || failure.verdict == Verdict::crashed ||
+                         failure.verdict == Verdict::timed_out ||
                          (options.reference && failure.verdict == Verdict::diverged);
   if (!is_wanted || !reply.can_load || !(failure.step > first + long_steps)) return std::nullopt;
 

@@ -1,7 +1,6 @@
 #include "cli/recover/flat_state.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "layout/framed_hash.hpp"
 
@@ -64,29 +63,56 @@ void FlatState::list_numbers(const FingerprintTerm& term, Column& column) {
 }
 
 // A number is known from step to step by its key, and by its index in a run.
+void FlatState::find_numbers_in(const Tree& other,
+                                const std::function<void(std::uint32_t number, const Field&)>& found) const {
+  const auto id_of = [](std::uint32_t key, std::size_t index) { return std::uint64_t{index} << 32U | key; };
+  if (places_.empty()) {
+    for (std::uint32_t i = 0; i < numbers_.size(); ++i) {
+      const Number& number = numbers_[i];
+      places_[id_of(number.key, (number.offset - number.run_offset) / width_of(number.tag))] = i;
+    }
+  }
+  Fingerprinter fingerprinter(0);
+  fingerprinter.follow(paths_);
+  fingerprinter.for_each_term(other.root(), [&](const FingerprintTerm& term) {
+    if (!is_scalar(term.field.tag()) || !places_.contains(id_of(term.key, 0))) return;
+    for_each_number(term, [&](const Field& field, std::size_t index) {
+      const auto place = places_.find(id_of(term.key, index));
+      if (place != places_.end() && numbers_[place->second].tag == field.tag()) found(place->second, field);
+    });
+  });
+}
+
+Edits FlatState::values_in(const Value& other) const {
+  Edits values;
+  find_numbers_in(Tree(other), [&](std::uint32_t number, const Field& field) {
+    values.push_back({number, field.hashed_bits()});
+  });
+  return values;
+}
+
+Value FlatState::put_into(const Value& other, const Edits& values) const {
+  const Tree tree(other);
+  Value changed{other.shape, Buffer(other.data.span())};
+  std::map<std::uint32_t, std::uint64_t> by_number;
+  for (const Edit& value : values) by_number[value.number] = value.bits;
+  find_numbers_in(tree, [&](std::uint32_t number, const Field& field) {
+    if (by_number.contains(number))
+      std::memcpy(changed.data.data() + (field.data() - tree.root().data()), &by_number[number],
+                  width_of(field.tag()));
+  });
+  return changed;
+}
+
 void FlatState::take_history(std::span<const Value> states) {
   constexpr std::size_t max_values = std::size_t{1} << 23U;
   if (numbers_.size() * states.size() > max_values) return;
-  const auto id_of = [](std::uint32_t key, std::size_t index) { return std::uint64_t{index} << 32U | key; };
-  std::unordered_map<std::uint64_t, std::size_t> places;
-  for (std::size_t i = 0; i < numbers_.size(); ++i) {
-    const Number& number = numbers_[i];
-    places[id_of(number.key, (number.offset - number.run_offset) / width_of(number.tag))] = i;
-  }
   histories_.assign(numbers_.size(), {});
-  Fingerprinter fingerprinter(0);
-  fingerprinter.follow(paths_);
   for (const Value& state : states) {
-    const Tree tree(state);
-    fingerprinter.for_each_term(tree.root(), [&](const FingerprintTerm& term) {
-      if (!is_scalar(term.field.tag()) || !places.contains(id_of(term.key, 0))) return;
-      for_each_number(term, [&](const Field& field, std::size_t index) {
-        const auto found = places.find(id_of(term.key, index));
-        if (found == places.end() || numbers_[found->second].tag != field.tag()) return;
-        std::vector<std::uint64_t>& history = histories_[found->second];
-        if (history.empty() || history.back() != field.hashed_bits()) history.push_back(field.hashed_bits());
-      });
-    });
+    for (const Edit& value : values_in(state)) {
+      std::vector<std::uint64_t>& history = histories_[value.number];
+      if (history.empty() || history.back() != value.bits) history.push_back(value.bits);
+    }
   }
   for (std::size_t i = 0; i < numbers_.size(); ++i) numbers_[i].history = &histories_[i];
 }

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "cli/system/common.hpp"
@@ -55,6 +56,11 @@ class FlatState {
   /// Looks up the numbers in the replay's states at consecutive steps, one of which is this state's own.
   void take_history(std::span<const Value> states);
 
+  /// Returns the values that its numbers have in another state of the game, as far as that has them.
+  [[nodiscard]] Edits values_in(const Value& other) const;
+  /// Returns another state of the game, with these values in the places of its own.
+  [[nodiscard]] Value put_into(const Value& other, const Edits& values) const;
+
   [[nodiscard]] const Value& value() const { return value_; }
   [[nodiscard]] Field root() const { return tree_.root(); }
   [[nodiscard]] const std::vector<Number>& numbers() const { return numbers_; }
@@ -78,6 +84,8 @@ class FlatState {
 
  private:
   void list_numbers(const FingerprintTerm& term, Column& column);
+  void find_numbers_in(const Tree& other,
+                       const std::function<void(std::uint32_t number, const Field&)>& found) const;
   void write(Buffer& bytes, std::size_t Number::*offset, std::span<const Edit> edits, bool undo) const;
 
   std::vector<std::string> paths_;
@@ -89,6 +97,8 @@ class FlatState {
   std::map<std::uint32_t, Column> columns_;
   std::vector<FingerprintTerm> lists_;
   std::vector<std::vector<std::uint64_t>> histories_;
+  /// The numbers, by what they are known by from step to step. It is filled when it is first needed.
+  mutable std::unordered_map<std::uint64_t, std::uint32_t> places_;
 };
 
 }  // namespace steplog::cli

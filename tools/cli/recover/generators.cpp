@@ -13,8 +13,6 @@ using Number = FlatState::Number;
 // A column of more numbers than this is taken for data, unless it is one run.
 constexpr std::size_t max_generators = 64;
 
-bool is_wide_integer(Tag tag) { return is_integer(tag) && width_of(tag) >= 4; }
-
 // The numbers from `first` on, taken for the state of one generator.
 class Site {
  public:
@@ -129,19 +127,24 @@ void guess_at(FlatState& state, std::uint32_t first, Deadline& deadline,
 
 }  // namespace
 
+// A generator's word is nearly always large, but one of 64 bits may still be its seed.
+bool looks_random(const FlatState& state, const Number& number) {
+  constexpr std::uint32_t small = 1U << 16U;
+  if (!is_integer(number.tag) || width_of(number.tag) < 4) return false;
+  return width_of(number.tag) == 4
+             ? number.bits >= small && number.bits <= ~small
+             : number.bits >= small || state.columns().at(number.slot).numbers.size() == 1;
+}
+
 std::vector<GeneratorGuess> guess_generators(FlatState& state, Deadline& deadline) {
   std::vector<GeneratorGuess> guesses;
   try {
     for (const auto& [slot, column] : state.columns()) {
       std::vector<std::uint32_t> firsts;
       for (const std::uint32_t index : column.numbers) {
-        // A generator's word is nearly always large, but one of 64 bits may still be its seed.
-        constexpr std::uint32_t small = 1U << 16U;
         const Number& number = state.numbers()[index];
-        const bool is_small = width_of(number.tag) == 4 ? number.bits < small || number.bits > ~small
-                                                        : number.bits < small && column.numbers.size() > 1;
         const bool starts = number.offset == number.run_offset || number.run_bytes <= 8 * max_generators;
-        if (is_wide_integer(number.tag) && !is_small && starts) firsts.push_back(index);
+        if (starts && looks_random(state, number)) firsts.push_back(index);
       }
       if (firsts.size() > max_generators) continue;
       for (const std::uint32_t first : firsts) guess_at(state, first, deadline, guesses);

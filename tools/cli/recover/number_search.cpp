@@ -91,10 +91,8 @@ std::set<std::uint32_t> slots_of(const FlatState& state, const Edits& edits) {
 
 class Searcher {
  public:
-  Searcher(FlatState& state, std::uint64_t hash, Deadline& deadline)
-      : state_(state), combiner_(state, hash, deadline) {
-    Deadline for_generators(deadline.seconds_left() / 3);
-    generators_ = guess_generators(state, for_generators);
+  Searcher(FlatState& state, std::uint64_t hash, std::vector<GeneratorGuess> generators, Deadline& deadline)
+      : state_(state), combiner_(state, hash, deadline), generators_(std::move(generators)) {
     // A generator that fits several fingerprints is no chance, so their columns need no search.
     std::map<std::uint32_t, std::vector<Edits>> first;
     std::set<std::uint32_t> settled;
@@ -171,9 +169,13 @@ class Searcher {
 
 }  // namespace
 
-NumberSearch search_numbers(FlatState& state, std::uint64_t hash, Deadline& deadline) {
+NumberSearch search_numbers(FlatState& state, std::uint64_t hash, Deadline& deadline,
+                            std::optional<GeneratorGuess> generator) {
   if (state.hash_with({}) == hash) return {{}, true, {}};
-  Searcher searcher(state, hash, deadline);
+  Deadline for_generators(deadline.seconds_left() / 3);
+  Searcher searcher(state, hash,
+                    generator ? std::vector{std::move(*generator)} : guess_generators(state, for_generators),
+                    deadline);
   try {
     if (searcher.run()) return searcher.confirmed();
   } catch (const Deadline::Passed&) {  // What is likely is still worth telling.

@@ -12,7 +12,9 @@ struct NumberSearch {
   std::vector<GeneratorGuess> generators;
 };
 
-/// Searches for the numbers that make `state` hash to `hash`, until the deadline.
-NumberSearch search_numbers(FlatState& state, std::uint64_t hash, Deadline& deadline);
+/// Searches for the numbers that make `state` hash to `hash`, until the deadline. It looks for
+/// generators too, unless it is given one.
+NumberSearch search_numbers(FlatState& state, std::uint64_t hash, Deadline& deadline,
+                            std::optional<GeneratorGuess> generator = std::nullopt);
 
 }  // namespace steplog::cli

@@ -1,5 +1,6 @@
 #include "cli/recover/recover.hpp"
 
+#include "cli/recover/borrowed_draws.hpp"
 #include "cli/recover/list_sizes.hpp"
 #include "cli/recover/number_search.hpp"
 #include "compare/values.hpp"
@@ -13,15 +14,19 @@ std::vector<Difference> differences(const Value& logged, const Field& own) {
   return compare_as_data(Tree(logged).root(), own).hashed;
 }
 
+std::string describe_draws(std::int64_t ahead) {
+  if (ahead == 0) return "in the log, the generator has made another number of draws";
+  const auto draws = static_cast<std::uint64_t>(std::abs(ahead));
+  return fmt::format("in the log, the generator is {} {}", draws == 1 ? "one draw" : counted(draws, "draw"),
+                     ahead > 0 ? "ahead" : "behind");
+}
+
 // A generator may have hundreds of words, which say nothing that the remark does not.
 void add_generators(const FlatState& state, const NumberSearch& search, Recovery& recovery) {
   constexpr std::size_t max_words_shown = 4;
   for (const GeneratorGuess& guess : search.generators) {
     const FieldPath first = path_to(state.root(), state.field_of(state.numbers()[guess.edits[0].number]));
-    const auto draws = static_cast<std::uint64_t>(std::abs(guess.draws));
-    recovery.remarks.emplace(first, fmt::format("in the log, the generator is {} {}",
-                                                draws == 1 ? "one draw" : counted(draws, "draw"),
-                                                guess.draws > 0 ? "ahead" : "behind"));
+    recovery.remarks.emplace(first, describe_draws(guess.draws));
     if (guess.edits.size() <= max_words_shown) continue;
     std::erase_if(recovery.fields, [&first](const Difference& field) {
       return field.path != first && field.path.is_within(first.parent());
@@ -89,6 +94,12 @@ Recovery recover(const RecoveryClues& clues, const StateDigest& logged, double s
       return *recovery;
   }
   NumberSearch search = search_numbers(state, logged.hash, deadline);
+  if (!search.is_confirmed && search.generators.empty()) {
+    if (std::optional<GeneratorGuess> guess = borrow_draws(state, clues, seconds)) {
+      Deadline again(seconds);
+      search = search_numbers(state, logged.hash, again, std::move(guess));
+    }
+  }
   if (search.is_confirmed) return recovery_of(state, search, state);
   // In a list of another size every column differs, so a guess at one would be chance.
   std::erase_if(search.edits, [&](const Edit& edit) {

@@ -25,9 +25,15 @@ struct RecoveryClues {
   Value state;
   /// Its states at nearby steps, in their order, and with that one among them. There may be none.
   std::vector<Value> history{};
+  /// Where that one is in the history.
+  std::size_t place = 0;
+  /// If the game can load: has it play so many steps from a place in the history, but beginning with another
+  /// state. Returns the state after each step that the game got through.
+  std::function<std::vector<Value>(std::size_t place, const Value& first, std::size_t steps)> play{};
 };
 
-/// Searches for at most so many seconds. Throws `Errc::limit` if the fields that differ are too large.
+/// Searches for at most so many seconds, or three times as long if it meets a generator that it does not
+/// know. Throws `Errc::limit` if the fields that differ are too large.
 Recovery recover(const RecoveryClues& clues, const StateDigest& logged, double seconds);
 
 /// Returns what `log` knows of the state after `step`, or of its first state if there is no step.

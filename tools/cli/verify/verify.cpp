@@ -176,7 +176,8 @@ Outcome replay_and_explain(const Path& recording, const VerifyOptions& options, 
   if (options.with_stack) replay.with_stack();
   replay.request().framed_state_limit = searchable_bytes;
   replay.request().skip_files = log.header().files.empty();
-  GameRun run = options.failed_runs.empty() ? replay.run() : run_and_record(replay, folder / "run");
+  const Path run_log = options.failed_runs.empty() ? options.own_log : folder / "run";
+  GameRun run = run_log.empty() ? replay.run() : run_and_record(replay, run_log);
   const Value actual = state_of(run);
   const ReplayFacts own{run.reply.can_load, options.keeps_state ? actual : Value(),
                         std::move(run.reply.framed_state)};

@@ -17,6 +17,8 @@ struct VerifyOptions {
   bool with_stack = true;
   /// Whether ReplayFacts is to have the states.
   bool keeps_state = false;
+  /// If not empty, the game records the run to this file, whatever comes of it.
+  Path own_log{};
 };
 
 /// What a replay showed besides its outcome, for a verb that goes on from there.

@@ -30,11 +30,12 @@ FailureExperiments::FailureExperiments(const Scene& scene, Outcome& outcome, Exa
   examination_.question = question_about(scene, outcome);
 }
 
-void FailureExperiments::run() {
+void FailureExperiments::run(std::uint64_t replays) {
   try {
-    examine(scene_.shortest(), examination_);
+    if (!is_steady(scene_.shortest(), replays)) examine(scene_.shortest(), examination_);
     if (!blames_build_ && !has_relevant_cause() &&
-        scene_.first_of(scene_.faithful()) != scene_.first_of(scene_.shortest()))
+        scene_.first_of(scene_.faithful()) != scene_.first_of(scene_.shortest()) &&
+        !is_steady(scene_.faithful(), replays))
       examine(scene_.faithful(), examination_);
   } catch (const Interrupted&) {
     experiments_ = examiner_.experiments();
@@ -44,6 +45,44 @@ void FailureExperiments::run() {
   const bool is_open = !blames_build_ && !has_relevant_cause();
   take_findings();
   if (is_open && scene_.recording().start().index != 0 && scene_.failure().step) look_past_failure();
+}
+
+// Returns whether the excerpt is long, and fails in the same way whatever is varied.
+bool FailureExperiments::is_steady(const Excerpt& excerpt, std::uint64_t replays) {
+  constexpr std::uint64_t most_rounds = 3;
+  PinnedRunner& runner = examiner_.runner();
+  if (Scene::is_quick(scene_.first_of(excerpt), excerpt.end)) return false;
+  on_excerpt_(scene_.first_of(excerpt), excerpt.end);
+  const Path log = scene_.write(excerpt);
+  for (std::size_t round = 0; round < std::clamp<std::uint64_t>(replays, 1, most_rounds); ++round) {
+    Conditions varied = all_at_once(examination_.kinds, round, outcome_.log->header, runner.folder().path());
+    varied.probe += libm_setting(excerpt.end - 1);
+    steady_run_ = runner.run(scene_.replay(log).request(), varied);
+    const Finding& finding = steady_run_->reply.finding;
+    if (!scene_.fails_alike(finding) || finding.actual_hash != scene_.failure().actual_hash) {
+      steady_run_.reset();
+      return false;
+    }
+  }
+  if (!experiments_.empty()) return true;
+  for (const CauseKind kind : examination_.kinds) {
+    if (kind != CauseKind::unknown)
+      experiments_.push_back({kind,
+                              "each experiment would take a long replay, so conditions were only varied "
+                              "together, and to no effect; `steplog check` tries more",
+                              {}});
+  }
+  return true;
+}
+
+const PinnedRun* FailureExperiments::probed_run() const {
+  if (steady_run_) return &*steady_run_;
+  return examiner_.baseline() != nullptr ? &examiner_.baseline()->run() : nullptr;
+}
+
+std::vector<CallSite> FailureExperiments::libm_calls() {
+  if (steady_run_) return locate(steady_run_->sites);
+  return libm_calls_in(examiner_.runner(), examiner_.baseline()->log(), scene_.end() - 1);
 }
 
 void FailureExperiments::examine(const Excerpt& excerpt, const Examination& examination) {

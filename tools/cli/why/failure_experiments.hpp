@@ -15,11 +15,16 @@ class FailureExperiments {
   /// `scene` and `outcome` must outlive it.
   FailureExperiments(const Scene& scene, Outcome& outcome, Examination examination, OnExcerpt on_excerpt);
 
-  /// Adds what it finds to the outcome, also if it is interrupted.
-  void run();
-  Examiner& examiner() { return examiner_; }
+  /// Adds what it finds to the outcome, also if it is interrupted. If it must go back to the start of a long
+  /// log, it takes only so many `replays` to see whether any condition matters, and more only to tell which.
+  void run(std::uint64_t replays);
+  /// A run that has told which files and variables the game uses, or null if there was none.
+  [[nodiscard]] const PinnedRun* probed_run() const;
+  /// Returns the places at which the failing step calls libm.
+  std::vector<CallSite> libm_calls();
 
  private:
+  bool is_steady(const Excerpt& excerpt, std::uint64_t replays);
   void examine(const Excerpt& excerpt, const Examination& examination);
   void look_past_failure();
   [[nodiscard]] bool is_relevant(const Experiment& experiment) const;
@@ -36,6 +41,8 @@ class FailureExperiments {
   Examiner examiner_;
   std::vector<Experiment> experiments_;
   std::optional<std::uint64_t> from_;
+  /// The last replay of a long excerpt that has failed just as before, with all conditions varied.
+  std::optional<PinnedRun> steady_run_;
 };
 
 /// Returns what experiments need to know of the failure in `scene`, with the values that `outcome` has by

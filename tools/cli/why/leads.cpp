@@ -41,7 +41,7 @@ std::optional<Cause> likely_files(const Outcome& outcome, const PinnedRun* pinne
   return cause;
 }
 
-void add_hints(const Scene& scene, Examiner& examiner, Outcome& outcome) {
+void add_hints(const Scene& scene, FailureExperiments& experiments, Outcome& outcome) {
   std::vector<std::string>& hints = outcome.check->hints;
   if (scene.comes_again() && outcome.check->causes.empty())
     hints.emplace_back(
@@ -49,15 +49,14 @@ void add_hints(const Scene& scene, Examiner& examiner, Outcome& outcome) {
   if (scene.recording().start().index != 0)
     hints.emplace_back(
         "the log begins with a saved state, so the replay lacks whatever the game does not save");
-  const Baseline* pinned = examiner.baseline();
-  if (pinned == nullptr) return;
-  add_unlogged_reads(pinned->run(), outcome);
+  if (experiments.probed_run() == nullptr) return;
+  add_unlogged_reads(*experiments.probed_run(), outcome);
   const std::vector<std::string>& ruled_out = outcome.check->ruled_out;
   const auto is_ruled_out = [&ruled_out](CauseKind kind) {
     return std::find(ruled_out.begin(), ruled_out.end(), cause_name(kind)) != ruled_out.end();
   };
   if (scene.failure().step && (!is_ruled_out(CauseKind::build) || !is_ruled_out(CauseKind::cpu_math)))
-    name_libm_calls(examiner.runner(), pinned->log(), *scene.failure().step, hints);
+    name_libm_calls(experiments.libm_calls(), *scene.failure().step, hints);
 }
 
 }  // namespace steplog::cli

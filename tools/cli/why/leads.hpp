@@ -1,7 +1,6 @@
 #pragma once
 
-#include "cli/check/examiner.hpp"
-#include "cli/game/scene.hpp"
+#include "cli/why/failure_experiments.hpp"
 
 // What `why` can still say once no experiment has found a cause.
 namespace steplog::cli {
@@ -12,6 +11,6 @@ namespace steplog::cli {
 std::optional<Cause> likely_files(const Outcome& outcome, const PinnedRun* pinned);
 
 /// Adds hints on where else to look.
-void add_hints(const Scene& scene, Examiner& examiner, Outcome& outcome);
+void add_hints(const Scene& scene, FailureExperiments& experiments, Outcome& outcome);
 
 }  // namespace steplog::cli

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cli/check/conclusions.hpp"
-#include "cli/why/values.hpp"
 
 namespace steplog::cli {
 namespace {
@@ -34,12 +33,15 @@ void confirm(Cause& cause, std::string_view how) {
   cause.evidence += fmt::format("; {}, the step gives the log's hash", how);
 }
 
+ChangeVerdict verdict_on(CauseKind kind, Cause change, bool matters) {
+  if (matters) return {.kind = kind, .cause = std::move(change)};
+  return {.kind = kind, .hint = change.evidence + ", but that does not seem to matter"};
+}
+
 }  // namespace
 
-LoggedChanges::LoggedChanges(const Scene& scene, History history)
-    : scene_(scene),
-      history_(std::move(history)),
-      is_player_watched_(is_watched(scene.recording(), scene.end() - 1)) {
+LoggedChanges::LoggedChanges(const Scene& scene, ValueSearch& values)
+    : scene_(scene), values_(values), is_player_watched_(is_watched(scene.recording(), scene.end() - 1)) {
   // The first step after a load has had no frame before it, so its changes are not the usual ones.
   constexpr std::uint64_t max_steps = 4096;
   const bool has_loaded = scene.own_first() != scene.recording().start().index;
@@ -76,10 +78,10 @@ std::string LoggedChanges::obstacle() const {
 std::optional<Recovery> LoggedChanges::players_state_before(std::uint64_t step) const {
   const std::optional<ChangedState> changed = changes_at(players_, step).state;
   if (!changed) return Recovery{{}, {}, true};
-  const std::uint64_t first = scene_.first_of(scene_.faithful());
+  if (!Scene::is_quick(scene_.first_of(scene_.faithful()), step)) return std::nullopt;
   Replay replay = scene_.replay(scene_.write(scene_.faithful()));
   replay.request().framed_state_limit = 64 * mebibyte;
-  const Reply reply = step - first <= 4 * long_log_steps ? replay.state_before(step) : Reply();
+  const Reply reply = replay.state_before(step);
   if (reply.framed_state.empty()) return std::nullopt;
   LogReader& log = scene_.recording();
   StateDigest digest = digest_in(log, step != log.start().index ? std::optional(step - 1) : std::nullopt);
@@ -90,7 +92,7 @@ std::optional<Recovery> LoggedChanges::players_state_before(std::uint64_t step) 
     if (slot == digest.paths.size()) return std::nullopt;
     digest.fingerprints[slot] = fingerprint;
   }
-  Recovery recovery = recover_in_time({reply.framed_state, history_()}, digest);
+  Recovery recovery = values_.run(reply.framed_state, step, digest);
   return recovery.is_confirmed ? std::optional(std::move(recovery)) : std::nullopt;
 }
 
@@ -164,9 +166,7 @@ ChangeVerdict LoggedChanges::judge_state() {
   const bool has_no_effect = again && !cause.is_between_steps && again->actual_hash &&
                              again->actual_hash == scene_.failure().actual_hash;
   is_harmless = !cause.is_confirmed && (is_harmless || has_no_effect);
-  is_harmless ? void(verdict.hint = cause.evidence + ", but that does not seem to matter")
-              : void(verdict.cause = std::move(cause));
-  return verdict;
+  return verdict_on(verdict.kind, std::move(cause), !is_harmless);
 }
 
 Finding LoggedChanges::replay_with_changed_inputs(std::span<const std::uint64_t> steps) const {
@@ -205,9 +205,7 @@ ChangeVerdict LoggedChanges::judge_input() {
   const bool has_no_effect =
       !players.changed_input.empty() && again.actual_hash == scene_.failure().actual_hash;
   const bool is_cause = cause.is_confirmed || (suspect != steps.end() && !has_no_effect);
-  is_cause ? void(verdict.cause = std::move(cause))
-           : void(verdict.hint = cause.evidence + ", but that does not seem to matter");
-  return verdict;
+  return verdict_on(verdict.kind, std::move(cause), is_cause);
 }
 
 }  // namespace steplog::cli

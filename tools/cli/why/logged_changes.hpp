@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cli/check/catalog.hpp"
-#include "cli/game/scene.hpp"
 #include "cli/report/outcome.hpp"
+#include "cli/why/values.hpp"
 
 namespace steplog::cli {
 
@@ -22,11 +22,8 @@ struct ChangeVerdict {
 /// hash once the replay makes the player's change too.
 class LoggedChanges {
  public:
-  /// Gives the game's states around the failure, which takes a run.
-  using History = std::function<const std::vector<Value>&()>;
-
-  /// `scene` must outlive it.
-  LoggedChanges(const Scene& scene, History history);
+  /// Both must outlive it.
+  LoggedChanges(const Scene& scene, ValueSearch& values);
 
   ChangeVerdict judge_state();
   ChangeVerdict judge_input();
@@ -45,7 +42,7 @@ class LoggedChanges {
   [[nodiscard]] std::string obstacle() const;
 
   const Scene& scene_;
-  History history_;
+  ValueSearch& values_;
   bool is_player_watched_;
   bool is_replay_watched_ = false;
   Changes players_;

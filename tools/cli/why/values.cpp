@@ -6,31 +6,53 @@
 
 namespace steplog::cli {
 
-std::vector<Value> states_around(const Scene& scene) {
+// There is none if that would take a long replay.
+void ValueSearch::gather_history() {
   constexpr std::uint64_t steps_before = 64;
   constexpr std::uint64_t steps_after = 4;
   constexpr std::uint64_t room = 256 * mebibyte;
-  const std::uint64_t first = scene.first_of(scene.faithful());
-  if (scene.end() - first > 4 * long_log_steps) return {};
-  std::vector<Value> states;
+  const std::uint64_t start = scene_.first_of(scene_.faithful());
+  const std::uint64_t end = scene_.end();
+  first_ = end;
+  if (!Scene::is_quick(start, end)) return;
   try {
-    DrivenGame game({scene.game(), scene.write({scene.faithful().start, scene.end() + steps_after})});
+    DrivenGame game({scene_.game(), scene_.write({scene_.faithful().start, end + steps_after})});
     const std::uint64_t affordable = room / (game.state().state.size() + 1);
-    const std::uint64_t from = scene.end() - std::min({scene.end() - first, steps_before, affordable});
-    game.step(from - first, {});
-    for (std::uint64_t step = from; step <= scene.end() + std::min(steps_after, affordable); ++step) {
-      states.push_back(game.state().state);
+    first_ = end - std::min({end - start, steps_before, affordable});
+    game.step(*first_ - start, {});
+    for (std::uint64_t step = *first_; step <= end + std::min(steps_after, affordable); ++step) {
+      clues_.history.push_back(game.state().state);
       game.step(1, {});
     }
   } catch (const Error&) {  // The log or the game has ended, and the states so far will do.
   }
+}
+
+std::vector<Value> ValueSearch::play(std::uint64_t index, const Value& first, std::size_t steps) const {
+  const Path log = scene_.write({start_with(index, first, 0), index + steps});
+  Game impatient = scene_.game();
+  impatient.timeout_seconds = 10;
+  std::vector<Value> states;
+  try {
+    for (DrivenGame game({impatient, log}); states.size() < steps; states.push_back(game.state().state))
+      game.step(1, {});
+  } catch (const Error&) {  // The game may not bear a state that it never had.
+  }
+  std::filesystem::remove(log);
   return states;
 }
 
-Recovery recover_in_time(const RecoveryClues& clues, const StateDigest& logged) {
+Recovery ValueSearch::run(const Value& framed, std::uint64_t index, const StateDigest& logged) {
   constexpr double usual_seconds = 2;
+  if (!first_) gather_history();
+  clues_.state = framed;
+  clues_.place = index >= *first_ ? static_cast<std::size_t>(index - *first_) : clues_.history.size();
+  if (scene_.can_load())
+    clues_.play = [this](std::size_t place, const Value& first, std::size_t steps) {
+      return play(*first_ + place, first, steps);
+    };
   try {
-    return recover(clues, logged, std::min(usual_seconds, TimeLimit::seconds_left() / 4));
+    return recover(clues_, logged, std::min(usual_seconds, TimeLimit::seconds_left() / 4));
   } catch (const Error&) {
     return {};
   }

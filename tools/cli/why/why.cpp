@@ -42,7 +42,7 @@ class Inquiry {
     if (std::optional<Finding> failure = failure_to_explain()) {
       outcome_.check.emplace();
       scene_.emplace(Scene::Setup{replay_.game, recording_, std::move(*failure), facts_.can_load,
-                                  std::nullopt, replay_.read});
+                                  std::nullopt, replay_.read, own_log_});
       explain();
     } else if (stops_only_here_) {
       explain_without_runs();
@@ -103,11 +103,28 @@ class Inquiry {
     add_cause(kind, std::move(cause), replay_.game, outcome_);
   }
 
+  // Whether the log is long, and the game can get to a late step only by running all before it.
+  [[nodiscard]] bool needs_whole_replays() const {
+    try {
+      LogReader log(recording_, replay_.read);
+      log.seek(all_steps);
+      return !Scene::is_quick(log.start().index, log.position()) &&
+             !replay_in(replay_.game, recording_, replay_.read).until(log.start().index).run().reply.can_load;
+    } catch (const Error&) {  // The replay meets the same trouble, and reports it.
+      return false;
+    }
+  }
+
   void replay() {
     tell_("replaying the log");
+    if (needs_whole_replays()) own_log_ = folder_ / "own.steplog";
     const auto replay_once = [this] {
-      const VerifyOptions options{
-          .game = replay_.game, .reference = {}, .read = replay_.read, .keeps_state = true};
+      const VerifyOptions options{.game = replay_.game,
+                                  .reference = {},
+                                  .read = replay_.read,
+                                  .keeps_state = true,
+                                  .own_log = own_log_};
+      if (!own_log_.empty()) std::filesystem::remove(own_log_);
       outcome_ = verify(
           recording_, options, [this](double done) { on_progress_(done_ = done); }, &facts_);
     };
@@ -148,23 +165,32 @@ class Inquiry {
   }
 
   void explain() {
-    find_values();
-    read_changes();
-    if (has_proof()) return;
+    ValueSearch values(*scene_);
+    find_values(values);
+    read_changes(values);
+    if (has_proof()) return look_for_drawing();
     const Question question = question_about(*scene_, outcome_);
     UnhashedFields unhashed(*scene_, question);
     if (std::optional<Cause> cause = unhashed.try_players_values())
       add(CauseKind::outside_state, std::move(*cause));
     // It may be the build that made an unhashed field differ, but that is not worth another long replay.
-    if (!has_proof() || scene_->end() - scene_->own_first() <= 4 * long_log_steps) ask_about_build();
+    if (!has_proof() || Scene::is_quick(scene_->own_first(), scene_->end())) ask_about_build();
     if (has_proof()) return;
     make_experiments(experiment_kinds());
     if (has_named_cause()) return;
-    const Baseline* pinned = experiments_->examiner().baseline();
-    blame_files(scene_->failure().step, pinned != nullptr ? &pinned->run() : nullptr);
+    blame_files(scene_->failure().step, experiments_->probed_run());
     if (!has_named_cause()) vary(unhashed);
     if (!has_cause([](const Cause& cause) { return is_of(cause, CauseKind::files); }))
-      add_hints(*scene_, experiments_->examiner(), outcome_);
+      add_hints(*scene_, *experiments_, outcome_);
+  }
+
+  // A replay draws nothing. So a change that only the player's game made may come about here too, with
+  // frames.
+  void look_for_drawing() {
+    const Cause& change = check().causes[0];
+    if (is_of(change, CauseKind::changed_between_steps) && !change.is_between_steps &&
+        Scene::is_quick(scene_->first_of(scene_->shortest()), scene_->end()))
+      make_experiments({CauseKind::draw_changes_state});
   }
 
   void blame_files(std::optional<std::uint64_t> step, const PinnedRun* pinned) {
@@ -183,12 +209,7 @@ class Inquiry {
     blame_files(outcome_.finding.step, nullptr);
   }
 
-  const std::vector<Value>& history() {
-    if (!history_) history_ = states_around(*scene_);
-    return *history_;
-  }
-
-  void find_values() {
+  void find_values(ValueSearch& values) {
     const Finding& finding = outcome_.finding;
     if (!lacks_values(finding)) return;
     const Value& state = facts_.framed_state;
@@ -199,15 +220,16 @@ class Inquiry {
     }
     if (!outcome_.recovered.is_confirmed) {
       tell_("searching for the player's values");
-      outcome_.recovered = recover_in_time({state, history()}, digest_in(scene_->recording(), finding.step));
+      outcome_.recovered = values.run(state, finding.step ? scene_->end() : scene_->first_suspect(),
+                                      digest_in(scene_->recording(), finding.step));
     }
     if (outcome_.recovered.is_confirmed)
       tell_("recovered the player's " + listed_paths(outcome_.recovered.fields));
   }
 
-  void read_changes() {
+  void read_changes(ValueSearch& values) {
     if (!outcome_.finding.step) return;
-    LoggedChanges changes(*scene_, [this]() -> const std::vector<Value>& { return history(); });
+    LoggedChanges changes(*scene_, values);
     for (const auto judge : {&LoggedChanges::judge_input, &LoggedChanges::judge_state}) {
       ChangeVerdict verdict = (changes.*judge)();
       if (verdict.cause) {
@@ -241,15 +263,21 @@ class Inquiry {
     make_experiments({CauseKind::uninitialized_memory, CauseKind::address_order, CauseKind::thread_order});
   }
 
+  // How often the steps up to the failure can still be run within three replays of the log.
+  [[nodiscard]] std::uint64_t replays_left() const {
+    const std::uint64_t first = scene_->recording().start().index;
+    const std::uint64_t all = 3 * scene_->length() / (scene_->end() - first);
+    const bool ran_twice = own_log_.empty() && scene_->own_first() == first;
+    return all - std::min<std::uint64_t>(all, (ran_twice ? 2U : 1U) + (replay_.reference ? 1U : 0U));
+  }
+
   void make_experiments(std::vector<CauseKind> kinds) {
     const auto tell_steps = [this](std::uint64_t first, std::uint64_t end) {
       tell_("varying the conditions of " + steps_between(first, end));
     };
-    experiments_
-        .emplace(*scene_, outcome_,
-                 Examination{.kinds = std::move(kinds), .jobs = options_.jobs, .on_progress = on_progress_},
-                 tell_steps)
-        .run();
+    const Examination examination{
+        .kinds = std::move(kinds), .jobs = options_.jobs, .on_progress = on_progress_};
+    experiments_.emplace(*scene_, outcome_, examination, tell_steps).run(replays_left());
   }
 
   void vary(UnhashedFields& unhashed) {
@@ -278,8 +306,20 @@ class Inquiry {
                      [&rank](const Cause& a, const Cause& b) { return rank(a) < rank(b); });
   }
 
+  // A debugger can stop at a change of the player's only if something makes it here.
+  void debug_by_drawing() {
+    for (Cause& change : check().causes) {
+      for (const Cause& drawing : check().causes) {
+        if (is_of(change, CauseKind::changed_between_steps) && !change.is_between_steps &&
+            is_of(drawing, CauseKind::draw_changes_state) && may_be_one_bug(change.finding, drawing.finding))
+          change.command = change.debug = drawing.debug;
+      }
+    }
+  }
+
   void sum_up() {
     rank_causes();
+    debug_by_drawing();
     for (std::size_t i = 0; i < cause_kinds; ++i) {
       const auto kind = static_cast<CauseKind>(i);
       const bool is_about_steps =
@@ -308,9 +348,11 @@ class Inquiry {
   double done_ = 0;
   Outcome outcome_;
   ReplayFacts facts_;
+  TempFolder folder_;
+  /// The game's own log of the first replay, if that is recorded.
+  Path own_log_;
   bool stops_only_here_ = false;
   std::optional<Scene> scene_;
-  std::optional<std::vector<Value>> history_;
   std::optional<FailureExperiments> experiments_;
   std::string untried_reason_ = "a cause was found first";
 };
