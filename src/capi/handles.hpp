@@ -11,6 +11,8 @@ struct steplog_stage {
   /// A stage has a cache of its own, since it may have a thread of its own.
   steplog::detail::TableCache tables;
   steplog::detail::Described state;
+  /// The input of the step that it is in.
+  std::optional<steplog::detail::Described> input{};
   steplog::detail::StageScheduler* scheduler = nullptr;
   std::shared_ptr<steplog::detail::StageWorker> worker{};
 };

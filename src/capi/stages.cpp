@@ -53,11 +53,16 @@ steplog_status steplog_stage_begin_step(steplog_stage* stage, uint64_t index, co
                                         steplog_step* step) {
   std::optional<Step> begun;
   const steplog_status status = guarded([&] {
-    begun = given(stage, "the stage")
-                ->scheduler->fetch(*stage->worker, index, Described(input, stage->tables).input());
+    given(stage, "the stage");
+    stage->input = Described(input, stage->tables);
+    begun = stage->scheduler->fetch(*stage->worker, index, stage->input->input());
   });
   if (begun) give(*begun, step);
   return begun || status != STEPLOG_OK ? status : STEPLOG_STOPPED;
+}
+
+steplog_status steplog_stage_note_changes(steplog_stage* stage) {
+  return guarded([&] { given(stage, "the stage")->worker->notes_changes = true; });
 }
 
 steplog_status steplog_stage_end_step(steplog_stage* stage, uint64_t index) {

@@ -16,11 +16,12 @@ int play(int /*argc*/, char** /*argv*/) {
   steplog::Session session(steplog::Options::from_environment("staged", {60, 60}));
   std::array<Counter, 2> counters;
   std::array stages{session.add_stage("early", counters[0]), session.add_stage("late", counters[1])};
+  for (steplog::Stage& stage : stages) stage.note_changes();
   session.start_stages();
   const auto run_stage = [&](std::size_t stage, std::uint64_t step) {
     if (!session.replaying() && stage == 1 && step == 83) counters[stage].gain = 5;
     Pad pad;
-    stages[stage].begin_step(step, pad, counters[stage]);
+    stages[stage].begin_step(step, pad);
     counters[stage].total += counters[stage].gain * pad.move;
     stages[stage].end_step(step);
   };

@@ -153,7 +153,8 @@ class Session : public Context {
 
   /// Does the same, and gives the log evidence that no replay could. It notes the fields if `state` is not as
   /// the last step left it, and the input if that has changed by `end_step`. So `state` must be of the type
-  /// that `end_step` gets, and both must last until then. Throws `Errc::misuse` with stages.
+  /// that `end_step` gets, and both must last until then. Throws `Errc::misuse` with stages, which have
+  /// `Stage::note_changes`.
   template <class Input, class State>
   Step begin_step(Input& input, State&& state) {
     detail::LastCall last_call = nullptr;

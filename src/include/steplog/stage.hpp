@@ -27,15 +27,12 @@ class Stage {
   /// Session has finished or failed. Throws `Errc::misuse` if this stage has already ended that step.
   template <class Input>
   std::optional<Step> begin_step(std::uint64_t index, Input& input) {
-    return begin_step_erased(index, detail::InputRef::to(input), nullptr);
+    return begin_step_erased(index, detail::InputRef::to(input));
   }
-  /// Does the same, and watches for changes as `Session::begin_step` does when it is given the state. `state`
-  /// is the one that this stage was added with, and `input` must live until `end_step`. A step is watched
-  /// only if every stage begins it with this call.
-  template <class Input, class State>
-  std::optional<Step> begin_step(std::uint64_t index, Input& input, const State& state) {
-    return begin_step_erased(index, detail::InputRef::to(input), std::addressof(state));
-  }
+  /// Has the log note changes between this stage's steps, as `Session::begin_step` does when it is given the
+  /// state. From now on `begin_step` reads the stage's state too, and its input must live until `end_step`.
+  /// It has an effect only if every stage asks for it.
+  void note_changes();
   /// Copies the stage's state as its result for step `index`. The last stage to do this completes the step.
   /// Throws `Errc::misuse` unless `index` is the next step for this stage; from then on, the Session's waits
   /// throw that error too.
@@ -45,8 +42,7 @@ class Stage {
   friend class Session;
   Stage(std::shared_ptr<detail::StageScheduler> scheduler, std::shared_ptr<detail::StageWorker> worker)
       : scheduler_(std::move(scheduler)), worker_(std::move(worker)) {}
-  std::optional<Step> begin_step_erased(std::uint64_t index, const detail::InputRef& input,
-                                        const void* state);
+  std::optional<Step> begin_step_erased(std::uint64_t index, const detail::InputRef& input);
 
   std::shared_ptr<detail::StageScheduler> scheduler_;
   std::shared_ptr<detail::StageWorker> worker_;

@@ -464,6 +464,9 @@ steplog_status steplog_stop_stages(steplog_session* session, void (*join_threads
  * there will be no such step. `step` may be NULL. */
 steplog_status steplog_stage_begin_step(steplog_stage* stage, uint64_t index, const steplog_value* input,
                                         steplog_step* step);
+/* Has the log note changes between this stage's steps, if every stage asks for that. From now on
+ * steplog_stage_begin_step reads the stage's state too, and its input must last until the step is ended. */
+steplog_status steplog_stage_note_changes(steplog_stage* stage);
 /* Copies the stage's state as its result for step `index`. Fails with STEPLOG_MISUSE unless that is the
  * stage's next step. */
 steplog_status steplog_stage_end_step(steplog_stage* stage, uint64_t index);

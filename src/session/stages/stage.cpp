@@ -4,12 +4,11 @@
 
 namespace steplog {
 
-std::optional<Step> Stage::begin_step_erased(std::uint64_t index, const detail::InputRef& input,
-                                             const void* state) {
-  const std::optional<Step> step = scheduler_->fetch(*worker_, index, input);
-  if (step && state == worker_->state.object) scheduler_->watch(*worker_, index, input);
-  return step;
+std::optional<Step> Stage::begin_step_erased(std::uint64_t index, const detail::InputRef& input) {
+  return scheduler_->fetch(*worker_, index, input);
 }
+
+void Stage::note_changes() { worker_->notes_changes = true; }
 
 void Stage::end_step(std::uint64_t index) { scheduler_->hand_in(*worker_, index); }
 

@@ -66,7 +66,7 @@ PendingStep& StageScheduler::pending_step(std::uint64_t index) {
 }
 
 std::optional<Step> StageScheduler::fetch(StageWorker& worker, std::uint64_t index, const InputRef& input) {
-  const std::lock_guard held(mutex_);
+  std::unique_lock held(mutex_);
   const auto is_over = [&] { return halted_ || failure_ || worker.is_removed; };
   changed_.wait(mutex_, [&] { return is_over() || index < stages_.next_to_complete() + pending_.size(); });
   if (is_over()) return std::nullopt;
@@ -74,18 +74,18 @@ std::optional<Step> StageScheduler::fetch(StageWorker& worker, std::uint64_t ind
     fail_misuse(cat(stage_called(worker.name), " begins step ", index, ", which it has ended"));
   const PendingStep& pending = pending_step(index);
   worker.input_loader.load(pending.input, input, false);
-  return pending.step;
-}
-
-void StageScheduler::watch(StageWorker& worker, std::uint64_t index, const InputRef& input) {
-  const OwnHeap heap;
-  {
-    const std::lock_guard held(mutex_);
-    // A stage that fetches an input ahead of time is still in an earlier step.
-    if (halted_ || index != worker.next || core_.recorder() == nullptr || !core_.recorder()->notes_changes())
-      return;
+  const Step step = pending.step;
+  const bool is_watched = worker.notes_changes && index == worker.next && core_.recorder() != nullptr &&
+                          core_.recorder()->notes_changes();
+  held.unlock();
+  // A stage that fetches an input ahead of time is still in an earlier step, and may have written over its
+  // input.
+  worker.watched.reset();
+  if (is_watched) {
+    const OwnHeap heap;
+    worker.watched = {worker.copy_state(), input, worker.copy_input(input)};
   }
-  worker.watched = {worker.copy_state(), input, worker.copy_input(input)};
+  return step;
 }
 
 void StageScheduler::hand_in(StageWorker& worker, std::uint64_t index) {

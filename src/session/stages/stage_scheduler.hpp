@@ -57,8 +57,6 @@ class StageScheduler {
 
   // For the thread of a stage. These take the lock themselves. steplog/stage.hpp describes them.
   std::optional<Step> fetch(StageWorker& worker, std::uint64_t index, const InputRef& input);
-  /// Follows `fetch`, if the step is to be watched for changes.
-  void watch(StageWorker& worker, std::uint64_t index, const InputRef& input);
   void hand_in(StageWorker& worker, std::uint64_t index);
 
  private:

@@ -47,6 +47,7 @@ struct StageWorker {
   std::uint64_t next = 0;
   /// Its state after the last complete step, or as it was added if no step has been completed since.
   std::shared_ptr<const StageCopy> settled;
+  bool notes_changes = false;
   /// This is set while it is in a step that it watches for changes.
   std::optional<WatchedStep> watched;
   bool keeps_framed_copies = false;

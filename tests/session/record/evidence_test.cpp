@@ -63,17 +63,19 @@ TEST_CASE("a log notes a state that changes between steps, and an input that cha
   CHECK(is_watched(log, 61) == options.note_changes);
 }
 
-TEST_CASE("stages on threads get the same notes, if each of them gives its state") {
+TEST_CASE("stages on threads get the same notes, if each of them asks") {
   const Shell shell;
-  const bool all_give = GENERATE(true, false);
+  const bool all_ask = GENERATE(true, false);
   std::array<Abacus, 2> abaci;
   std::vector<std::jthread> threads;
   Session session({.game = "abacus", .clock = {60, 60}, .record = shell / "a.steplog"});
   std::array stages{session.add_stage("left", abaci[0]), session.add_stage("right", abaci[1])};
+  stages[0].note_changes();
+  if (all_ask) stages[1].note_changes();
   session.start_stages();
   threads.emplace_back([&] {
     std::int32_t key = 0;
-    for (std::uint64_t step = 0; stages[0].begin_step(step, key, abaci[0]); stages[0].end_step(step++)) {
+    for (std::uint64_t step = 0; stages[0].begin_step(step, key); stages[0].end_step(step++)) {
       ++abaci[0].steps;
       if (step == 90) key = 2;
     }
@@ -82,13 +84,13 @@ TEST_CASE("stages on threads get the same notes, if each of them gives its state
     std::int32_t key = 1;
     session.begin_step(key);
     if (step == 70) abaci[1].cursor += 5;
-    all_give ? stages[1].begin_step(step, key, abaci[1]) : stages[1].begin_step(step, key);
+    stages[1].begin_step(step, key);
   }
   REQUIRE(session.finish().verdict == Verdict::match);
   const Strings expected{"the state changed between steps 69 and 70, in right.cursor", both_changes[1]};
-  CHECK(changes_in(shell / "a.steplog") == (all_give ? expected : Strings()));
+  CHECK(changes_in(shell / "a.steplog") == (all_ask ? expected : Strings()));
   LogReader log(shell / "a.steplog");
-  CHECK(is_watched(log, 61) == all_give);
+  CHECK(is_watched(log, 61) == all_ask);
 }
 
 TEST_CASE("a step is not watched if its state is left out, or is of another type than the last") {
@@ -141,6 +143,36 @@ TEST_CASE("a game in C gets the same notes and lists its files, and release 1's 
   steplog_session_destroy(session);
   CHECK(changes_in(path) == Strings{both_changes[0], both_changes[1] + ".bytes[0]"});
   CHECK(LogReader(path).header().files == (is_old ? Pairs() : Pairs{{"no-such-file", "absent"}}));
+}
+
+TEST_CASE("a stage in C gets the same notes") {
+  const Shell shell;
+  const std::string path = to_utf8(shell / "a.steplog");
+  steplog_options options{};
+  options.struct_size = sizeof options;
+  REQUIRE(steplog_default_options(&options) == STEPLOG_OK);
+  options.game = "abacus";
+  options.clock.steps_per_second = options.clock.source_frames_per_second = 60;
+  options.record = path.c_str();
+  char cursor = 0;
+  char key = 0;
+  const steplog_value state{sizeof state, &cursor, nullptr, 1, nullptr, 0, nullptr, nullptr, nullptr};
+  const steplog_value input{sizeof input, &key, nullptr, 1, nullptr, 0, nullptr, nullptr, nullptr};
+  steplog_session* session = nullptr;
+  steplog_stage* stage = nullptr;
+  REQUIRE(steplog_session_create(&options, &session) == STEPLOG_OK);
+  REQUIRE(steplog_add_stage(session, "only", &state, &stage) == STEPLOG_OK);
+  REQUIRE(steplog_stage_note_changes(stage) == STEPLOG_OK);
+  REQUIRE(steplog_start_stages(session) == STEPLOG_OK);
+  for (std::uint64_t step = 0; step < 9; steplog_stage_end_step(stage, step++)) {
+    steplog_begin_step(session, &input, nullptr);
+    if (step == 3) cursor = 5;
+    REQUIRE(steplog_stage_begin_step(stage, step, &input, nullptr) == STEPLOG_OK);
+    if (step == 7) key = 2;
+  }
+  steplog_session_destroy(session);
+  CHECK(changes_in(path) == Strings{"the state changed between steps 2 and 3, in only.bytes[]",
+                                    "the input of step 7 changed after it was logged, in input.bytes[0]"});
 }
 
 TEST_CASE("a log has the hashes of files and the order of folders, but no contents and no absolute path") {

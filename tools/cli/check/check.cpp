@@ -121,13 +121,13 @@ void name_suspects(PinnedRunner& runner, const Path& recording, bool tried_all, 
   const Finding& finding = outcome.finding;
   if (finding.verdict != Verdict::diverged && finding.verdict != Verdict::start_differs) return;
   if (outcome.check->compared_with.empty()) leave_room_for_player(outcome);
-  if (!tried_all)
-    return void(
-        outcome.notes.emplace_back("the causes that were asked for do not explain it; no others were tried"));
+  if (!tried_all) {
+    outcome.notes.emplace_back("the causes that were asked for do not explain it; no others were tried");
+    return;
+  }
   outcome.notes.emplace_back(
       "this build repeats itself here, so what differs is on the other side: its build, its files, its "
-      "machine, or "
-      "something that it did outside the steps");
+      "machine, or something that it did outside the steps");
   if (finding.step)
     name_libm_calls(libm_calls_in(runner, recording, *finding.step), *finding.step, outcome.notes);
 }

@@ -49,6 +49,17 @@ bool may_be_one_bug(const Finding& a, const Finding& b) {
   return a.fields.empty() || b.fields.empty() || std::any_of(a.fields.begin(), a.fields.end(), shares);
 }
 
+bool is_of(const Cause& cause, CauseKind kind) { return cause.name == cause_name(kind); }
+
+bool has_cause(const CheckFacts& check, CauseKind kind) {
+  return std::any_of(check.causes.begin(), check.causes.end(),
+                     [kind](const Cause& cause) { return is_of(cause, kind); });
+}
+
+bool is_ruled_out(const CheckFacts& check, CauseKind kind) {
+  return std::find(check.ruled_out.begin(), check.ruled_out.end(), cause_name(kind)) != check.ruled_out.end();
+}
+
 void add_cause(CauseKind kind, Cause cause, const Game& game, Outcome& outcome) {
   CheckFacts& check = *outcome.check;
   cause.name = cause_name(kind);

@@ -8,6 +8,10 @@ namespace steplog::cli {
 /// Whether two findings share a field, or one of them has none to tell by.
 bool may_be_one_bug(const Finding& a, const Finding& b);
 
+bool is_of(const Cause& cause, CauseKind kind);
+bool has_cause(const CheckFacts& check, CauseKind kind);
+bool is_ruled_out(const CheckFacts& check, CauseKind kind);
+
 /// Gives a cause its name, its usual fix and its `debug` command, and adds it to `outcome.check`.
 void add_cause(CauseKind kind, Cause cause, const Game& game, Outcome& outcome);
 

@@ -50,9 +50,9 @@ class Screener {
     }
     if (std::find(examination_.kinds.begin(), examination_.kinds.end(), CauseKind::unknown) !=
         examination_.kinds.end()) {
-      const auto has_cause = [](const Experiment& each) { return each.cause.has_value(); };
+      const auto has_found = [](const Experiment& each) { return each.cause.has_value(); };
       experiments.push_back(whole_.run_unknown(
-          plain_run_agrees() || std::any_of(experiments.begin(), experiments.end(), has_cause)));
+          plain_run_agrees() || std::any_of(experiments.begin(), experiments.end(), has_found)));
     }
     if (whole_.disturbance()) return false;
     into = std::move(experiments);

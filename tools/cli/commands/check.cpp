@@ -18,7 +18,7 @@ void define_check(Command& command) {
   command.texts("--only", "CAUSE", "Look for just this cause",
                 [&options](const std::string& name) { options.only.push_back(name); });
   command.flag("--thorough",
-               "Vary each condition by itself over all of a long log, which takes some 25 replays",
+               "Vary each condition by itself over all of a long log, which takes some 30 replays",
                options.is_thorough);
   given->reporter.add_options(command);
   command.examples(

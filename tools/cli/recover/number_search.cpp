@@ -36,7 +36,11 @@ class Combiner {
       }
       const bool is_in_list = !list->empty() && state_.numbers()[(*list)[0][0].number].position != 0 &&
                               state_.numbers()[(*list)[0][0].number].run_bytes == 0;
-      is_in_list ? void(joined = std::move(by_element)) : others.push_back(list);
+      if (is_in_list) {
+        joined = std::move(by_element);
+      } else {
+        others.push_back(list);
+      }
     }
     if (others.size() + 2 > lists.size()) return false;
     std::vector<Edits> combined;

@@ -46,8 +46,11 @@ std::vector<std::pair<std::string, std::string>> untried_by_reason(const Json& r
     const std::string reason = plain(item.value());
     const auto group = std::find_if(groups.begin(), groups.end(),
                                     [&reason](const auto& other) { return other.second == reason; });
-    group == groups.end() ? void(groups.emplace_back(printable(item.key()), reason))
-                          : void(group->first += ", " + printable(item.key()));
+    if (group == groups.end()) {
+      groups.emplace_back(printable(item.key()), reason);
+    } else {
+      group->first += ", " + printable(item.key());
+    }
   }
   return groups;
 }

@@ -7,11 +7,6 @@
 #include "cli/verify/verify.hpp"
 
 namespace steplog::cli {
-namespace {
-
-bool is_build(const Cause& cause) { return cause.name == cause_name(CauseKind::build); }
-
-}  // namespace
 
 Question question_about(const Scene& scene, const Outcome& outcome) {
   Question question = question_of(outcome);
@@ -25,7 +20,7 @@ FailureExperiments::FailureExperiments(const Scene& scene, Outcome& outcome, Exa
       outcome_(outcome),
       examination_(std::move(examination)),
       on_excerpt_(std::move(on_excerpt)),
-      blames_build_(std::any_of(outcome.check->causes.begin(), outcome.check->causes.end(), is_build)),
+      blames_build_(has_cause(*outcome.check, CauseKind::build)),
       examiner_(scene.game()) {
   examination_.question = question_about(scene, outcome);
 }

@@ -51,11 +51,9 @@ void add_hints(const Scene& scene, FailureExperiments& experiments, Outcome& out
         "the log begins with a saved state, so the replay lacks whatever the game does not save");
   if (experiments.probed_run() == nullptr) return;
   add_unlogged_reads(*experiments.probed_run(), outcome);
-  const std::vector<std::string>& ruled_out = outcome.check->ruled_out;
-  const auto is_ruled_out = [&ruled_out](CauseKind kind) {
-    return std::find(ruled_out.begin(), ruled_out.end(), cause_name(kind)) != ruled_out.end();
-  };
-  if (scene.failure().step && (!is_ruled_out(CauseKind::build) || !is_ruled_out(CauseKind::cpu_math)))
+  const bool has_same_math =
+      is_ruled_out(*outcome.check, CauseKind::build) && is_ruled_out(*outcome.check, CauseKind::cpu_math);
+  if (scene.failure().step && !has_same_math)
     name_libm_calls(experiments.libm_calls(), *scene.failure().step, hints);
 }
 
