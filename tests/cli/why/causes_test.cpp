@@ -43,8 +43,11 @@ TEST_CASE_METHOD(Players, "a write that the player's frames made is brought abou
   play("sparks_for_player");
   const Json result = why("sparks_for_player");
   CHECK(result.at("causes") == Json{"changed-between-steps", "draw-changes-state"});
-  CHECK_HAS(must(result.at("next").get<std::string>() + " --debugger 'gdb -nx -batch -ex continue'"),
+  const std::string said =
+      must(result.at("next").get<std::string>() + " --debugger 'gdb -nx -batch -ex continue -ex backtrace'");
+  CHECK_HAS(said,
             "New value = " + result.at("findings")[0].at("fields")[0].at("expected").get<std::string>());
+  CHECK_HAS(said, "Image");  // It has stopped in the function that draws.
 }
 
 TEST_CASE_METHOD(Players, "a generator that nobody knows is recovered by having the game draw from it") {
