@@ -136,6 +136,12 @@ PROBE_EXPORT std::FILE* freopen(const char* path, const char* mode, std::FILE* s
   PROBE_EXPORT int name(const char* path, struct Status* status) noexcept { \
     return PROBE_REAL(name)(probe::routed(AT_FDCWD, path, false), status);  \
   }
+#define PROBE_STAT_AT(name, Status)                                                                \
+  PROBE_EXPORT int name(int folder, const char* path, struct Status* status, int flags) noexcept { \
+    return PROBE_REAL(name)(folder, probe::routed(folder, path, false), status, flags);            \
+  }
+PROBE_STAT_AT(fstatat, stat)
+PROBE_STAT_AT(fstatat64, stat64)
 PROBE_STAT(stat, stat)
 PROBE_STAT(lstat, stat)
 PROBE_STAT(stat64, stat64)

@@ -214,9 +214,9 @@ void LogRecorder::time_offered(const SessionCore& core, Plan& plan) {
 }
 
 void LogRecorder::watch_stages(const SessionCore& core, std::uint64_t index, const StateRef* state,
-                               const std::optional<Value>& changed_input) {
+                               const Value* changed_input) {
   attempt([&] {
-    if (note_changed_state(core, index, state) && changed_input)
+    if (note_changed_state(core, index, state) && changed_input != nullptr)
       log_->each(&LiveWriter::note, index, Note{NoteKind::changed_input, {}, *changed_input});
   });
 }

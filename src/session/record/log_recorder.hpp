@@ -34,7 +34,7 @@ class LogRecorder final : public StepObserver {
   /// Takes its place in a game with stages, and comes just before `step_completed`. `state` is that of the
   /// stages as they began step `index`, or null if not all have given theirs.
   void watch_stages(const SessionCore& core, std::uint64_t index, const StateRef* state,
-                    const std::optional<Value>& changed_input);
+                    const Value* changed_input);
   [[nodiscard]] bool notes_changes() const { return notes_changes_ && active(); }
 
   // These add a note to the step that is running, or else to the next.

@@ -67,6 +67,9 @@ PendingStep& StageScheduler::pending_step(std::uint64_t index) {
 
 std::optional<Step> StageScheduler::fetch(StageWorker& worker, std::uint64_t index, const InputRef& input) {
   std::unique_lock held(mutex_);
+  // A stage that fetches again in the middle of a step may write over the input that is watched.
+  const bool begins = !std::exchange(worker.is_in_step, true);
+  worker.watched.reset();
   const auto is_over = [&] { return halted_ || failure_ || worker.is_removed; };
   changed_.wait(mutex_, [&] { return is_over() || index < stages_.next_to_complete() + pending_.size(); });
   if (is_over()) return std::nullopt;
@@ -75,12 +78,9 @@ std::optional<Step> StageScheduler::fetch(StageWorker& worker, std::uint64_t ind
   const PendingStep& pending = pending_step(index);
   worker.input_loader.load(pending.input, input, false);
   const Step step = pending.step;
-  const bool is_watched = worker.notes_changes && index == worker.next && core_.recorder() != nullptr &&
-                          core_.recorder()->notes_changes();
+  const bool is_watched = worker.notes_changes && begins && index == worker.next &&
+                          core_.recorder() != nullptr && core_.recorder()->notes_changes();
   held.unlock();
-  // A stage that fetches an input ahead of time is still in an earlier step, and may have written over its
-  // input.
-  worker.watched.reset();
   if (is_watched) {
     const OwnHeap heap;
     worker.watched = {worker.copy_state(), input, worker.copy_input(input)};
@@ -93,6 +93,7 @@ void StageScheduler::hand_in(StageWorker& worker, std::uint64_t index) {
   // The state of a stage that was removed may be gone.
   std::shared_ptr<const StageCopy> copy = worker.is_removed ? nullptr : worker.copy_state();
   std::optional<WatchedStep> watched = std::exchange(worker.watched, std::nullopt);
+  worker.is_in_step = false;
   Value last_input = watched ? worker.copy_input(watched->input) : Value();
   const std::lock_guard held(mutex_);
   if (halted_ || failure_) return;
@@ -109,9 +110,10 @@ void StageScheduler::hand_in(StageWorker& worker, std::uint64_t index) {
   if (index - stages_.next_to_complete() >= pending_.size()) refuse(", which the Session has not begun");
 
   PendingStep& pending = pending_step(index);
-  pending.copies[static_cast<std::size_t>(place - workers.begin())] = std::move(copy);
+  const auto number = static_cast<std::size_t>(place - workers.begin());
+  pending.copies[number] = std::move(copy);
   if (watched) pending.as_begun.push_back(std::move(watched->state));
-  if (watched && last_input != watched->first_input) pending.changed_input = std::move(last_input);
+  if (watched && last_input != watched->first_input) pending.changed_inputs[number] = std::move(last_input);
   ++worker.next;
   ++hand_ins_;
   if (std::none_of(workers.begin(), workers.end(),
@@ -129,9 +131,9 @@ void StageScheduler::complete_step() {
   if (counts && core_.recorder() != nullptr) {
     stages_.show(done.as_begun);
     const StateRef as_begun = stages_.state();
-    core_.recorder()->watch_stages(core_, done.step.index,
-                                   done.as_begun.size() == done.copies.size() ? &as_begun : nullptr,
-                                   done.changed_input);
+    core_.recorder()->watch_stages(
+        core_, done.step.index, done.as_begun.size() == done.copies.size() ? &as_begun : nullptr,
+        done.changed_inputs.empty() ? nullptr : &done.changed_inputs.begin()->second);
   }
   stages_.complete(std::move(done.copies));
   changed_.notify_all();
@@ -198,6 +200,7 @@ void StageScheduler::discard_pending() {
     if (!pending_.empty())
       restore_state(worker->settled->whole().value, worker->state, core_.config().options.max_snapshot_bytes);
     worker->next = stages_.next_to_complete();
+    worker->is_in_step = false;
     worker->watched.reset();
   }
   std::vector<Value> inputs;

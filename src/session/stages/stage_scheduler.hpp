@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -23,8 +24,8 @@ struct PendingStep {
   StageCopies copies{};
   /// The states of the stages that have watched it for changes, as they began it.
   StageCopies as_begun{};
-  /// The input of one of those, if it was no longer the logged one as that stage ended the step.
-  std::optional<Value> changed_input{};
+  /// The inputs that those have changed, by the place of the stage. The log gets the first.
+  std::map<std::size_t, Value> changed_inputs{};
 };
 
 /// Runs a Session that has stages. It sits above the SessionCore, which knows nothing of threads. The

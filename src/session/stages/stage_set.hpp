@@ -48,6 +48,8 @@ struct StageWorker {
   /// Its state after the last complete step, or as it was added if no step has been completed since.
   std::shared_ptr<const StageCopy> settled;
   bool notes_changes = false;
+  /// Whether it has fetched an input since it last ended a step.
+  bool is_in_step = false;
   /// This is set while it is in a step that it watches for changes.
   std::optional<WatchedStep> watched;
   bool keeps_framed_copies = false;

@@ -219,6 +219,19 @@ TEST_CASE("what cannot be recovered is never called confirmed") {
   CHECK(std::count(lines.begin(), lines.end(), "in the log, the generator is one draw ahead") == 1);
 }
 
+TEST_CASE("large numbers that move by little are not taken for a generator") {
+  std::vector<Value> history;
+  Holder<std::array<std::int32_t, 12>> own{};
+  auto players = own;
+  for (std::int32_t step = 0; step < 20; ++step) {
+    players = own;
+    for (std::size_t i = 0; i < own.generator.size(); ++i)
+      own.generator[i] = 40'000'000 + step * 7919 * static_cast<std::int32_t>(i + 1);
+    history.push_back(encode(own));
+  }
+  for (const std::string& line : told(recovered(players, own, history, 0.2))) CHECK_LACKS(line, "draws");
+}
+
 TEST_CASE("the draws of a generator are counted, whatever its constants") {
   const int ahead = GENERATE(1, -3);
   const std::string remark = ahead == 1 ? "in the log, the generator is one draw ahead"

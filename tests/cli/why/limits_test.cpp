@@ -52,7 +52,11 @@ TEST_CASE_METHOD(LongLogs,
                           reference.empty() ? "" : cat("--reference 'bugs ", game(reference), " loads=0'"));
   CHECK(result.at("causes") == (cause.empty() ? Json::array() : Json::array({cause})));
   CHECK(replays() <= 3);
-  if (cause.empty()) CHECK_HAS(result.at("not_tried").at("entropy").dump(), "only varied together");
+  if (!cause.empty()) return;
+  CHECK_HAS(result.at("not_tried").at("entropy").dump(), "only varied together");
+  CHECK_HAS(result.at("not_tried").at("process-state").dump(), "another long replay");
+  CHECK_HAS(result.at("not_tried").at("locale").dump(),
+            reference.empty() ? "only varied together" : "another long replay");
 }
 
 TEST_CASE_METHOD(LongLogs, "a game that cannot load is also given the player's language") {
@@ -70,6 +74,11 @@ TEST_CASE_METHOD(LongLogs,
            "' --command 'sh judge' a.steplog -o small.steplog"));
   CHECK(replays() <= 3);
   CHECK(run("steplog info --json small.steplog").json().at("steps") == 1);
+
+  // This one fails on the last steps only because they begin with a saved state.
+  must(R"(echo 'steplog verify --game "bugs colony loads=0" "$1"' > judge)");
+  CHECK_HAS(run("steplog minimize --game 'bugs colony' --command 'sh judge' a.steplog -o none.steplog").err,
+            "it does not fail");
 }
 
 TEST_CASE_METHOD(LongLogs, "for a game that cannot load, the conditions are halved until one is left") {

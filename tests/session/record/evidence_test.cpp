@@ -85,12 +85,16 @@ TEST_CASE("stages on threads get the same notes, if each of them asks") {
     session.begin_step(key);
     if (step == 70) abaci[1].cursor += 5;
     stages[1].begin_step(step, key);
+    ++abaci[1].steps;
+    if (step == 20) stages[1].begin_step(step, key);  // Its own work so far is no change between steps.
+    if (step == 90) key = 3;
   }
   REQUIRE(session.finish().verdict == Verdict::match);
   const Strings expected{"the state changed between steps 69 and 70, in right.cursor", both_changes[1]};
   CHECK(changes_in(shell / "a.steplog") == (all_ask ? expected : Strings()));
   LogReader log(shell / "a.steplog");
   CHECK(is_watched(log, 61) == all_ask);
+  if (all_ask) CHECK(changes_between(log, 90, 91).at(90).changed_input == encode(std::int32_t{2}));
 }
 
 TEST_CASE("a step is not watched if its state is left out, or is of another type than the last") {

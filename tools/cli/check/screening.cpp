@@ -5,7 +5,7 @@
 namespace steplog::cli {
 namespace {
 
-constexpr std::size_t rounds = 3;
+constexpr std::size_t screening_rounds = 3;
 
 class Screener {
  public:
@@ -24,8 +24,8 @@ class Screener {
   }
 
   bool run(std::vector<Experiment>& into) {
-    for (std::size_t round = 0; round < rounds && !is_noisy_ && !has_answer(); ++round) {
-      examination_.tell_progress(static_cast<double>(round + 1) / (rounds + 2));
+    for (std::size_t round = 0; round < screening_rounds && !is_noisy_ && !has_answer(); ++round) {
+      examination_.tell_progress(static_cast<double>(round + 1) / (screening_rounds + 2));
       if (!run_round(round)) return false;
     }
     if (is_noisy_) return conclude_with_noise(into);
@@ -114,7 +114,7 @@ class Screener {
     for (auto kind = kinds.rbegin(); kind != kinds.rend(); ++kind) {
       const std::vector<Conditions> own = whole_.conditions_for(*kind);
       if (*kind == CauseKind::locale && round != 1) continue;
-      for (std::size_t i = *kind == CauseKind::locale ? 0 : round; i < own.size(); i += rounds) {
+      for (std::size_t i = *kind == CauseKind::locale ? 0 : round; i < own.size(); i += screening_rounds) {
         if (!own[i].only_explains && (with_fatal || !own[i].may_be_fatal)) all.add(own[i]);
         if (own[i].timeout_seconds) all.timeout_seconds = own[i].timeout_seconds;
       }

@@ -12,6 +12,7 @@ Scene::Scene(Setup setup)
       own_first_(recording_.start().index),
       shortest_{std::nullopt, end_},
       faithful_(shortest_) {
+  if (is_quick(own_first_, end_)) setup_.own_log.clear();
   if (!setup_.own_log.empty()) return;
   // So few steps are replayed from the start, which needs no load and so loses nothing.
   constexpr std::uint64_t few_steps = 512;
@@ -22,8 +23,8 @@ Scene::Scene(Setup setup)
 
   const Start keyframe = recording_.seek_keyframe(cut);
   comes_again_ = record_own_log(keyframe.index, cut);
-  if (comes_again_ && keyframe.index != first) faithful_.start = keyframe;
-  if (!comes_again_ && keyframe.index != first) comes_again_ = record_own_log(first, cut);
+  if (*comes_again_ && keyframe.index != first) faithful_.start = keyframe;
+  if (!*comes_again_ && keyframe.index != first) comes_again_ = record_own_log(first, cut);
   if (is_cut) shortest_.start = own_moment(cut);
   if (shortest_.start && fails_alike(replay_from(*shortest_.start))) faithful_ = shortest_;
 }

@@ -22,7 +22,8 @@ class Scene {
     /// How many steps to have before the first that may be at fault. By default it goes by the log's length.
     std::optional<std::uint64_t> lead{};
     ReadOptions read{};
-    /// The game's own log of the replay that failed, if that was recorded. It then needs no second replay.
+    /// The game's own log of the replay that failed, if that was recorded. It takes the place of a long
+    /// second replay.
     Path own_log{};
   };
 
@@ -51,8 +52,8 @@ class Scene {
   [[nodiscard]] static bool is_quick(std::uint64_t first, std::uint64_t end) {
     return end - first <= 4 * long_log_steps;
   }
-  /// False if a second replay has not failed at the same step.
-  [[nodiscard]] bool comes_again() const { return comes_again_; }
+  /// Whether a second replay failed at the same step, or nothing if there was none.
+  [[nodiscard]] std::optional<bool> comes_again() const { return comes_again_; }
   /// The game's own log of that replay, and the first step in it. The file is missing if the game died early.
   [[nodiscard]] Path own_log() const {
     return setup_.own_log.empty() ? folder_ / "own.steplog" : setup_.own_log;
@@ -83,7 +84,7 @@ class Scene {
   std::uint64_t first_suspect_;
   std::uint64_t end_;
   std::uint64_t own_first_;
-  bool comes_again_ = true;
+  std::optional<bool> comes_again_;
   Excerpt shortest_;
   Excerpt faithful_;
 };

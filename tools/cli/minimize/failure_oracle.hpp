@@ -48,6 +48,9 @@ class FailureOracle {
   /// threads may call this at once.
   [[nodiscard]] Attempt run(Request request, const Path& log, bool keep_log) const;
 
+  /// Runs only the command, on a log that is there already.
+  [[nodiscard]] std::optional<Failure> command_failure(const Path& log) const;
+
   void set_timeout(double seconds) { game_.timeout_seconds = seconds; }
   /// Spares the cost of tracing, once it is known that the failure has no stack.
   void stop_tracing() { traces_ = false; }
@@ -55,7 +58,6 @@ class FailureOracle {
  private:
   [[nodiscard]] RunHooks hooks() const { return traces_ ? tracing_hooks() : RunHooks(); }
   [[nodiscard]] std::optional<Failure> divergence(const Path& log) const;
-  [[nodiscard]] std::optional<Failure> command_failure(const Path& log) const;
 
   Game game_;
   std::optional<Game> reference_;

@@ -61,7 +61,7 @@ class Minimizer {
       return oracle_.run(request, kept_log(), true);
     };
     Attempt first = late_ ? run_whole(late_->excerpt()) : Attempt();
-    if (!first.failure) {
+    if (!first.failure || !is_like_whole(*first.failure, recording)) {
       late_.reset();
       first = run_whole(recording);
     }
@@ -117,6 +117,15 @@ class Minimizer {
 
  private:
   [[nodiscard]] Path kept_log() const { return folder_ / "run.steplog"; }
+
+  // A command may fail on the last steps for no other reason than that they begin with a saved state.
+  [[nodiscard]] bool is_like_whole(const Failure& of_last_steps, const Path& recording) const {
+    if (options_.command.empty()) return true;
+    const Path copy = folder_ / "whole.steplog";
+    std::filesystem::copy_file(recording, copy);
+    const std::optional<Failure> whole = oracle_.command_failure(copy);
+    return whole && whole->is_like(of_last_steps);
+  }
 
   [[noreturn]] void reject_unsteady() const {
     reject(fmt::format("{}: it does not fail the same way twice; run {}", name_,

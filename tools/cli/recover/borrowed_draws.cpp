@@ -6,11 +6,23 @@
 namespace steplog::cli {
 namespace {
 
+// A position in fixed point is large too, but it moves by little.
+bool jumps_about(std::span<const std::uint64_t> values) {
+  std::size_t jumps = 0;
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    const auto [low, high] = std::minmax(values[i - 1], values[i]);
+    jumps += high - low > high / 8 ? 1 : 0;
+  }
+  return 2 * jumps >= values.size() && jumps != 0;
+}
+
 // The fingerprints that differ and have a generator's word under them.
 std::set<std::uint32_t> random_slots(const FlatState& state) {
   std::set<std::uint32_t> slots;
   for (const FlatState::Number& number : state.numbers()) {
-    if (state.columns().at(number.slot).gap && looks_random(state, number)) slots.insert(number.slot);
+    if (state.columns().at(number.slot).gap && looks_random(state, number) && number.history != nullptr &&
+        jumps_about(*number.history))
+      slots.insert(number.slot);
   }
   return slots;
 }

@@ -8,6 +8,20 @@
 
 namespace steplog::cli {
 
+namespace {
+
+std::string why_not_varied_alone(CauseKind kind, std::size_t rounds, const PinnedRun& run) {
+  if (!run.probed)
+    return "each experiment would take a long replay, and the probe cannot be preloaded into this game";
+  const bool was_varied = kind != CauseKind::unsaved_state && kind != CauseKind::float_mode &&
+                          kind != CauseKind::process_state && (kind != CauseKind::locale || rounds > 1);
+  return was_varied ? "each experiment would take a long replay, so these were only varied together, and to "
+                      "no effect; `steplog check` tries more"
+                    : "it would take another long replay; `steplog check` tries it";
+}
+
+}  // namespace
+
 Question question_about(const Scene& scene, const Outcome& outcome) {
   Question question = question_of(outcome);
   question.failure.step = scene.failure().step;
@@ -49,7 +63,12 @@ bool FailureExperiments::is_steady(const Excerpt& excerpt, std::uint64_t replays
   if (Scene::is_quick(scene_.first_of(excerpt), excerpt.end)) return false;
   on_excerpt_(scene_.first_of(excerpt), excerpt.end);
   const Path log = scene_.write(excerpt);
-  for (std::size_t round = 0; round < std::clamp<std::uint64_t>(replays, 1, most_rounds); ++round) {
+  // The locale has to wait for the second round, which is worth its cost if the player's was another.
+  const bool needs_locale = outcome_.actual && Pairs(outcome_.log->header.build)["locale"] !=
+                                                   Pairs(outcome_.actual->build)["locale"];
+  const auto rounds =
+      static_cast<std::size_t>(std::clamp<std::uint64_t>(replays, needs_locale ? 2 : 1, most_rounds));
+  for (std::size_t round = 0; round < rounds; ++round) {
     Conditions varied = all_at_once(examination_.kinds, round, outcome_.log->header, runner.folder().path());
     varied.probe += libm_setting(excerpt.end - 1);
     steady_run_ = runner.run(scene_.replay(log).request(), varied);
@@ -62,10 +81,7 @@ bool FailureExperiments::is_steady(const Excerpt& excerpt, std::uint64_t replays
   if (!experiments_.empty()) return true;
   for (const CauseKind kind : examination_.kinds) {
     if (kind != CauseKind::unknown)
-      experiments_.push_back({kind,
-                              "each experiment would take a long replay, so conditions were only varied "
-                              "together, and to no effect; `steplog check` tries more",
-                              {}});
+      experiments_.push_back({kind, why_not_varied_alone(kind, rounds, *steady_run_), {}});
   }
   return true;
 }
@@ -110,7 +126,8 @@ bool FailureExperiments::is_relevant(const Experiment& experiment) const {
   if (is_excluded_by_log(cause_name(experiment.found), outcome_)) return false;
   const bool is_there = question.is_at_failure(cause.finding);
   // A replay that does not repeat may have failed in any field.
-  if (!may_be_one_bug(cause.finding, question.failure) && (!is_there || scene_.comes_again())) return false;
+  if (!may_be_one_bug(cause.finding, question.failure) && (!is_there || scene_.comes_again().value_or(true)))
+    return false;
   // A cause that strikes by chance may have spared the player at an earlier step. These would not have, and
   // the replay of a log from step 0 makes no load.
   const bool always_strikes =

@@ -43,7 +43,7 @@ std::optional<Cause> likely_files(const Outcome& outcome, const PinnedRun* pinne
 
 void add_hints(const Scene& scene, FailureExperiments& experiments, Outcome& outcome) {
   std::vector<std::string>& hints = outcome.check->hints;
-  if (scene.comes_again() && outcome.check->causes.empty())
+  if (scene.comes_again().value_or(experiments.was_steady()) && outcome.check->causes.empty())
     hints.emplace_back(
         "this build repeats itself here, so the player's build, machine or session differed from this one");
   if (scene.recording().start().index != 0)

@@ -71,7 +71,7 @@ std::string LoggedChanges::obstacle() const {
            "on";
   if (!is_replay_watched_)
     return "this build does not watch for this; pass the state to begin_step, and leave note_changes on";
-  return scene_.comes_again() ? "" : "a second replay did not fail at the same step";
+  return scene_.comes_again().value_or(true) ? "" : "a second replay did not fail at the same step";
 }
 
 // The state that the step before left is the same on both sides, so it is where the search begins.

@@ -31,7 +31,7 @@ void ValueSearch::gather_history() {
 std::vector<Value> ValueSearch::play(std::uint64_t index, const Value& first, std::size_t steps) const {
   const Path log = scene_.write({start_with(index, first, 0), index + steps});
   Game impatient = scene_.game();
-  impatient.timeout_seconds = 10;
+  if (impatient.timeout_seconds == 0 || impatient.timeout_seconds > 10) impatient.timeout_seconds = 10;
   std::vector<Value> states;
   try {
     for (DrivenGame game({impatient, log}); states.size() < steps; states.push_back(game.state().state))

@@ -200,8 +200,9 @@ class Inquiry {
     const std::uint64_t first = scene_->recording().start().index;
     const std::uint64_t all = 3 * scene_->length() / (scene_->end() - first);
     std::uint64_t spent = 1;
-    if (first_.own_log.empty() && scene_->own_first() == first) ++spent;  // For the game's own log.
-    if (outcome_.death) ++spent;                                          // For the stack.
+    if (scene_->comes_again().has_value() && scene_->own_first() == first)
+      ++spent;                    // For the game's own log.
+    if (outcome_.death) ++spent;  // For the stack.
     if (replay_.reference) ++spent;
     return all - std::min(all, spent);
   }
