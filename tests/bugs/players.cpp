@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <bit>
+#include <clocale>
 #include <ctime>
 #include <filesystem>
 #include <fstream>
@@ -149,6 +150,10 @@ bool add_machines() {
                      const char* language = std::getenv("LANG");
                      hidden = language != nullptr && std::string_view(language).starts_with("tr") ? 3 : 0;
                    }});
+  add("parsed_damage", {.in_step = wound_by_hidden, .at_boot = [](Run& /*run*/) {
+                          std::setlocale(LC_ALL, "");
+                          hidden = static_cast<std::int32_t>(10 * std::strtod("0.5", nullptr));
+                        }});
   add("local_hour", {.in_step = wound_by_hidden, .at_boot = [](Run& /*run*/) {
                        const std::time_t founded = 1'000'000'000;
                        hidden = std::localtime(&founded)->tm_hour;

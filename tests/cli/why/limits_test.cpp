@@ -1,5 +1,6 @@
 // What `why`, `check` and `minimize` cost on a long log, and how `why` stops early.
 
+#include "cli/check/variations.hpp"
 #include "support/players.hpp"
 
 namespace steplog::test {
@@ -63,6 +64,20 @@ TEST_CASE_METHOD(LongLogs, "a game that cannot load is also given the player's l
   play(game("language"), "LANG=tr_TR");
   CHECK(why(game("language loads=0"), "diverged", cat("--reference 'bugs ", game("language loads=0"), "'"))
             .at("causes") == Json{"environment"});
+}
+
+TEST_CASE_METHOD(LongLogs, "a game that cannot load is given a comma locale if the player had one") {
+  write_comma_locale(path());
+  play(game("parsed_damage"), "env -u LC_ALL LOCPATH=$PWD/.. LANG=C LC_NUMERIC=comma");
+  const std::string own = game("parsed_damage loads=0");
+  CHECK(why(own, "diverged", cat("--reference 'bugs ", own, "'")).at("causes") == Json{"locale"});
+}
+
+TEST_CASE_METHOD(LongLogs, "why does not claim to have varied a game that goes past the probe") {
+  play(game("open_menu"));
+  const Json result = verdict(
+      cat("why --game 'env -u LD_PRELOAD bugs ", game("open_menu loads=0"), "' a.steplog"), "diverged");
+  CHECK_HAS(result.at("not_tried").at("entropy").dump(), "cannot be preloaded");
 }
 
 TEST_CASE_METHOD(LongLogs,

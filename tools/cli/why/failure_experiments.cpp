@@ -63,9 +63,9 @@ bool FailureExperiments::is_steady(const Excerpt& excerpt, std::uint64_t replays
   if (Scene::is_quick(scene_.first_of(excerpt), excerpt.end)) return false;
   on_excerpt_(scene_.first_of(excerpt), excerpt.end);
   const Path log = scene_.write(excerpt);
-  // The locale has to wait for the second round, which is worth its cost if the player's was another.
-  const bool needs_locale = outcome_.actual && Pairs(outcome_.log->header.build)["locale"] !=
-                                                   Pairs(outcome_.actual->build)["locale"];
+  // The locale has to wait for the second round, which is worth its cost if the player's may have been
+  // another. A game can take up the locale after it has made its Session, so the variables count too.
+  const bool needs_locale = !is_excluded_by_log(cause_name(CauseKind::locale), outcome_);
   const auto rounds =
       static_cast<std::size_t>(std::clamp<std::uint64_t>(replays, needs_locale ? 2 : 1, most_rounds));
   for (std::size_t round = 0; round < rounds; ++round) {
