@@ -80,7 +80,7 @@ TEST_CASE("stages on threads get the same notes, if each of them asks") {
       if (step == 90) key = 2;
     }
   });
-  for (std::uint64_t step = 0; step < 100; stages[1].end_step(step++)) {
+  for (std::uint64_t step = 0; step < 100; ++step) {
     std::int32_t key = 1;
     session.begin_step(key);
     if (step == 70) abaci[1].cursor += 5;
@@ -88,6 +88,7 @@ TEST_CASE("stages on threads get the same notes, if each of them asks") {
     ++abaci[1].steps;
     if (step == 20) stages[1].begin_step(step, key);  // Its own work so far is no change between steps.
     if (step == 90) key = 3;
+    stages[1].end_step(step);
   }
   REQUIRE(session.finish().verdict == Verdict::match);
   const Strings expected{"the state changed between steps 69 and 70, in right.cursor", both_changes[1]};
