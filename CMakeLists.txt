@@ -5,6 +5,7 @@ string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" steplog_is_to
 option(STEPLOG_BUILD_CLI "Build the steplog command" ON)
 option(STEPLOG_WITH_SDL "Build steplog::sdl if SDL2 is found" ON)
 option(STEPLOG_WITH_LIBDW "Give the command stacks and source lines if libdw is found" ON)
+option(STEPLOG_WITH_ZYDIS "Let the command trace a step for its line if Zydis and libdw are found" ON)
 option(STEPLOG_BUILD_SAMPLES "Build arena and the examples" ${steplog_is_top_level})
 option(STEPLOG_INSTALL "Add the install rules" ${steplog_is_top_level})
 option(STEPLOG_UNITY_BUILD "Compile groups of folders as one unit each" ON)

@@ -151,6 +151,7 @@ void serialize(Archive& ar, Request& it) {
   ar(make_nvp("watch", it.watch));
   ar(make_nvp("tags", it.tags));
   ar(make_nvp("find_moves_in", it.find_moves_in));
+  ar(make_nvp("trace_from", it.trace_from));
   ar(make_nvp("common_fields", it.layout.common_fields));
   ar(make_nvp("renamed", it.layout.declared.renamed));
   ar(make_nvp("removed", it.layout.declared.removed));

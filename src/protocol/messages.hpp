@@ -60,6 +60,8 @@ struct Request {
   std::vector<std::string> watch_paths;
   /// Asks what the `watch_paths`, as they are after this step, were called before it.
   std::optional<std::uint64_t> find_moves_in;
+  /// For `why`: stops for a tracer around the set-up, and from the state before this step on.
+  std::optional<std::uint64_t> trace_from;
 
   // These win over the game's own options, and over those of a replayed log.
   std::optional<std::uint64_t> seed;

@@ -24,6 +24,7 @@ void SessionCore::start_at(std::uint64_t index) {
 void SessionCore::start(const StateRef& state, std::optional<std::uint32_t> float_mode) {
   const OwnHeap heap;
   require(Phase::made, "start");
+  observers_.notify([&](auto& observer) { observer.set_up_ended(*this); });
   can_load_ = state.load != nullptr;
   state_.reset(state, float_mode);
   try {

@@ -13,7 +13,7 @@ namespace steplog::detail {
 struct Observers {
   std::unique_ptr<Verifier> verifier;
   std::unique_ptr<LogRecorder> recorder;
-  /// The link to the command is the last of these, so that it reports what all the others have found.
+  /// The link to the command comes after those that find something, so that it reports all of that.
   std::vector<std::shared_ptr<StepObserver>> others;
 
   template <class Event>

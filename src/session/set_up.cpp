@@ -12,6 +12,7 @@
 #include "session/remote/command_link.hpp"
 #include "session/remote/drive_server.hpp"
 #include "session/remote/gdb_script.hpp"
+#include "session/remote/trace_hooks.hpp"
 
 namespace steplog::detail {
 namespace {
@@ -176,6 +177,11 @@ SessionParts set_up_for_command(RunConfig config, InspectBuild inspect, FileSyst
     observers.push_back(server);
   }
   observers.push_back(link);
+  if (request.trace_from) {
+    const auto tracing = std::make_shared<TraceHooks>(*request.trace_from);
+    observers.push_back(tracing);
+    tracing->set_up_begins();
+  }
   return parts;
 }
 

@@ -35,6 +35,8 @@ class StepObserver {
   StepObserver& operator=(const StepObserver&) = delete;
   virtual ~StepObserver() = default;
 
+  /// The game has handed over its first state, and nothing has looked at that or loaded another yet.
+  virtual void set_up_ended(const SessionCore& /*core*/) {}
   /// The first state is known. If this throws an Error, the game gets that from `start`.
   virtual void run_started(const SessionCore& /*core*/) {}
   /// The game has offered time. The observer may change how many steps are planned.

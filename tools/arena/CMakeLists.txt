@@ -10,3 +10,9 @@ if(TARGET steplog::sdl)
   target_compile_definitions(arena PRIVATE ARENA_HAS_WINDOW)
 endif()
 steplog_own_target(arena)
+
+# `steplog why` needs debug information to name a line.
+if(NOT MSVC)
+  target_compile_options(arena_game PRIVATE -g)
+  target_compile_options(arena PRIVATE -g)
+endif()

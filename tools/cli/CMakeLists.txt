@@ -25,6 +25,19 @@ if(steplog_has_dw)
   target_link_libraries(steplog_cli_parts PRIVATE steplog::dependency_dw)
 endif()
 
+# Tracing a step for its line also needs Zydis, and the libdw of elfutils 0.188 or later.
+if(STEPLOG_WITH_ZYDIS AND steplog_has_dw AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND CMAKE_SIZEOF_VOID_P EQUAL 8
+   AND NOT steplog_dw_VERSION VERSION_LESS 0.188)
+  find_package(zydis 4 CONFIG QUIET)
+endif()
+if(STEPLOG_WITH_ZYDIS AND TARGET Zydis::Zydis)
+  steplog_unity_group(steplog_cli_parts machine machine trace)
+  steplog_unity_group(steplog_cli_parts lines search lines)
+  target_link_libraries(steplog_cli_parts PRIVATE Zydis::Zydis)
+else()
+  target_sources(steplog_cli_parts PRIVATE lines/absent/tracing.cpp)
+endif()
+
 add_executable(steplog_cli)
 add_executable(steplog::cli ALIAS steplog_cli)
 steplog_unity_group(steplog_cli commands . commands console)

@@ -43,6 +43,7 @@ struct Settings {
   std::uint64_t passes = 1;     ///< How often `main` is run.
   std::uint64_t real_rand = 0;  ///< Leaves the seeded generators of libc alone.
   std::uint64_t trace = 0;      ///< Reports the call sites of clocks and entropy.
+  std::uint64_t uses = 0;       ///< Reports the call site of the first use of each file, folder and variable.
   std::uint64_t site = 0;       ///< Varies only the call site with this id.
   std::uint64_t libm_step = 0;  ///< Reports the call sites of libm in the step before this.
   std::uint64_t date = 0;       ///< What the clocks of variant 4 begin at, in seconds since 1970.
@@ -81,8 +82,8 @@ char* real_variable(const char* name);
 
 /// Which variant of a value the calling site gets: `chosen`, or 0 if only another site is to be varied.
 std::uint64_t variant_here(const char* kind, const char* function, std::uint64_t chosen);
-/// Reports the calling site if it is new, and returns its id.
-std::uint64_t note_site(const char* kind, const char* function);
+/// Reports the calling site if it is new, and returns its id. That begins with `seed`.
+std::uint64_t note_site(const char* kind, const char* function, std::uint64_t seed = 0);
 
 /// 0 for the main thread, and then in the order that they were created.
 std::uint64_t thread_number();

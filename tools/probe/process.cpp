@@ -44,7 +44,7 @@ Settings read_settings() {
   READ(fill), READ(shuffle), READ(clock), READ(entropy), READ(threads), READ(cpus), READ(passes),
       READ(real_rand);
   READ(heap), READ(cycles), READ(lag), READ(trace), READ(site), READ(libm_step);
-  READ(date), READ(order), READ(contain);
+  READ(date), READ(order), READ(contain), READ(uses);
 #undef READ
   const auto text_of = [](const char* name) {
     return real_variable(name) != nullptr ? real_variable(name) : "";
@@ -138,7 +138,9 @@ void report_use(const char* kind, const char* name) {
   auto id = static_cast<std::uint64_t>(static_cast<unsigned char>(kind[1]));
   for (const char* letter = name; *letter != '\0'; ++letter)
     id = mix(id, static_cast<unsigned char>(*letter)) | 1U;
-  if (std::strpbrk(name, "\t\n") == nullptr && add_if_new(known, id)) report("%s\t%s\n", kind, name);
+  if (std::strpbrk(name, "\t\n") != nullptr || !add_if_new(known, id)) return;
+  report("%s\t%s\n", kind, name);
+  if (settings().uses != 0) note_site(kind, name, id);
 }
 
 Moment moment() { return {passes_begun, half_steps}; }

@@ -55,7 +55,7 @@ void report_site(const char* kind, const char* function, std::uint64_t id, const
 
 }  // namespace
 
-std::uint64_t note_site(const char* kind, const char* function) {
+std::uint64_t note_site(const char* kind, const char* function, std::uint64_t seed) {
   static thread_local bool is_tracing;
   if (is_tracing) return 0;
   is_tracing = true;
@@ -65,7 +65,7 @@ std::uint64_t note_site(const char* kind, const char* function) {
   // Deep enough to get out of the standard library in a build with no optimization.
   std::array<Frame, 8> frames{};
   std::size_t count = 0;
-  std::uint64_t id = 0;
+  std::uint64_t id = seed;
   for (int i = 0; i < depth && count < frames.size(); ++i) {
     const Frame frame = frame_of(addresses[static_cast<std::size_t>(i)]);
     if (frame.module == nullptr || frame.module == own_module) continue;

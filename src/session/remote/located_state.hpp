@@ -14,6 +14,8 @@ class LocatedState {
   explicit LocatedState(const StateRef& state);
 
   [[nodiscard]] Field root() const { return tree_.root(); }
+  /// The address of each number in turn, or null for one whose address the game does not tell.
+  [[nodiscard]] const std::vector<const void*>& addresses() const { return addresses_; }
   /// Returns the field at `path` if that is a single number.
   [[nodiscard]] std::optional<Field> number_at(const FieldPath& path) const;
   /// Returns null if `path` names no number, or one whose address the game does not tell.

@@ -66,6 +66,8 @@ constexpr std::array<Description, cause_kinds> descriptions{{
      "If the rules changed on purpose, replay the log with the player's build. Otherwise look in this step "
      "for what a compiler or a library may choose: the order of arguments, overflow, sort ties, fused "
      "multiply-add."},
+    {"invalid-memory",
+     "Check the index against the size of that very list, and use no pointer after its block is freed."},
 }};
 
 }  // namespace

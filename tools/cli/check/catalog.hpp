@@ -29,8 +29,9 @@ enum class CauseKind {
   changed_between_steps,
   input_changed,
   build,
+  invalid_memory,
 };
-inline constexpr std::size_t cause_kinds = 18;
+inline constexpr std::size_t cause_kinds = 19;
 
 /// Returns the causes up to `last`, which is at most `unknown`.
 std::vector<CauseKind> experiment_kinds(CauseKind last = CauseKind::unknown);

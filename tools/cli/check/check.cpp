@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <list>
 
+#include "cli/check/cause_lines.hpp"
 #include "cli/check/conclusions.hpp"
 #include "cli/check/odd_build.hpp"
 #include "cli/check/unhashed_fields.hpp"
@@ -49,7 +50,7 @@ void call_nondeterministic(const Path& recording, Outcome& outcome) {
 
   LogReader log(recording);
   add_context(log, outcome);
-  outcome.next = first.debug;
+  outcome.next = first.lines.empty() ? first.debug : first.lines[0].debug;
 }
 
 // Unhashed fields that differed earlier are the best lead there is. In a long log, so are the last steps
@@ -98,6 +99,10 @@ Outcome check_build(Examiner& examiner, const Path& recording, const CheckOption
       !follow_leads(examiner, recording, options, examination, facts.can_load, outcome)) {
     if (!examination.kinds.empty()) examiner.examine(recording, examination);
     take_experiments(examiner.experiments(), game, std::nullopt, outcome);
+  }
+  for (Cause& cause : check.causes) {
+    if (examiner.baseline() != nullptr)
+      take_lines(trace_experiment(examiner, cause, outcome), cause, outcome);
   }
   if (!options.only.empty() && is_asked_for(CauseKind::outside_state, options.only) && check.causes.empty()) {
     check.not_tried[std::string(cause_name(CauseKind::outside_state))] =

@@ -39,6 +39,13 @@ std::string debug_command(CauseKind kind, const Cause& cause, const Game& game, 
   return cause.is_between_steps || kind == CauseKind::draw_changes_state ? command + " --early" : command;
 }
 
+void give_name(CauseKind kind, Cause& cause, Outcome& outcome) {
+  cause.name = cause_name(kind);
+  cause.fix = usual_fix(kind, outcome.actual.value_or(outcome.log->header));
+  std::erase(outcome.check->ruled_out, cause.name);
+  outcome.check->not_tried.erase(cause.name);
+}
+
 }  // namespace
 
 bool may_be_one_bug(const Finding& a, const Finding& b) {
@@ -61,14 +68,17 @@ bool is_ruled_out(const CheckFacts& check, CauseKind kind) {
 }
 
 void add_cause(CauseKind kind, Cause cause, const Game& game, Outcome& outcome) {
-  CheckFacts& check = *outcome.check;
-  cause.name = cause_name(kind);
-  cause.fix = usual_fix(kind, outcome.actual.value_or(outcome.log->header));
+  give_name(kind, cause, outcome);
   cause.debug = debug_command(kind, cause, game, outcome);
   if (cause.command.empty()) cause.command = cause.debug;
-  std::erase(check.ruled_out, cause.name);
-  check.not_tried.erase(cause.name);
-  check.causes.push_back(std::move(cause));
+  outcome.check->causes.push_back(std::move(cause));
+}
+
+void rename_cause(CauseKind kind, Cause& cause, Outcome& outcome) {
+  if (has_cause(*outcome.check, kind)) return;
+  outcome.check->not_tried[cause.name] =
+      fmt::format("it cannot be told from a side effect of {}; fix that first", cause_name(kind));
+  give_name(kind, cause, outcome);
 }
 
 void take_experiments(const std::vector<Experiment>& experiments, const Game& game,

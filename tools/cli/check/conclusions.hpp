@@ -15,6 +15,9 @@ bool is_ruled_out(const CheckFacts& check, CauseKind kind);
 /// Gives a cause its name, its usual fix and its `debug` command, and adds it to `outcome.check`.
 void add_cause(CauseKind kind, Cause cause, const Game& game, Outcome& outcome);
 
+/// Gives a cause of `outcome` another name, and the usual fix of that, unless it has such a cause already.
+void rename_cause(CauseKind kind, Cause& cause, Outcome& outcome);
+
 /// Adds all that the experiments have shown to `outcome.check`. The causes go by their first step, after any
 /// that gives the log's own hash. `from` is the step that their log began with, if that was an excerpt.
 void take_experiments(const std::vector<Experiment>& experiments, const Game& game,

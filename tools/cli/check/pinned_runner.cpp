@@ -110,6 +110,14 @@ void PinnedRunner::pin(const Conditions& conditions, unsigned cpu, const Path& r
   pad_environment(conditions.stack_shift, launch);
 }
 
+StepRun PinnedRunner::step_run(Request request, const Conditions& conditions) const {
+  if (conditions.adjust) conditions.adjust(request);
+  const auto prepare = [this, conditions](Launch& launch) {
+    if (!conditions.plain) pin(conditions, 0, folder_ / "traced-report", launch);
+  };
+  return {game_, std::move(request), prepare, conditions.probe.find("passes=2") != std::string::npos};
+}
+
 PinnedRun PinnedRunner::run(Request request, const Conditions& conditions) {
   std::unique_lock lock(mutex_);
   const auto idlest = std::min_element(runs_on_cpu_.begin(), runs_on_cpu_.end());

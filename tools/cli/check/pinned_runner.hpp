@@ -5,6 +5,7 @@
 
 #include "cli/game/game.hpp"
 #include "cli/symbols/call_sites.hpp"
+#include "cli/trace/step_run.hpp"
 
 namespace steplog::cli {
 
@@ -84,6 +85,8 @@ class PinnedRunner {
   PinnedRun run(Request request, const Conditions& conditions = {});
   /// Makes a launch pinned, for a caller that starts the game itself. The probe writes to `report`.
   void pin(const Conditions& conditions, unsigned cpu, const Path& report, Launch& launch) const;
+  /// Returns a run to trace under some conditions, but without its steps. It refers to this object.
+  [[nodiscard]] StepRun step_run(Request request, const Conditions& conditions = {}) const;
 
  private:
   Game game_;

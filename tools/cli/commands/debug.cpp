@@ -25,6 +25,9 @@ struct DebugOptions {
   std::optional<std::uint64_t> from;
   std::string under;
   bool early = false;
+  /// A line to stop at, as FILE:LINE, and whether to wait for it from the game's start.
+  std::string line;
+  bool line_from_start = false;
 };
 
 // As many as a CPU has debug registers. More would have gdb single-step the whole game.
@@ -115,10 +118,24 @@ std::vector<std::string> see_through_launcher(const Game& game, const Path& reco
   return commands;
 }
 
+// The file may be in a library that is not loaded yet.
+std::vector<std::string> break_at(const std::string& place) {
+  const std::size_t colon = place.rfind(':');
+  const std::optional<std::uint64_t> line =
+      colon != std::string::npos ? parse_decimal(place.substr(colon + 1)) : std::nullopt;
+  if (!line || colon == 0 || place.find_first_of("\"\n") != std::string::npos)
+    reject(fmt::format("--line takes a file and a line, as in rules.cpp:56, and not '{}'", printable(place)));
+  return {"set breakpoint pending on",
+          fmt::format(R"(break -source "{}" -line {})", place.substr(0, colon), *line)};
+}
+
 // Runs the game under gdb up to just before the step, sets watchpoints, and leaves the rest to the person.
 int debug(const Path& recording, const DebugOptions& options) {
   const Game& game = options.replay.game;
   if (!options.under.empty() && !options.step) reject("--under needs --step");
+  if (options.line_from_start && options.line.empty()) reject("--from-start needs --line");
+  const std::vector<std::string> breakpoint =
+      options.line.empty() ? std::vector<std::string>() : break_at(options.line);
   DebuggedRun run(game, recording, options.from, options.under, options.step.value_or(0));
   Request request = run.request();
   request.break_before = options.step;
@@ -160,12 +177,18 @@ int debug(const Path& recording, const DebugOptions& options) {
   commands.emplace_back(
       "handle SIGPIPE SIGUSR1 SIGUSR2 SIGHUP SIGPWR SIGXCPU SIG34 SIG35 SIG36 SIG37 nostop noprint pass");
   for (std::string& command : run.pin(launch)) commands.push_back(std::move(command));
+  if (options.line_from_start) commands.insert(commands.end(), breakpoint.begin(), breakpoint.end());
   commands.emplace_back("run");
-  // It is the second run in the process that differs.
-  if (run.runs_twice()) commands.emplace_back("continue");
+  if (!options.line_from_start) {
+    // It is the second run in the process that differs.
+    if (run.runs_twice()) commands.emplace_back("continue");
+    // The watchpoints are set last, so that none of them stops the game on its way to the line.
+    commands.insert(commands.end(), breakpoint.begin(), breakpoint.end());
+    if (!breakpoint.empty()) commands.emplace_back("continue");
+    commands.push_back("source " + to_utf8(exchange.debugger_script_path()));
+  }
   commands.insert(commands.end(),
-                  {"source " + to_utf8(exchange.debugger_script_path()), "set breakpoint pending on",
-                   "break exit", "break quick_exit", "break _exit"});
+                  {"set breakpoint pending on", "break exit", "break quick_exit", "break _exit"});
   std::vector<std::string> arguments{"-quiet"};
   for (const std::string& command : commands) arguments.insert(arguments.end(), {"-ex", command});
   std::vector<std::string> words = split_command(options.debugger);
@@ -194,11 +217,16 @@ void define_debug(Command& command) {
                [&under = options->under](const std::string& name) { under = name; });
   command.flag("--early", "Stop as the step before ends, to see what changes the state between the two",
                options->early);
+  command.text("--line", "FILE:LINE", "Go on to the first time that the step comes by this line",
+               [&line = options->line](const std::string& text) { line = text; });
+  command.flag("--from-start", "Stop at --line the first time that the game comes by it at all",
+               options->line_from_start);
   command.text("--debugger", "CMD", "gdb, with any arguments of its own",
                [&debugger = options->debugger](const std::string& text) { debugger = text; });
   command.examples(
       "  steplog debug --game ./pong bug.steplog\n"
       "  steplog debug --game ./pong bug.steplog --step 412 --field 'units[17].hp'\n"
+      "  steplog debug --game ./pong bug.steplog --line rules.cpp:56\n"
       "  steplog debug --game ./pong bug.steplog --debugger 'gdb -batch -ex continue -ex backtrace'");
   command.action([recording, options] { return debug(*recording, *options); });
 }

@@ -3,6 +3,7 @@
 
 #include "cli/report/cause_json.hpp"
 #include "cli/report/layout_json.hpp"
+#include "cli/report/line_json.hpp"
 #include "cli/report/markup.hpp"
 #include "cli/report/plots.hpp"
 #include "cli/report/result_json.hpp"
@@ -65,16 +66,41 @@ std::string field_tree(const Json& fields, bool are_faults = true) {
   return html.empty() ? "" : tag(are_faults ? R"(div class="tree")" : R"(div class="tree calm")", html);
 }
 
+std::string line_cards(const Json& lines, const std::string& proof) {
+  std::string html;
+  for (const Json& line : lines) {
+    const std::string evidence = evidence_to_show(line, proof);
+    std::string card =
+        tag("p", fmt::format("{} {}{}{}", tag(R"(span class="dim")", text_of_json(line.at("label"))),
+                             tag(fmt::format(R"(b title="{}")", text_of_json(line.at("file"))),
+                                 escape_markup(short_place(line))),
+                             evidence.empty() ? "" : ": ", escape_markup(evidence)));
+    std::string source;
+    for (const SourceRow& row : source_around(line, source_reach))
+      source += tag(row.is_blamed ? R"(div class="here")" : "div",
+                    tag(R"(span class="dim")", std::to_string(row.number)) + escape_markup(row.text));
+    if (!source.empty()) card += tag(R"(pre class="source")", source);
+    std::string callers;
+    for (const Json& caller : line.at("stack")) callers += tag("li", escape_markup(short_place(caller)));
+    if (!callers.empty())
+      card += tag(R"(details class="dim")", tag("summary", "called from") + tag("ul", callers));
+    html += tag(R"(div class="blamed")", card);
+  }
+  return html;
+}
+
 std::string cause_cards(const Json& result) {
   std::string html;
   for (const Json& cause : result.value("findings", Json::array())) {
+    const std::string proof = plain(cause.value("proof", Json("")));
     std::string card =
         tag("p", fmt::format("{}{}: {}", tag("b", text_of_json(cause.at("cause"))),
                              cause.value("confirmed", true) ? "" : " (likely, but not confirmed)",
                              text_of_json(cause.at("evidence")))) +
-        field_tree(fields_to_show(cause, result));
+        (proof.empty() ? "" : tag("p", escape_markup(proof))) + field_tree(fields_to_show(cause, result));
     for (const Json& site : cause.at("sites"))
       card += tag("p", tag("code", text_of_json(site.at("summary"))));
+    card += line_cards(cause.value("lines", Json::array()), proof);
     card += tag("p", text_of_json(cause.at("fix"))) + tag("pre", text_of_json(cause.at("command")));
     html += tag("div class=\"cause\"", card);
   }
@@ -179,7 +205,8 @@ std::string output_block(const Json& result, const char* key) {
 
 std::string result_parts(const Json& result) {
   std::string html = has_own_fields(result) ? field_parts(result) : "";
-  html += part("Causes", cause_cards(result)) + part("Evidence in the log", evidence_list(result));
+  html += part("Causes", cause_cards(result)) + part("Lines", line_cards(lines_of_no_cause(result), "")) +
+          part("Evidence in the log", evidence_list(result));
   if (const std::string compared = compared_fields(result); result.contains("layout") && !compared.empty())
     html += part("Compared", tag("p", escape_markup(compared))) +
             part("Not compared", field_tree(uncompared_fields(result), false));

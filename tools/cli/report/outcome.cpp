@@ -4,6 +4,15 @@
 
 namespace steplog::cli {
 
+std::vector<BlamedLine> best_lines(const CheckFacts& check) {
+  std::vector<BlamedLine> lines;
+  for (const Cause& cause : check.causes) {
+    for (const BlamedLine& line : cause.lines) add_line(lines, line);
+  }
+  for (const BlamedLine& line : check.lines) add_line(lines, line);
+  return lines;
+}
+
 Outcome failed_outcome(const Path& recording, const Error& error) {
   Outcome outcome;
   outcome.recording = to_utf8(recording);

@@ -10,6 +10,7 @@
 #include "cli/game/game.hpp"
 #include "cli/plot/plot.hpp"
 #include "cli/recover/recover.hpp"
+#include "cli/report/blamed_line.hpp"
 #include "cli/report/evidence.hpp"
 #include "cli/symbols/call_sites.hpp"
 #include "log/reader.hpp"
@@ -53,7 +54,11 @@ struct Cause {
   /// The step before which the state was restored, if that is how it was shown.
   std::optional<std::uint64_t> restored_at;
   std::string evidence;
+  /// For a cause that tracing has found: the change that bears out the evidence, and what came of it.
+  std::string proof;
   std::vector<CallSite> sites;
+  /// The best comes first.
+  std::vector<BlamedLine> lines;
   std::string fix;
   /// The command that shows it again, and the `debug` command that stops there.
   std::string command;
@@ -78,6 +83,8 @@ struct CheckFacts {
   Pairs not_tried;
   /// What is worth a look, though nothing has shown it to be the cause.
   std::vector<std::string> hints;
+  /// The lines that have a part in the failure, but belong to no cause.
+  std::vector<BlamedLine> lines;
   /// The command of this build, if several were checked.
   std::string build;
   bool odd_one_out = false;
@@ -125,6 +132,9 @@ struct Outcome {
   std::string next;
   double seconds = 0;
 };
+
+/// Returns the lines of all the causes in order, and then the others.
+std::vector<BlamedLine> best_lines(const CheckFacts& check);
 
 /// Returns the outcome of a job that could not be done.
 Outcome failed_outcome(const Path& recording, const Error& error);

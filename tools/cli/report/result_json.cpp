@@ -6,6 +6,7 @@
 #include "cli/report/builds.hpp"
 #include "cli/report/difference_json.hpp"
 #include "cli/report/layout_json.hpp"
+#include "cli/report/line_json.hpp"
 #include "cli/report/plots.hpp"
 #include "cli/report/time_json.hpp"
 #include "run/describe_input.hpp"
@@ -102,7 +103,9 @@ Json cause_json(const Cause& cause) {
           {"restored_at", or_null(cause.restored_at)},
           {"fields", fields_json(cause.finding)},
           {"evidence", cause.evidence},
+          {"proof", cause.proof},
           {"sites", sites},
+          {"lines", lines_json(cause.lines)},
           {"fix", cause.fix},
           {"command", cause.command},
           {"debug", cause.debug},
@@ -111,6 +114,8 @@ Json cause_json(const Cause& cause) {
 }
 
 void add_check(const CheckFacts& check, Json& result) {
+  if (const std::vector<BlamedLine> lines = best_lines(check); !lines.empty())
+    result["lines"] = lines_json(lines);
   if (check.causes.empty() && check.ruled_out.empty() && check.not_tried.empty()) return;
   result["findings"] = Json::array();
   for (const Cause& cause : check.causes) {
@@ -145,9 +150,7 @@ void add_attachments(const Attachments& attachments, Json& result) {
 Json death_json(const Death& death) {
   const bool signalled = death.exit && death.exit->signal != 0;
   constexpr std::size_t max_frames = 64;
-  Json stack = Json::array();
-  for (const SourceLine& frame : std::span(death.stack).first(std::min(death.stack.size(), max_frames)))
-    stack.push_back({{"file", frame.file}, {"line", frame.line}, {"function", frame.function}});
+  const Json stack = stack_json(std::span(death.stack).first(std::min(death.stack.size(), max_frames)));
   return {{"signal", signalled ? Json(death.exit->signal) : Json()},
           {"exit_code", death.exit && !signalled ? Json(death.exit->code) : Json()},
           {"inside_step", death.inside_step},

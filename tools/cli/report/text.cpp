@@ -4,6 +4,7 @@
 
 #include "cli/report/cause_json.hpp"
 #include "cli/report/layout_json.hpp"
+#include "cli/report/line_json.hpp"
 #include "cli/report/result_json.hpp"
 #include "cli/report/time_json.hpp"
 
@@ -126,11 +127,42 @@ std::string builds_text(const Json& result, Style style) {
                      fact("standard_library"), fact("cpu"));
 }
 
+std::string source_rows(const Json& line, Style style) {
+  std::string text;
+  const std::vector<SourceRow> rows = source_around(line, 1);
+  for (const SourceRow& row : rows) {
+    const std::string shown = fmt::format("{} {:>{}} | {}", row.is_blamed ? '>' : ' ', row.number,
+                                          std::to_string(rows.back().number).size(), row.text);
+    const std::string_view trimmed = std::string_view(shown).substr(0, shown.find_last_not_of(' ') + 1);
+    text += fmt::format("      {}\n", row.is_blamed ? std::string(trimmed) : style.dim(trimmed));
+  }
+  return text;
+}
+
+// The callers of the first line are shown too, since that may be in a helper that all the game uses.
+std::string lines_text(const Json& lines, const std::string& proof, Style style) {
+  constexpr std::size_t max_callers = 3;
+  std::string text;
+  for (const Json& line : lines) {
+    text += fmt::format("    {} {}\n", style.dim(fmt::format("{:<9}", plain(line.at("label")))),
+                        style.bold(short_place(line)));
+    if (const std::string evidence = evidence_to_show(line, proof); !evidence.empty())
+      text += fmt::format("      {}\n", evidence);
+    text += source_rows(line, style);
+    const Json& stack = line.at("stack");
+    for (std::size_t i = 0; i < std::min(stack.size(), &line == &lines.front() ? max_callers : 0); ++i)
+      text += fmt::format("      {}\n", style.dim("called from " + short_place(stack[i])));
+  }
+  return text;
+}
+
 std::string finding_text(const Json& finding, const Json& result, Style style) {
   constexpr std::size_t max_fields = 6;
   std::string text = fmt::format("  {}{}: {}\n", style.paint("1;31", plain(finding.at("cause"))),
                                  finding.value("confirmed", true) ? "" : " (likely, but not confirmed)",
                                  plain(finding.at("evidence")));
+  const std::string proof = plain(finding.value("proof", Json("")));
+  if (!proof.empty()) text += fmt::format("    {}\n", proof);
   std::size_t files_shown = 0;
   for (const Json& evidence : result.value("evidence", Json::array())) {
     const std::string summary = plain(evidence.at("summary"));
@@ -145,15 +177,19 @@ std::string finding_text(const Json& finding, const Json& result, Style style) {
   if (fields.size() > max_fields) text += fmt::format("    and {} more fields\n", fields.size() - max_fields);
   for (const Json& site : finding.at("sites"))
     text += fmt::format("    {}{}\n", style.dim("from:  "), plain(site.at("summary")));
+  text += lines_text(finding.value("lines", Json::array()), proof, style);
   text += fmt::format("    {}{}\n", style.dim("fix:   "), plain(finding.at("fix")));
   if (finding.at("command") == result.value("next", Json())) return text;
   return fmt::format("{}    {}{}\n", text, style.dim("again: "), plain(finding.at("command")));
 }
 
 std::string check_text(const Json& result, Style style) {
-  if (!result.contains("findings")) return "";
   std::string text;
-  for (const Json& finding : result.at("findings")) text += finding_text(finding, result, style);
+  for (const Json& finding : result.value("findings", Json::array()))
+    text += finding_text(finding, result, style);
+  if (const Json lines = lines_of_no_cause(result); !lines.empty())
+    text += fmt::format("  {}\n{}", style.dim("lines that have a part in it:"), lines_text(lines, "", style));
+  if (!result.contains("findings")) return text;
   for (const Json& hint : result.value("hints", Json::array()))
     text += fmt::format("  {}{}\n", style.bold("hint: "), plain(hint));
   std::vector<std::string> ruled_out;

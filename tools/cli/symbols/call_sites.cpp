@@ -4,15 +4,16 @@
 #include <array>
 
 namespace steplog::cli {
-namespace {
 
 bool is_system_module(std::string_view module) {
   const std::string name = from_utf8(module).filename().string();
-  const std::array libraries{"libstdc++", "libc++",   "libc.so",    "libm.so", "libSDL2",
-                             "ld-linux",  "libgcc_s", "libpthread", "[vdso"};
+  const std::array libraries{"libstdc++", "libc++",     "libc.so", "libm.so",       "libSDL2",  "ld-linux",
+                             "libgcc_s",  "libpthread", "[vdso",   "steplog-probe", "vgpreload"};
   return std::any_of(libraries.begin(), libraries.end(),
                      [&](const char* library) { return name.starts_with(library); });
 }
+
+namespace {
 
 bool is_library_code(const SourceLine& site) {
   const std::string_view name = std::string_view(site.function).substr(0, site.function.find_first_of("(<"));
@@ -37,6 +38,13 @@ std::string shortened(const std::string& function) {
   // What is left of "(anonymous namespace)::".
   if (const std::size_t at = name.find("()::"); at != std::string::npos) name.erase(at, 4);
   return name;
+}
+
+// A template's name begins with its return type.
+bool is_steplogs(const SourceLine& line) {
+  const std::string_view name = std::string_view(line.function).substr(0, line.function.find('<'));
+  return name.substr(name.rfind(' ') + 1).starts_with("steplog::") || name.starts_with("steplog_") ||
+         line.file.find("/include/steplog/") != std::string::npos;
 }
 
 // "ns::Unit::hit(int) const [clone .cold]" gives "ns::Unit::hit".
@@ -78,9 +86,9 @@ std::vector<CallSite> locate(const std::vector<ProbedSite>& sites) {
   std::vector<CallSite> located;
   for (const ProbedSite& site : sites) {
     const SourceLine line = innermost_own_line(site);
-    CallSite place{site.function, shortened(line.function), line.file, line.line};
-    if (std::find(located.begin(), located.end(), place) == located.end())
-      located.push_back(std::move(place));
+    CallSite place{site.function, shortened(line.function), line.file, line.line, game_lines(site.frames)};
+    const auto is_alike = [&place](const CallSite& other) { return other.describe() == place.describe(); };
+    if (std::none_of(located.begin(), located.end(), is_alike)) located.push_back(std::move(place));
   }
   return located;
 }
@@ -97,6 +105,23 @@ std::vector<SourceLine> own_frames(const std::vector<CodeAddress>& stack) {
     }
   }
   return frames;
+}
+
+std::vector<SourceLine> game_lines(std::vector<SourceLine> stack) {
+  for (SourceLine& line : stack) line.function = without_parameters(std::move(line.function));
+  std::erase_if(stack, [](const SourceLine& line) {
+    return line.line == 0 || is_library_code(line) || is_steplogs(line);
+  });
+  return stack;
+}
+
+std::vector<SourceLine> game_lines(const std::vector<CodeAddress>& stack) {
+  std::vector<SourceLine> all;
+  for (const CodeAddress& address : stack) {
+    const std::vector<SourceLine> lines = own_lines(address);
+    all.insert(all.end(), lines.begin(), lines.end());
+  }
+  return game_lines(std::move(all));
 }
 
 }  // namespace steplog::cli

@@ -22,10 +22,11 @@ struct CallSite {
   std::string function;
   std::string file;
   std::uint64_t line;
+  /// As `game_lines` gives it.
+  std::vector<SourceLine> stack{};
 
   /// "rand in spawn() at game.cpp:12".
   [[nodiscard]] std::string describe() const;
-  friend bool operator==(const CallSite&, const CallSite&) = default;
 };
 
 /// Finds the innermost frame of each site that is in the game's own code. Sites that
@@ -35,5 +36,12 @@ std::vector<CallSite> locate(const std::vector<ProbedSite>& sites);
 /// Returns the frames of a stack that are in the game's own code, with inlined calls as frames of their own.
 /// Their functions have no parameters. A frame that has no symbol is called by its file and offset.
 std::vector<SourceLine> own_frames(const std::vector<CodeAddress>& stack);
+
+/// These are stricter. They return only frames that have a line, and none that is steplog's.
+std::vector<SourceLine> game_lines(const std::vector<CodeAddress>& stack);
+std::vector<SourceLine> game_lines(std::vector<SourceLine> stack);
+
+/// Whether a file is one of the system's libraries, or one that a tool has preloaded.
+bool is_system_module(std::string_view module);
 
 }  // namespace steplog::cli

@@ -34,6 +34,9 @@ struct Launch {
   bool traced = false;
   /// The file whose lock tells the tracer which of the processes is the game.
   Path game_lock{};
+  /// Is given the child's id before that starts its program, so that it can attach to it. Whoever does so
+  /// must keep the child going, and its output is discarded. This is for Linux only.
+  std::function<void(int)> attach{};
   /// Gives it this process's terminal, and leaves Ctrl-C to it.
   bool interactive = false;
   /// Turns off address randomization, where that is allowed.

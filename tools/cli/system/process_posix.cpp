@@ -118,22 +118,25 @@ void make_repeatable([[maybe_unused]] const Launch& launch) {
 #endif
 }
 
-void detach(const ChildEnds& ends) {
+bool waits_for_tracer(const Launch& launch) { return launch.traced || launch.attach; }
+
+void detach(const Launch& launch, const ChildEnds& ends) {
   ::setpgid(0, 0);
   const rlimit no_core{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core);
   ::dup2(::open("/dev/null", O_RDWR | O_CLOEXEC), STDIN_FILENO);
-  ::dup2(ends.outputs[0].get(), STDOUT_FILENO);
-  ::dup2(ends.outputs[1].get(), STDERR_FILENO);
+  ::dup2(launch.attach ? STDIN_FILENO : ends.outputs[0].get(), STDOUT_FILENO);
+  ::dup2(launch.attach ? STDIN_FILENO : ends.outputs[1].get(), STDERR_FILENO);
 }
 
 [[noreturn]] void become(const Launch& launch, char** words, char** environment, const ChildEnds& ends) {
 #ifdef __linux__
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
 #endif
-  for (char byte = 0; launch.traced && ::read(ends.go_ahead.get(), &byte, 1) < 0 && errno == EINTR;) {
+  for (char byte = 0;
+       waits_for_tracer(launch) && ::read(ends.go_ahead.get(), &byte, 1) < 0 && errno == EINTR;) {
   }
-  if (!launch.interactive) detach(ends);
+  if (!launch.interactive) detach(launch, ends);
   make_repeatable(launch);
   if (launch.with_channel) {
     ::dup2(ends.channel.get(), ends.channel_number);
@@ -203,17 +206,17 @@ Process::Process(const Launch& launch) : handles_(std::make_unique<Handles>()) {
     for (const std::size_t stream : {0U, 1U})
       open_pipe(handles_->outputs.at(stream), ends.outputs.at(stream));
     open_pipe(failure, ends.failure);
-    if (launch.traced) open_pipe(ends.go_ahead, go_ahead);
+    if (waits_for_tracer(launch)) open_pipe(ends.go_ahead, go_ahead);
     handles_->pid = ::fork();
     if (handles_->pid < 0) fail(launch.words[0], "start", errno);
     if (handles_->pid == 0) become(launch, word_pointers.data(), environment_pointers.data(), ends);
     ends.failure.reset();
   }
   launch.interactive ? void(std::signal(SIGINT, SIG_IGN)) : Janitor::add_group(handles_->pid);
-  if (launch.traced) {
-    handles_->tracer.emplace(handles_->pid, launch.game_lock);
-    if (::write(go_ahead.get(), "", 1) != 1) fail(launch.words[0], "start", errno);
-  }
+  if (launch.traced) handles_->tracer.emplace(handles_->pid, launch.game_lock);
+  if (launch.attach) launch.attach(handles_->pid);
+  if (waits_for_tracer(launch) && ::write(go_ahead.get(), "", 1) != 1) fail(launch.words[0], "start", errno);
+  if (launch.attach) return;  // The child stops for its tracer, and may do so before the pipe is closed.
   int number = 0;
   while (::read(failure.get(), &number, sizeof number) < 0 && errno == EINTR) {
   }

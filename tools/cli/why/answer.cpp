@@ -9,18 +9,6 @@
 namespace steplog::cli {
 namespace {
 
-// What gives the log's hash comes first. But whatever makes two builds differ says more than that they do.
-void rank_causes(CheckFacts& check) {
-  const bool blames_build = has_cause(check, CauseKind::build);
-  const auto rank = [blames_build](const Cause& cause) {
-    if (is_of(cause, CauseKind::unknown)) return 3;
-    if (is_of(cause, CauseKind::build)) return 1;
-    return (blames_build ? !cause.conditions.empty() : cause.reproduces_log) ? 0 : 2;
-  };
-  std::stable_sort(check.causes.begin(), check.causes.end(),
-                   [&rank](const Cause& a, const Cause& b) { return rank(a) < rank(b); });
-}
-
 // A debugger can stop at a change of the player's only if something makes it here.
 void debug_by_drawing(CheckFacts& check) {
   for (Cause& change : check.causes) {
@@ -44,7 +32,11 @@ void list_open_causes(const std::string& reason, Outcome& outcome) {
 }
 
 std::string next_command(const Scene* scene, const VerifyOptions& options, const Outcome& outcome) {
-  if (outcome.check && !outcome.check->causes.empty()) return outcome.check->causes[0].debug;
+  const std::vector<BlamedLine> lines =
+      outcome.check ? best_lines(*outcome.check) : std::vector<BlamedLine>();
+  const bool has_cause = outcome.check && !outcome.check->causes.empty();
+  if (has_cause && outcome.check->causes[0].lines.empty()) return outcome.check->causes[0].debug;
+  if (!lines.empty() && (has_cause || (lines[0].is_confirmed && !outcome.death))) return lines[0].debug;
   if (scene != nullptr && outcome.finding.verdict == Verdict::incomplete)
     return fmt::format("{} --step {}", command_line("debug", options.game, outcome.recording),
                        scene->end() - 1);
@@ -52,6 +44,17 @@ std::string next_command(const Scene* scene, const VerifyOptions& options, const
 }
 
 }  // namespace
+
+void rank_causes(CheckFacts& check) {
+  const bool blames_build = has_cause(check, CauseKind::build);
+  const auto rank = [blames_build](const Cause& cause) {
+    if (is_of(cause, CauseKind::unknown)) return 3;
+    if (is_of(cause, CauseKind::build)) return 1;
+    return (blames_build ? !cause.conditions.empty() : cause.reproduces_log) ? 0 : 2;
+  };
+  std::stable_sort(check.causes.begin(), check.causes.end(),
+                   [&rank](const Cause& a, const Cause& b) { return rank(a) < rank(b); });
+}
 
 void finish_answer(const Scene* scene, const VerifyOptions& options, const std::string& reason,
                    Outcome& outcome) {

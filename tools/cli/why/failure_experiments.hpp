@@ -20,6 +20,7 @@ class FailureExperiments {
   void run(std::uint64_t replays);
   /// A run that has told which files and variables the game uses, or null if there was none.
   [[nodiscard]] const PinnedRun* probed_run() const;
+  Examiner& examiner() { return examiner_; }
   /// Whether the failure has come again from the start of a long log, with many conditions varied.
   [[nodiscard]] bool was_steady() const { return steady_run_.has_value(); }
   /// Returns the places at which the failing step calls libm.

@@ -10,6 +10,7 @@
 #include "cli/why/failure_experiments.hpp"
 #include "cli/why/first_replay.hpp"
 #include "cli/why/leads.hpp"
+#include "cli/why/line_search.hpp"
 #include "cli/why/logged_changes.hpp"
 #include "cli/why/lucky_match.hpp"
 #include "cli/why/reference.hpp"
@@ -40,6 +41,7 @@ class Inquiry {
     } else if (outcome_.finding.verdict == Verdict::match) {
       doubt_match();
     }
+    if (outcome_.death) blame_crash(replay_.game, outcome_);
     if (replay_.with_pictures && outcome_.log) add_pictures(replay_, scene_ ? &*scene_ : nullptr, outcome_);
   }
 
@@ -100,19 +102,24 @@ class Inquiry {
     ValueSearch values(*scene_);
     find_values(values);
     read_changes(values);
-    if (has_proof()) return look_for_drawing();
     const Question question = question_about(*scene_, outcome_);
     UnhashedFields unhashed(*scene_, question);
+    has_proof() ? look_for_drawing() : vary_the_replay(unhashed);
+    const bool is_open = !has_named_cause();
+    if (is_open) blame_files(scene_->failure().step, experiments_->probed_run());
+    find_lines(*scene_, experiments_ ? &experiments_->examiner() : nullptr, replay_.reference, tell_,
+               outcome_);
+    if (!has_named_cause()) vary(unhashed);
+    if (is_open && !has_proof() && !has_cause(check(), CauseKind::files))
+      add_hints(*scene_, *experiments_, outcome_);
+  }
+
+  void vary_the_replay(UnhashedFields& unhashed) {
     if (std::optional<Cause> cause = unhashed.try_players_values())
       add(CauseKind::outside_state, std::move(*cause));
     // It may be the build that made an unhashed field differ, but that is not worth another long replay.
     if (!has_proof() || Scene::is_quick(scene_->own_first(), scene_->end())) ask_about_build();
-    if (has_proof()) return;
-    make_experiments(experiment_kinds());
-    if (has_named_cause()) return;
-    blame_files(scene_->failure().step, experiments_->probed_run());
-    if (!has_named_cause()) vary(unhashed);
-    if (!has_cause(check(), CauseKind::files)) add_hints(*scene_, *experiments_, outcome_);
+    if (!has_proof()) make_experiments(experiment_kinds());
   }
 
   // A replay draws nothing. So a change that only the player's game made may come about here too, with
@@ -225,9 +232,9 @@ class Inquiry {
       check().hints.push_back(
           fmt::format("the fields that differ depend on {}, which the game saves but does not hash",
                       listed(unhashed.influential())));
-    not_tried(
-        CauseKind::outside_state,
-        "a setting, a global or a cache that the step reads cannot be varied unless it is a saved field");
+    check().not_tried.emplace(cause_name(CauseKind::outside_state),
+                              "without tracing, a setting, a global or a cache that the step reads can be "
+                              "varied only if it is a saved field");
   }
 
   const Path& recording_;

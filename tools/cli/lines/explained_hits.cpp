@@ -1,0 +1,216 @@
+#include "cli/lines/explained_hits.hpp"
+
+#include <algorithm>
+
+#include "cli/lines/one_build.hpp"
+#include "cli/lines/open_results.hpp"
+#include "cli/lines/reads.hpp"
+#include "cli/lines/setters.hpp"
+#include "cli/search/call_results.hpp"
+#include "cli/search/decisions.hpp"
+#include "cli/search/fused_floats.hpp"
+#include "cli/search/value_search.hpp"
+
+namespace steplog::cli {
+namespace {
+
+class Explainer {
+ public:
+  Explainer(TracedStep& step, const Oracle& oracle)
+      : step_(step),
+        trace_(step.trace()),
+        oracle_(oracle),
+        trials_(step, oracle.last_end, oracle.seconds),
+        slice_(trace_.slice(step.observed().writes_to(oracle.fields))) {}
+
+  Traced run() {
+    if (!step_.why_not_repeatable().empty()) {
+      traced_.obstacle = step_.why_not_repeatable() + ", so no change to it could be tried";
+    } else if (!try_build_choices()) {
+      try_values_and_decisions();
+    }
+    if (traced_.reproduces_log) return std::move(traced_);
+    const OtherLibraries others{oracle_.has_other_library || oracle_.has_other_compiler,
+                                oracle_.has_other_math};
+    for (BlamedLine& line : open_results(trace_, slice_, others)) add_line(traced_.lines, std::move(line));
+    if (traced_.obstacle.empty()) {
+      traced_.obstacle =
+          fmt::format("none of {} to {} gave the log's hash{}", counted(trials_.count(), "change"),
+                      step_.run().subject(), trials_.was_cut_short() ? ", and there were more to try" : "");
+    }
+    return std::move(traced_);
+  }
+
+ private:
+  [[nodiscard]] std::string result_of(const Hold& hold) const {
+    if (hold.steps == 0) return "it gives the log's hash";
+    if (hold.is_to_end && oracle_.is_whole_log) return "the rest of the log matches";
+    return fmt::format("it gives the log's hash, and so {} the next {}", hold.steps == 1 ? "does" : "do",
+                       hold.steps == 1 ? "step" : counted(hold.steps, "step"));
+  }
+
+  void take_hit(const Hold& hold) {
+    if (!std::exchange(traced_.reproduces_log, true)) traced_.holds_to_end = hold.is_to_end;
+  }
+
+  // `change` completes "with ...".
+  void blame_build(const Hit& hit, const std::string& what_it_does, const std::string& change) {
+    traced_.culprit = Culprit::build;
+    traced_.summary = fmt::format("{} {}", step_.run().subject(), what_it_does);
+    traced_.proof = fmt::format("with {}, {}", change, result_of(hit.hold));
+    take_hit(hit.hold);
+    add_line(traced_.lines,
+             {"at", trace_.lines_of(hit.event), fmt::format("{}; {}", what_it_does, traced_.proof), true});
+  }
+
+  // One last bit may come out right by chance, so these are tried only where the log says that the builds
+  // differ so.
+  bool try_build_choices() {
+    if (const std::optional<FusionHit> hit =
+            oracle_.has_other_fusing ? search_fused_floats(trials_, slice_) : std::nullopt) {
+      blame_build(*hit,
+                  hit->fuses ? "has a multiplication and an addition that the player's build fuses into one"
+                             : "has a fused multiply-add that the player's build does not fuse",
+                  hit->fuses ? "the result rounded once" : "the product rounded first");
+    } else if (const std::optional<Hit> order =
+                   oracle_.has_other_compiler ? search_call_orders(trials_, slice_) : std::nullopt) {
+      blame_build(*order, "makes calls in one statement, in an order that the compiler chooses",
+                  "those calls in the opposite order");
+    } else if (const std::optional<Hit> result =
+                   oracle_.has_other_math ? search_math_results(trials_, slice_) : std::nullopt) {
+      blame_build(*result, "calls libm, which is another for the player",
+                  "the last bit of that result changed");
+    }
+    return traced_.reproduces_log;
+  }
+
+  void try_values_and_decisions() {
+    const std::vector<Influence> influences = search_outside_values(trials_, oracle_.fields, slice_);
+    const Hit* value = !influences.empty() && influences[0].hit ? &*influences[0].hit : nullptr;
+    const std::vector<DecisionHit> decisions =
+        value == nullptr || !value->hold.is_to_end ? search_decisions(trials_) : std::vector<DecisionHit>();
+    // A variable says more than the condition that tests it, unless the log bears it out for fewer steps.
+    if (value != nullptr && (decisions.empty() || decisions[0].hold.steps <= value->hold.steps))
+      return blame_values(influences);
+    for (const DecisionHit& decision : decisions) {
+      if (!decisions[0].hold.beats(decision.hold)) blame_decision(decision);
+    }
+    hint_at(influences);
+  }
+
+  DescribedRead described(const OutsideValue& value) {
+    return {step_, value.reader, value.input, value.memory, value.is_float};
+  }
+
+  [[nodiscard]] std::string proof_of(const Influence& influence, const DescribedRead& read) const {
+    const Hold& hold = influence.hit->hold;
+    return fmt::format("with {} in place of {}{}, {}", read.describe(influence.hit_bits),
+                       read.describe(influence.value.bits),
+                       hold.changes == 0 ? ""
+                                         : fmt::format(", and {} between the two later on",
+                                                       counted(hold.changes, "switch", "switches")),
+                       result_of(hold));
+  }
+
+  void blame_values(const std::vector<Influence>& influences) {
+    const Influence& best = influences[0];
+    DescribedRead read = described(best.value);
+    read.find_last_write();
+    traced_.culprit = read.culprit();
+    traced_.summary = fmt::format("{} {}", step_.run().subject(), read.what_it_does());
+    traced_.proof = proof_of(best, read);
+    take_hit(best.hit->hold);
+    add_line(traced_.lines, read.read_line("; " + traced_.proof, true));
+    add_origins(read, true);
+    const Observed changed = trials_.observe(best.hit->alteration);
+    add_line(traced_.lines, lone_line(find_parting(step_, changed, false), {&trace_, &changed.trace},
+                                      {"the replay", "the changed run"}));
+    for (const Influence& other : std::span(influences).subspan(1)) {
+      if (!other.hit || best.hit->hold.beats(other.hit->hold) || traced_.hints.size() == 3) break;
+      const DescribedRead alike = described(other.value);
+      traced_.hints.push_back(fmt::format("{} does as well: {}", alike.name(), proof_of(other, alike)));
+    }
+  }
+
+  // The line that set it for the player may be one that a replay never runs.
+  void add_origins(const DescribedRead& read, bool is_confirmed) {
+    const BlamedLine last = read.origin_line(is_confirmed);
+    const bool has_first_value = last.stack.empty() || is_in_constructor(last.stack[0]);
+    std::optional<BlamedLine> other;
+    if (read.culprit() == Culprit::outside_value && read.variable() && has_first_value)
+      other =
+          possible_setter(*read.variable(), read.reading_code(), trace_.map(), step_.beginning().thread());
+    add_line(traced_.lines, other.value_or(last));
+  }
+
+  void blame_decision(const DecisionHit& hit) {
+    constexpr std::array changes{"the other way here", "the other way every time",
+                                 "the other way whenever its two sides are equal",
+                                 "the other way always, as if it were not there"};
+    const std::string proof =
+        fmt::format("this condition going {}", changes[static_cast<std::size_t>(hit.kind)]);
+    const EventId overflow = overflow_behind(trace_, hit.event);
+    const bool is_only_compared = overflow != 0 && trace_.instruction_of(overflow).name == "cmp";
+    if (overflow != 0 && !traced_.reproduces_log &&
+        (oracle_.has_other_compiler || (oracle_.has_other_optimization && !is_only_compared))) {
+      return blame_build(
+          hit,
+          is_only_compared
+              ? "compares two numbers whose difference overflows, which a compiler may assume that it does "
+                "not"
+              : "tests a signed result that has overflowed, which a compiler may assume that it does not",
+          proof);
+    }
+    const bool is_first = !traced_.reproduces_log;
+    take_hit(hit.hold);
+    add_line(traced_.lines, {"decided at", trace_.lines_of(hit.event),
+                             fmt::format("with {}, {}", proof, result_of(hit.hold)), true});
+    if (!is_first) return;
+    const Observed changed = trials_.observe(hit.alteration);
+    lone_ = lone_line(find_parting(step_, changed, false), {&trace_, &changed.trace},
+                      {"the replay", "the changed run"});
+  }
+
+  // An unset value that bears on the fields is a bug, whatever the player's was.
+  void hint_at(const std::vector<Influence>& influences) {
+    constexpr std::size_t most_named = 4;
+    add_line(traced_.lines, lone_);
+    std::vector<std::string> names;
+    for (const Influence& influence : std::span(influences).first(std::min(influences.size(), most_named))) {
+      DescribedRead read = described(influence.value);
+      if (names.empty()) read.find_last_write();
+      if (std::find(names.begin(), names.end(), read.name()) == names.end()) names.push_back(read.name());
+      if (traced_.reproduces_log) continue;
+      add_line(traced_.lines,
+               read.read_line(
+                   "; the fields that differ depend on it, but no value that was tried gave the log's hash",
+                   false));
+      if (&influence != influences.data()) continue;
+      add_origins(read, false);
+      if (read.culprit() == Culprit::outside_value) continue;
+      traced_.culprit = read.culprit();
+      traced_.summary = fmt::format("{} {}", step_.run().subject(), read.what_it_does());
+      traced_.proof = "the fields that differ depend on it";
+    }
+    if (influences.size() > most_named)
+      names.push_back(fmt::format("and {} more", influences.size() - most_named));
+    if (!names.empty() && traced_.culprit == Culprit::unknown)
+      traced_.hints.push_back(fmt::format("the fields that differ depend on what is not in the state: {}",
+                                          fmt::join(names, ", ")));
+  }
+
+  TracedStep& step_;
+  const Trace& trace_;
+  const Oracle& oracle_;
+  Trials trials_;
+  const std::vector<Lanes> slice_;
+  Traced traced_;
+  /// The line that the best of the turned conditions has led to, or away from.
+  BlamedLine lone_;
+};
+
+}  // namespace
+
+Traced search_and_explain(TracedStep& step, const Oracle& oracle) { return Explainer(step, oracle).run(); }
+
+}  // namespace steplog::cli

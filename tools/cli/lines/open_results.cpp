@@ -1,0 +1,91 @@
+#include "cli/lines/open_results.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "cli/symbols/call_sites.hpp"
+
+namespace steplog::cli {
+namespace {
+
+// "void std::__1::sort<int*>(int*, int*)" gives "std::__1::sort".
+std::string bare_name(std::string_view function) {
+  std::string name;
+  int depth = 0;
+  for (const char letter : function) {
+    if (letter == '(' && depth == 0) break;
+    if (letter == '[' || letter == '<') ++depth;
+    if (depth == 0) name = letter == ' ' ? "" : name + letter;
+    if (letter == ']' || letter == '>') --depth;
+  }
+  return name;
+}
+
+// `function` is one that the game's own code has called. Returns nothing if every library gives the same
+// result.
+std::optional<std::string> what_is_open(const std::string& module, const std::string& function,
+                                        OtherLibraries others) {
+  const std::string name = bare_name(function);
+  const std::string last = name.substr(name.rfind(':') + 1);
+  const auto is_one_of = [&last](std::initializer_list<std::string_view> names) {
+    return std::find(names.begin(), names.end(), last) != names.end();
+  };
+  const auto has = [&name](std::string_view part) { return name.find(part) != std::string::npos; };
+  if (from_utf8(module).filename().string().starts_with("libm.so")) {
+    const bool is_exact = has("sqrt") || has("floor") || has("ceil") || has("round") || has("trunc") ||
+                          has("rint") || has("fmod") || has("fm");
+    return others.math && !is_exact ? std::optional("calls libm, whose last digit differs between versions")
+                                    : std::nullopt;
+  }
+  if (!others.standard) return std::nullopt;
+  if (is_one_of({"qsort", "qsort_r"}))
+    return "calls qsort, and each library orders equal elements in its own way";
+  if (is_one_of({"rand", "random"})) return "calls " + last + ", whose numbers differ between libraries";
+  if (!name.starts_with("std::")) return std::nullopt;
+  if (is_one_of({"sort", "partial_sort", "nth_element", "partition", "make_heap", "push_heap", "pop_heap",
+                 "sort_heap"}) ||
+      has("__sort_fn") || has("priority_queue"))
+    return fmt::format("calls {}, and each library orders equal elements in its own way",
+                       has("priority_queue") ? "std::priority_queue"
+                       : has("__sort_fn")    ? "std::ranges::sort"
+                                             : "std::" + last);
+  if (has("_distribution") || is_one_of({"shuffle", "sample"}))
+    return "draws through the standard library, whose distributions and shuffles differ between libraries";
+  if (has("unordered_") && is_one_of({"begin", "cbegin"}))
+    return "walks a hash table, whose order differs between libraries";
+  if (has("::hash::")) return "calls std::hash, which differs between libraries";
+  return std::nullopt;
+}
+
+// Returns the function that the innermost of the game's own lines has called, with its module.
+std::pair<std::string, std::string> callee_in(const std::vector<CodeAddress>& stack) {
+  std::pair<std::string, std::string> callee;
+  for (const CodeAddress& address : stack) {
+    const std::vector<SourceLine> lines = source_lines(address);
+    if (lines.empty()) callee = {address.module, ""};
+    for (const SourceLine& line : lines) {
+      if (!is_system_module(address.module) && !game_lines(std::vector{line}).empty()) return callee;
+      if (!address.module.ends_with("steplog-probe.so")) callee = {address.module, line.function};
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+std::vector<BlamedLine> open_results(const Trace& trace, const std::vector<Lanes>& slice,
+                                     OtherLibraries others) {
+  std::vector<BlamedLine> lines;
+  std::set<std::pair<std::uint32_t, std::uint64_t>> seen;
+  for (EventId id = 1; id < trace.end() && lines.size() < 2 && (others.standard || others.math); ++id) {
+    const Event& event = trace.events[id];
+    if (slice[id] == 0 || !seen.emplace(event.instruction, trace.frames[event.frame].call).second) continue;
+    const auto [module, function] = callee_in(trace.stack_of(id));
+    if (const std::optional<std::string> evidence = what_is_open(module, function, others))
+      add_line(lines,
+               {"may be at", trace.lines_of(id), *evidence + "; the fields that differ depend on that"});
+  }
+  return lines;
+}
+
+}  // namespace steplog::cli

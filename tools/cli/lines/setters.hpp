@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cli/report/blamed_line.hpp"
+#include "cli/trace/variables.hpp"
+
+namespace steplog::cli {
+
+/// Reads the machine code of the file that holds `code`, for a line outside any constructor that stores to a
+/// variable. A replay may never run it. A global is known by its address. A member is known only by its
+/// offset and by its name being on the line, so the result is a hint.
+std::optional<BlamedLine> possible_setter(const Variable& variable, std::uint64_t code, const CodeMap& map,
+                                          const Tracee& game);
+
+/// Whether a line is in a constructor, and so gives a variable only its first value.
+bool is_in_constructor(const SourceLine& line);
+
+}  // namespace steplog::cli

@@ -1,0 +1,151 @@
+#include "cli/lines/tracing.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "cli/lines/explained_hits.hpp"
+#include "cli/lines/one_build.hpp"
+#include "cli/lines/two_builds.hpp"
+#include "cli/lines/valgrind_errors.hpp"
+
+namespace steplog::cli {
+namespace {
+
+Traced guarded(const std::function<Traced()>& work) {
+  const auto lock = DebugInfo::lock();
+  try {
+    return work();
+  } catch (const TraceProblem& problem) {
+    return {.obstacle = problem.what()};
+  }
+}
+
+void require_lines(const TracedStep& step) {
+  const Trace& trace = step.trace();
+  std::vector<bool> is_seen(trace.code().size());
+  for (EventId id = 1; id < trace.end(); ++id) {
+    const std::uint32_t instruction = trace.events[id].instruction;
+    if (!is_seen[instruction] && trace.line_of(id) != nullptr) return;
+    is_seen[instruction] = true;
+  }
+  throw TraceProblem("the game has no debug information; build it with -g, at any level of optimization");
+}
+
+// Two builds may lie under one name, so it goes by what the files hold.
+bool are_one_build(const Trace& a, const Trace& b) {
+  const auto files_of = [](const Trace& trace) {
+    std::set<std::string> files;
+    for (std::uint32_t number = 0; number < trace.code().size(); ++number)
+      files.insert(trace.map().locate(trace.code()[number].address).module);
+    std::erase_if(files, is_system_module);
+    std::set<std::string> ids;
+    for (const std::string& file : files) ids.insert(DebugInfo::of(file).identity());
+    return ids;
+  };
+  const std::set<std::string> first = files_of(a);
+  const std::set<std::string> second = files_of(b);
+  return std::includes(first.begin(), first.end(), second.begin(), second.end()) ||
+         std::includes(second.begin(), second.end(), first.begin(), first.end());
+}
+
+}  // namespace
+
+std::string_view tracing_obstacle() { return ""; }
+
+Traced compare_runs(const StepRun& own, const OtherRun& other) {
+  return guarded([&] {
+    TracedStep first(own);
+    require_lines(first);
+    TracedStep second(other.run);
+    const StepResult& a = first.observed().result;
+    const StepResult& b = second.observed().result;
+    if (a.fate == b.fate && a.hash == b.hash)
+      throw TraceProblem(
+          fmt::format("{} comes out the same in both runs when they are traced", own.subject()));
+    Traced traced = are_one_build(first.trace(), second.trace())
+                        ? compare_one_build(first, second, other)
+                        : compare_two_builds(first.observed(), second.observed(), other.name);
+    if (traced.lines.empty())
+      traced.obstacle = fmt::format(
+          "the fields that differ were not written in {} by the thread that runs it", own.subject());
+    return traced;
+  });
+}
+
+Traced search_steps(const StepRun& run, const Oracle& oracle) {
+  bool fails_alike = false;
+  const auto search = [&](const StepRun& started) {
+    TracedStep step(started);
+    fails_alike = step.has_matched_so_far() && !step.observed().result.matches_log;
+    if (!fails_alike)
+      throw TraceProblem(
+          fmt::format("the replay does not first fail at {} when it is traced", run.subject()));
+    require_lines(step);
+    return search_and_explain(step, oracle);
+  };
+  Traced traced = guarded([&] { return search(run); });
+  if (fails_alike || !run.prepare) return traced;
+  StepRun plain = run;
+  plain.prepare = {};
+  return guarded([&] { return search(plain); });
+}
+
+// A watchpoint sees a write however long the game draws between its steps.
+Traced find_writes_between_steps(const StepRun& run, const std::vector<Difference>& fields) {
+  return guarded([&] {
+    TracedStep step(run);
+    require_lines(step);
+    const std::optional<StatePlaces>& before = step.state_before();
+    for (const auto* number :
+         before ? before->numbers_within(fields) : std::vector<const StatePlaces::Number*>()) {
+      const Region& memory = number->region;
+      if (step.beginning().thread().number_at(memory.address, memory.size).value_or(number->field.bits()) ==
+          number->field.bits())
+        continue;
+      const std::optional<LastWrite> write = step.last_write_to(memory);
+      Traced traced;
+      const std::string evidence =
+          fmt::format("changes {} before step {} begins", before->path_of(*number).shown(), *run.first);
+      if (write)
+        add_line(traced.lines,
+                 {"written at", game_lines(write->stack), evidence, true, BlamedLine::When::between_steps});
+      if (!traced.lines.empty()) return traced;
+      break;
+    }
+    return Traced{.obstacle = "no write to those fields could be watched between the steps"};
+  });
+}
+
+Traced find_float_mode_changes(const StepRun& run) {
+  return guarded([&] {
+    const TracedStep step(run);
+    require_lines(step);
+    const Trace& trace = step.trace();
+    Traced traced;
+    for (EventId id = trace.end() - 1; id != 0 && traced.lines.empty(); --id) {
+      if (trace.events[id].role == Role::game && trace.instruction_of(id).name == "ldmxcsr")
+        add_line(traced.lines, {"changed at", trace.lines_of(id), "sets the floating-point mode", true});
+    }
+    if (traced.lines.empty())
+      traced.obstacle = fmt::format("{} does not set the floating-point mode in a replay", run.subject());
+    return traced;
+  });
+}
+
+Traced ask_valgrind(ValgrindTool tool, const StepRun& run, const Oracle& oracle,
+                    const std::vector<BlamedLine>& suspects) {
+  Traced traced = guarded([&] {
+    const std::vector<ValgrindError> errors = run_valgrind(tool, run, oracle.seconds);
+    if (errors.empty()) return Traced();
+    const TracedStep step(run);
+    require_lines(step);
+    return errors_that_bear(errors, step, oracle.fields, suspects);
+  });
+  if (!traced.obstacle.empty())
+    traced.hints.push_back(fmt::format("Valgrind has not looked for {}, because {}",
+                                       tool == ValgrindTool::memcheck ? "bad reads" : "races",
+                                       std::exchange(traced.obstacle, {})));
+  return traced;
+}
+
+}  // namespace steplog::cli

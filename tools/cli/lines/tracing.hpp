@@ -1,0 +1,79 @@
+#pragma once
+
+#include "cli/report/blamed_line.hpp"
+#include "cli/trace/step_run.hpp"
+
+// The ways to find the line of a failure. This is all that the rest of the command uses of tracing. The calls
+// exist on every platform, and where they cannot work their results say why. They throw only Interrupted, or
+// an Error if the game cannot be started.
+namespace steplog::cli {
+
+/// What tracing has shown to be at fault, where it can tell.
+enum class Culprit { unknown, outside_value, unset_memory, invalid_memory, build };
+
+struct Traced {
+  /// The best comes first.
+  std::vector<BlamedLine> lines{};
+  Culprit culprit = Culprit::unknown;
+  /// These two are set with a culprit: "step 61 reads Dig::menu_open, which is not in the state", and "with
+  /// true in place of false, the rest of the log matches".
+  std::string summary{};
+  std::string proof{};
+  /// Whether a change gave the log's hash, and whether the run then matched for as long as it was given.
+  bool reproduces_log = false;
+  bool holds_to_end = false;
+  std::vector<std::string> hints{};
+  /// Says what could not be done, and why. It completes "no line was found, because ...".
+  std::string obstacle{};
+};
+
+/// What a log tells of the steps at which a replay fails.
+struct Oracle {
+  /// The fields that differ, with the log's values if those are known.
+  std::vector<Difference> fields;
+  /// The step before which the traced runs stop, and whether that is the end of the whole recording.
+  std::uint64_t last_end = 0;
+  bool is_whole_log = false;
+  /// The respects in which the player's build is known to differ from this one.
+  bool has_other_compiler = false;
+  bool has_other_optimization = false;
+  bool has_other_library = false;
+  bool has_other_fusing = false;
+  bool has_other_math = false;
+  double seconds = 0;
+};
+
+/// Says why this command cannot trace at all, or is empty if it can.
+std::string_view tracing_obstacle();
+
+/// The second of two runs that are compared.
+struct OtherRun {
+  StepRun run;
+  /// For sentences: "the reference".
+  std::string name;
+  /// Whether what sets it apart from the first run is where things lie in memory.
+  bool varies_addresses = false;
+};
+
+/// Traces the same steps in two runs, and finds where they part. Runs of one program are compared instruction
+/// by instruction, and runs of two by the values that they compute.
+Traced compare_runs(const StepRun& own, const OtherRun& other);
+
+/// Searches for the smallest change to the steps that gives the log's hash. If the game fails otherwise as
+/// `run.prepare` starts it, it is started plainly instead.
+Traced search_steps(const StepRun& run, const Oracle& oracle);
+
+/// Finds the lines that write to some fields between the first step and the one before it.
+Traced find_writes_between_steps(const StepRun& run, const std::vector<Difference>& fields);
+
+/// Finds the lines at which the steps change the floating-point mode.
+Traced find_float_mode_changes(const StepRun& run);
+
+enum class ValgrindTool { memcheck, helgrind };
+
+/// Runs the game under Valgrind up to the end of the steps, and keeps the errors that bear on the oracle's
+/// fields or lie on one of the `suspects`. If that cannot be done, a hint says why.
+Traced ask_valgrind(ValgrindTool tool, const StepRun& run, const Oracle& oracle,
+                    const std::vector<BlamedLine>& suspects);
+
+}  // namespace steplog::cli

@@ -1,0 +1,120 @@
+#include "cli/lines/valgrind_errors.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "cli/symbols/call_sites.hpp"
+
+namespace steplog::cli {
+namespace {
+
+// The lines and the functions that have had to do with some fields in a trace.
+class Involved {
+ public:
+  Involved(const TracedStep& step, std::span<const Difference> fields,
+           const std::vector<BlamedLine>& suspects) {
+    const Trace& trace = step.trace();
+    const std::optional<StatePlaces>& state = step.observed().state;
+    const std::vector<Lanes> slice = trace.slice(step.observed().writes_to(fields));
+    std::set<std::uint64_t> addresses;
+    for (const auto* number :
+         state ? state->numbers_within(fields) : std::vector<const StatePlaces::Number*>())
+      addresses.insert(number->region.address);
+    addresses.erase(0);
+    for (EventId id = 1; id < trace.end(); ++id) {
+      const bool is_involved = trace.events[id].role == Role::game &&
+                               (slice[id] != 0 || addresses.contains(trace.events[id].address));
+      const SourceLine* line = is_involved ? trace.line_of(id) : nullptr;
+      if (line != nullptr && slice[id] != 0) lines_.emplace(line->file, line->line);
+      if (line != nullptr) functions_.insert(line->function);
+    }
+    for (const BlamedLine& suspect : suspects) lines_.emplace(suspect.stack[0].file, suspect.stack[0].line);
+  }
+
+  /// Returns 2 for a line that is involved, 1 for another in a function that is, and otherwise 0.
+  [[nodiscard]] int closeness_of(const ValgrindError::Part& part) const {
+    const std::vector<SourceLine> stack = game_lines(part.stack);
+    if (stack.empty()) return 0;
+    return lines_.contains({stack[0].file, stack[0].line}) ? 2
+           : functions_.contains(stack[0].function)        ? 1
+                                                           : 0;
+  }
+
+ private:
+  std::set<std::pair<std::string, std::uint64_t>> lines_;
+  std::set<std::string> functions_;
+};
+
+bool is_race(const ValgrindError& error) {
+  return error.parts[0].text.starts_with("Possible data race") && error.parts.size() > 1;
+}
+
+bool has_words(const ValgrindError::Part& part, std::string_view words) {
+  return part.text.find(words) != std::string::npos;
+}
+
+// The read of a race goes first, since that is what takes the wrong value.
+void explain_race(const ValgrindError& error, Traced& traced) {
+  const std::size_t read = has_words(error.parts[1], "previous read") ? 1 : 0;
+  for (const std::size_t i : {read, 1 - read}) {
+    const bool reads = has_words(error.parts[i], " read ");
+    add_line(traced.lines,
+             {reads ? "read at" : "written at", game_lines(error.parts[i].stack),
+              fmt::format("{} memory that another thread {}, and Helgrind sees no lock between the two",
+                          reads ? "reads" : "writes", reads ? "writes" : "uses")});
+  }
+}
+
+// "Address 0x4d71c94 is 4 bytes after a block of size 16 alloc'd" gives "4 bytes after a block of size 16".
+std::string place_in_block(const ValgrindError& error) {
+  const std::string& text = error.parts.size() > 1 ? error.parts[1].text : "";
+  const std::size_t first = text.find(" is ");
+  if (first == std::string::npos || text.find(" a block ") == std::string::npos) return "outside any block";
+  return text.ends_with("free'd") ? "a block that was freed"
+                                  : text.substr(first + 4, text.rfind(' ') - first - 4);
+}
+
+void explain_access(const ValgrindError& error, const std::string& subject, Traced& traced) {
+  const bool is_invalid = error.parts[0].text.starts_with("Invalid");
+  const bool writes = has_words(error.parts[0], "write");
+  const std::string what = is_invalid
+                               ? fmt::format("{} {}", writes ? "writes" : "reads", place_in_block(error))
+                               : "uses a value that was never set";
+  traced.culprit = is_invalid ? Culprit::invalid_memory : Culprit::unset_memory;
+  traced.summary = fmt::format("a line that {} runs {}", subject, what);
+  traced.proof = "Valgrind has seen that, and the fields that differ depend on the line";
+  add_line(traced.lines, {writes ? "written at" : "read at", game_lines(error.parts[0].stack),
+                          what + ", as Valgrind has seen"});
+  if (error.parts.size() < 2) return;
+  const ValgrindError::Part& origin = error.parts[1];
+  const bool is_freed = origin.text.ends_with("free'd");
+  const bool is_local = has_words(origin, "stack allocation");
+  add_line(traced.lines, {is_freed   ? "freed at"
+                          : is_local ? "a local of"
+                                     : "allocated at",
+                          game_lines(origin.stack),
+                          is_freed   ? "frees that block"
+                          : is_local ? "begins the function that has the unset local"
+                                     : "allocates that block"});
+}
+
+}  // namespace
+
+Traced errors_that_bear(const std::vector<ValgrindError>& errors, const TracedStep& step,
+                        std::span<const Difference> fields, const std::vector<BlamedLine>& suspects) {
+  const Involved involved(step, fields, suspects);
+  const auto weight_of = [&involved](const ValgrindError& error) {
+    const int own = involved.closeness_of(error.parts[0]);
+    if (is_race(error)) return std::max(own, involved.closeness_of(error.parts[1]));
+    return own < 2 ? 0 : error.parts[0].text.starts_with("Invalid") ? 2 : 1;
+  };
+  const auto best = std::max_element(errors.begin(), errors.end(), [&](const auto& a, const auto& b) {
+    return weight_of(a) < weight_of(b);
+  });
+  Traced traced;
+  if (weight_of(*best) != 0)
+    is_race(*best) ? explain_race(*best, traced) : explain_access(*best, step.run().subject(), traced);
+  return traced;
+}
+
+}  // namespace steplog::cli

@@ -1,0 +1,251 @@
+#include "cli/why/line_search.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "cli/check/cause_lines.hpp"
+#include "cli/check/conclusions.hpp"
+#include "cli/game/command_line.hpp"
+#include "cli/logs/log_summary.hpp"
+#include "cli/report/builds.hpp"
+#include "cli/system/interrupt.hpp"
+#include "cli/why/answer.hpp"
+
+namespace steplog::cli {
+namespace {
+
+// How far past the failure a change is played on, and the most seconds that a search or Valgrind may take.
+constexpr std::uint64_t steps_played_on = 3600;
+constexpr double search_seconds = 30;
+
+CauseKind kind_for(Culprit culprit) {
+  switch (culprit) {
+    case Culprit::outside_value: return CauseKind::outside_state;
+    case Culprit::unset_memory: return CauseKind::uninitialized_memory;
+    case Culprit::invalid_memory: return CauseKind::invalid_memory;
+    default: return CauseKind::build;
+  }
+}
+
+void note_other_builds(const Header& players, const Header& own, Oracle& oracle) {
+  const Json builds = builds_json(players, own);
+  for (const Json& difference : builds.at("differences")) {
+    const auto is = [&difference](const char* key) {
+      return difference.at("key") == key && !difference.at("hint").get<std::string>().empty();
+    };
+    oracle.has_other_compiler |= is("compiler");
+    oracle.has_other_library |= is("standard_library");
+    oracle.has_other_fusing |= is("fused_multiply_add");
+    oracle.has_other_math |= is("libm_fingerprint");
+    oracle.has_other_optimization |= difference.at("key") == "optimized";
+  }
+}
+
+void append(Traced more, Traced& traced) {
+  for (BlamedLine& line : more.lines) add_line(traced.lines, std::move(line));
+  traced.hints.insert(traced.hints.end(), more.hints.begin(), more.hints.end());
+  if (traced.obstacle.empty()) traced.obstacle = std::move(more.obstacle);
+}
+
+class LineSearch {
+ public:
+  LineSearch(const Scene& scene, Examiner* examiner, const std::optional<Game>& reference, const Tell& tell,
+             Outcome& outcome)
+      : scene_(scene),
+        examiner_(examiner),
+        reference_(reference),
+        tell_(tell),
+        outcome_(outcome),
+        check_(*outcome.check) {}
+
+  void run() {
+    constexpr std::size_t most_causes = 3;
+    if (tracing_obstacle().empty()) tell_("tracing " + step_run().subject());
+    rank_causes(check_);
+    const bool is_open = std::none_of(check_.causes.begin(), check_.causes.end(), [](const Cause& cause) {
+      return !is_of(cause, CauseKind::unknown) && (cause.is_confirmed || !is_of(cause, CauseKind::files));
+    });
+    for (Cause& cause : std::span(check_.causes).first(std::min(check_.causes.size(), most_causes))) {
+      const bool is_first = &cause == check_.causes.data();
+      if (is_first || !cause.conditions.empty()) take_lines(lines_of(cause, is_first), cause, outcome_);
+    }
+    if (is_open) search_for_cause();
+  }
+
+ private:
+  PinnedRunner& runner() {
+    return examiner_ != nullptr ? examiner_->runner()
+           : own_runner_        ? *own_runner_
+                                : own_runner_.emplace(scene_.game());
+  }
+
+  // The pinned run of the recording's own steps, which goes on past the failure.
+  StepRun step_run() {
+    if (log_.empty()) log_ = scene_.write({scene_.faithful().start, scene_.end() + steps_played_on});
+    StepRun run = runner().step_run(scene_.replay(log_).request(), {.probe = ",real_rand=1"});
+    if (scene_.failure().step) run.first = scene_.first_suspect();
+    run.end = run.first ? scene_.end() : scene_.first_suspect();
+    return run;
+  }
+
+  Oracle oracle() {
+    const LogSummary summary = summarize_log(log_, {ceiling_snapshot_bytes});
+    Oracle oracle{.fields = question_of(outcome_).failure.fields,
+                  .last_end = summary.first_index + summary.finished_steps,
+                  .is_whole_log = summary.end_index() < scene_.end() + steps_played_on,
+                  .seconds = std::min(search_seconds, TimeLimit::seconds_left() / 2)};
+    if (outcome_.actual) note_other_builds(outcome_.log->header, *outcome_.actual, oracle);
+    return oracle;
+  }
+
+  Traced search(bool begins_early = false) {
+    if (!scene_.failure().actual_hash)
+      return {.obstacle = "the log has no hash of the failing step to search by"};
+    if (!scene_.failure().step && scene_.first_suspect() != 0)
+      return {.obstacle = "the state differs as soon as it is loaded, before any step runs"};
+    StepRun run = step_run();
+    run.begins_early = begins_early;
+    Traced traced = search_steps(run, oracle());
+    for (BlamedLine& line : traced.lines) {
+      if (begins_early && line.when == BlamedLine::When::in_step) line.when = BlamedLine::When::between_steps;
+    }
+    return traced;
+  }
+
+  Traced valgrind(ValgrindTool tool, const std::vector<BlamedLine>& suspects) {
+    if (!tracing_obstacle().empty()) return {.obstacle = std::string(tracing_obstacle())};
+    tell_("running the steps under Valgrind");
+    const StepRun run = step_run();
+    return ask_valgrind(tool, run, oracle(), suspects);
+  }
+
+  Traced lines_of(Cause& cause, bool is_first) {
+    if (is_of(cause, CauseKind::thread_order)) return is_first ? race_lines() : Traced();
+    if (is_of(cause, CauseKind::build)) return build_lines();
+    if (is_of(cause, CauseKind::changed_between_steps)) return change_lines(cause);
+    if (is_of(cause, CauseKind::input_changed) || is_of(cause, CauseKind::outside_state)) return search();
+    if (is_of(cause, CauseKind::files) && cause.conditions.empty()) return file_lines();
+    if (examiner_ == nullptr || examiner_->baseline() == nullptr) return {};
+    Traced traced = trace_experiment(*examiner_, cause, outcome_);
+    if (!is_first || !is_of(cause, CauseKind::uninitialized_memory)) return traced;
+    // A trace knows the end of a vector, but not that of any other block.
+    const bool is_local = std::any_of(traced.lines.begin(), traced.lines.end(),
+                                      [](const BlamedLine& line) { return line.label == "declared at"; });
+    if (traced.culprit != Culprit::invalid_memory && !is_local) take_memory_errors(traced);
+    if (traced.culprit == Culprit::invalid_memory) rename_cause(CauseKind::invalid_memory, cause, outcome_);
+    return traced;
+  }
+
+  // What Valgrind says of a bad read goes before what a trace can.
+  void take_memory_errors(Traced& traced) {
+    Traced seen = valgrind(ValgrindTool::memcheck, traced.lines);
+    if (seen.culprit == Culprit::invalid_memory ||
+        (seen.culprit == Culprit::unset_memory && traced.culprit == Culprit::unknown))
+      std::swap(seen, traced);
+    append(std::move(seen), traced);
+  }
+
+  Traced race_lines() {
+    Traced traced = valgrind(ValgrindTool::helgrind, {});
+    if (traced.obstacle.empty())
+      traced.obstacle = "threads are involved, and no race was seen that bears on the fields";
+    return traced;
+  }
+
+  // A change that the log bears out says more than a comparison of two builds can, but one hit may be chance.
+  Traced build_lines() {
+    StepRun theirs = step_run();
+    theirs.game = {reference_->command, reference_->timeout_seconds, reference_->layout};
+    theirs.game.layout.common_fields = scene_.failure().coverage.has_value();
+    StepRun own = step_run();
+    own.prepare = theirs.prepare = {};
+    Traced compared = compare_runs(own, {theirs, "the reference"});
+    if (!compared.lines.empty() && compared.lines[0].is_confirmed) return compared;
+    Traced searched = search();
+    std::erase_if(searched.lines, [](const BlamedLine& line) { return !line.is_confirmed; });
+    searched.hints.clear();
+    Traced best;
+    if (!searched.holds_to_end && searched.culprit != Culprit::build && !compared.lines.empty())
+      best.lines = {compared.lines[0]};
+    best.obstacle = compared.obstacle;
+    append(std::move(searched), best);
+    append(std::move(compared), best);
+    return best;
+  }
+
+  Traced change_lines(const Cause& cause) {
+    StepRun run = step_run();
+    run.first = cause.finding.step;
+    run.end = *run.first + 1;
+    Traced traced = cause.is_between_steps ? find_writes_between_steps(run, cause.finding.fields) : Traced();
+    if (!traced.lines.empty()) return traced;
+    traced = search(true);
+    if (!traced.reproduces_log && tracing_obstacle().empty())
+      return {.obstacle = "the replay does not make that change; the player's menus or window may have"};
+    return traced;
+  }
+
+  Traced file_lines() {
+    Pairs names;
+    for (const std::string& name : question_of(outcome_).differing_files) names[name];
+    Request request = step_run().request;
+    request.stop_before = scene_.end();
+    return {lines_that_use(
+        runner(), request,
+        [&names](const ProbedSite& site) { return name_among(names, site.function).has_value(); }, false)};
+  }
+
+  void search_for_cause() {
+    Traced traced = search();
+    const bool has_searched = traced.reproduces_log || traced.obstacle.starts_with("none of");
+    if (traced.culprit == Culprit::unknown && !traced.holds_to_end) take_memory_errors(traced);
+    if (has_searched)
+      check_.not_tried[std::string(cause_name(CauseKind::outside_state))] =
+          "no value that was tried for a variable outside the state explains it";
+    if (traced.culprit == Culprit::unknown) return keep_without_cause(std::move(traced));
+    Cause cause;
+    cause.finding.step = scene_.failure().step;
+    cause.evidence = traced.summary;
+    cause.proof = traced.proof;
+    cause.is_confirmed = cause.reproduces_log = traced.reproduces_log;
+    tell_(fmt::format("found the cause {}", cause_name(kind_for(traced.culprit))));
+    add_cause(kind_for(traced.culprit), std::move(cause), scene_.game(), outcome_);
+    take_lines(std::move(traced), check_.causes.back(), outcome_);
+  }
+
+  void keep_without_cause(Traced traced) {
+    Cause none;
+    none.finding.step = scene_.failure().step;
+    none.debug = fmt::format("{} --step {}", command_line("debug", scene_.game(), outcome_.recording),
+                             scene_.first_suspect());
+    if (!best_lines(check_).empty()) traced.obstacle.clear();
+    take_lines(std::move(traced), none, outcome_);
+    check_.lines = std::move(none.lines);
+  }
+
+  const Scene& scene_;
+  Examiner* examiner_;
+  const std::optional<Game>& reference_;
+  const Tell& tell_;
+  Outcome& outcome_;
+  CheckFacts& check_;
+  std::optional<PinnedRunner> own_runner_;
+  Path log_;
+};
+
+}  // namespace
+
+void find_lines(const Scene& scene, Examiner* examiner, const std::optional<Game>& reference,
+                const Tell& tell, Outcome& outcome) {
+  LineSearch(scene, examiner, reference, tell, outcome).run();
+}
+
+void blame_crash(const Game& game, Outcome& outcome) {
+  BlamedLine line{"crashes at", game_lines(outcome.death->stack), "is where the game crashes", true};
+  if (line.stack.empty()) return;
+  set_debug_command(command_line("debug", game, outcome.recording), line);
+  if (!outcome.check) outcome.check.emplace();
+  add_line(outcome.check->lines, std::move(line));
+}
+
+}  // namespace steplog::cli
