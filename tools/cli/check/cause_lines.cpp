@@ -81,6 +81,11 @@ Traced trace_experiment(Examiner& examiner, const Cause& cause, const Outcome& o
         runner, request, [&](const ProbedSite& site) { return has_varied(conditions, site); },
         cause.is_confirmed);
   Traced traced = trace_steps(runner, request, conditions, cause, baseline.summary().first_index);
+  // The function that takes a value from outside mostly stores it a line later, which says little more.
+  std::stable_partition(traced.lines.begin(), traced.lines.end(), [&lines](const BlamedLine& line) {
+    return lines.empty() || line.when != BlamedLine::When::earlier ||
+           line.stack[0].function != lines[0].stack[0].function;
+  });
   for (BlamedLine& line : traced.lines) {
     line.is_confirmed = line.is_confirmed && cause.is_confirmed && !is_unknown;
     add_line(lines, std::move(line));

@@ -85,7 +85,8 @@ class Explainer {
   }
 
   void try_values_and_decisions() {
-    const std::vector<Influence> influences = search_outside_values(trials_, oracle_.fields, slice_);
+    const std::vector<Influence> influences =
+        search_outside_values(trials_, oracle_.fields, slice_, oracle_.blames_build ? 1500 : 12'000);
     const Hit* value = !influences.empty() && influences[0].hit ? &*influences[0].hit : nullptr;
     const std::vector<DecisionHit> decisions =
         value == nullptr || !value->hold.is_to_end ? search_decisions(trials_) : std::vector<DecisionHit>();
@@ -123,8 +124,9 @@ class Explainer {
     add_line(traced_.lines, read.read_line("; " + traced_.proof, true));
     add_origins(read, true);
     const Observed changed = trials_.observe(best.hit->alteration);
-    add_line(traced_.lines, lone_line(find_parting(step_, changed, false), {&trace_, &changed.trace},
-                                      {"the replay", "the changed run"}));
+    const Parting parting = find_parting(step_, changed, false);
+    add_line(traced_.lines, deciding_line(parting, trace_, "the changed run"));
+    add_line(traced_.lines, lone_line(parting, {&trace_, &changed.trace}, {"the replay", "the changed run"}));
     for (const Influence& other : std::span(influences).subspan(1)) {
       if (!other.hit || best.hit->hold.beats(other.hit->hold) || traced_.hints.size() == 3) break;
       const DescribedRead alike = described(other.value);
@@ -171,30 +173,34 @@ class Explainer {
                       {"the replay", "the changed run"});
   }
 
-  // An unset value that bears on the fields is a bug, whatever the player's was.
-  void hint_at(const std::vector<Influence>& influences) {
+  // An unset value that bears on the fields is a bug, whatever the player's was. Where the fields depend on
+  // many values, as on a whole map, the line of any one says nothing.
+  void hint_at(std::vector<Influence> influences) {
     constexpr std::size_t most_named = 4;
     add_line(traced_.lines, lone_);
+    std::stable_partition(influences.begin(), influences.end(),
+                          [](const Influence& each) { return !each.value.is_lasting(); });
     std::vector<std::string> names;
     for (const Influence& influence : std::span(influences).first(std::min(influences.size(), most_named))) {
       DescribedRead read = described(influence.value);
-      if (names.empty()) read.find_last_write();
+      const bool is_first = names.empty();
+      if (is_first && !traced_.reproduces_log) read.find_last_write();
       if (std::find(names.begin(), names.end(), read.name()) == names.end()) names.push_back(read.name());
-      if (traced_.reproduces_log) continue;
+      const bool is_bug = read.culprit() != Culprit::outside_value;
+      if (traced_.reproduces_log || (!is_bug && influences.size() > most_named)) continue;
       add_line(traced_.lines,
                read.read_line(
                    "; the fields that differ depend on it, but no value that was tried gave the log's hash",
                    false));
-      if (&influence != influences.data()) continue;
-      add_origins(read, false);
-      if (read.culprit() == Culprit::outside_value) continue;
+      if (is_first) add_origins(read, false);
+      if (!is_bug || traced_.culprit != Culprit::unknown) continue;
       traced_.culprit = read.culprit();
       traced_.summary = fmt::format("{} {}", step_.run().subject(), read.what_it_does());
       traced_.proof = "the fields that differ depend on it";
     }
     if (influences.size() > most_named)
       names.push_back(fmt::format("and {} more", influences.size() - most_named));
-    if (!names.empty() && traced_.culprit == Culprit::unknown)
+    if (!names.empty() && traced_.culprit == Culprit::unknown && !traced_.holds_to_end)
       traced_.hints.push_back(fmt::format("the fields that differ depend on what is not in the state: {}",
                                           fmt::join(names, ", ")));
   }

@@ -50,10 +50,19 @@ BlamedLine lone_line(const Parting& parting, const std::array<const Trace*, 2>& 
   std::vector<SourceLine> stack = traces[parting.lone.side]->lines_of(parting.lone.event);
   const std::ptrdiff_t depth = std::ssize(traces[0]->lines_of(parting.fork));
   stack.erase(stack.begin(), stack.end() - std::min(depth, std::ssize(stack)));
+  // An optimizer gives some instructions the line at which their function begins.
+  const SourceLine* fork = traces[0]->line_of(parting.fork);
+  if (fork != nullptr && !stack.empty() && stack[0].function == fork->function && stack[0].line < fork->line)
+    return {};
   return {"leads to", std::move(stack),
           fmt::format("takes a path in {} that it does not take in {}", names[parting.lone.side],
                       names[1 - parting.lone.side]),
           true};
+}
+
+BlamedLine deciding_line(const Parting& parting, const Trace& first, const std::string& other_name) {
+  if (parting.last_fork == 0) return {};
+  return {"decided at", first.lines_of(parting.last_fork), cat("goes another way in ", other_name), true};
 }
 
 Traced compare_one_build(TracedStep& own, TracedStep& other, const OtherRun& about) {
@@ -80,7 +89,10 @@ Traced compare_one_build(TracedStep& own, TracedStep& other, const OtherRun& abo
   for (auto crossing = parting.crossings.begin();
        !has_origin && crossing != parting.crossings.end() && traced.lines.size() < 2; ++crossing)
     add("read at", *crossing, fmt::format("comes upon another element in {}", about.name));
-  if (!about.varies_addresses) add_line(traced.lines, lone_line(parting, traces, {"the replay", about.name}));
+  if (!about.varies_addresses) {
+    add_line(traced.lines, deciding_line(parting, own.trace(), about.name));
+    add_line(traced.lines, lone_line(parting, traces, {"the replay", about.name}));
+  }
   add("parts at", parting.fork, fmt::format("is where {} first goes another way", about.name));
   add("written at", parting.write.event, "writes a field that differs", parting.write.side);
   return traced;

@@ -8,19 +8,6 @@
 namespace steplog::cli {
 namespace {
 
-// "void std::__1::sort<int*>(int*, int*)" gives "std::__1::sort".
-std::string bare_name(std::string_view function) {
-  std::string name;
-  int depth = 0;
-  for (const char letter : function) {
-    if (letter == '(' && depth == 0) break;
-    if (letter == '[' || letter == '<') ++depth;
-    if (depth == 0) name = letter == ' ' ? "" : name + letter;
-    if (letter == ']' || letter == '>') --depth;
-  }
-  return name;
-}
-
 // `function` is one that the game's own code has called. Returns nothing if every library gives the same
 // result.
 std::optional<std::string> what_is_open(const std::string& module, const std::string& function,
@@ -33,7 +20,7 @@ std::optional<std::string> what_is_open(const std::string& module, const std::st
   const auto has = [&name](std::string_view part) { return name.find(part) != std::string::npos; };
   if (from_utf8(module).filename().string().starts_with("libm.so")) {
     const bool is_exact = has("sqrt") || has("floor") || has("ceil") || has("round") || has("trunc") ||
-                          has("rint") || has("fmod") || has("fm");
+                          has("rint") || has("fmod") || has("fmin") || has("fmax");
     return others.math && !is_exact ? std::optional("calls libm, whose last digit differs between versions")
                                     : std::nullopt;
   }
@@ -84,6 +71,27 @@ std::vector<BlamedLine> open_results(const Trace& trace, const std::vector<Lanes
     if (const std::optional<std::string> evidence = what_is_open(module, function, others))
       add_line(lines,
                {"may be at", trace.lines_of(id), *evidence + "; the fields that differ depend on that"});
+  }
+  return lines;
+}
+
+std::vector<BlamedLine> polls_of_threads(const Trace& trace, const Involved& involved) {
+  std::vector<BlamedLine> lines;
+  std::set<std::pair<std::uint32_t, std::uint64_t>> seen;
+  for (EventId id = 1; id < trace.end() && lines.size() < 2; ++id) {
+    const Event& event = trace.events[id];
+    if (event.address == 0 || !seen.emplace(event.instruction, trace.frames[event.frame].call).second)
+      continue;
+    const SourceLine* line = trace.line_of(id);
+    if (line == nullptr || !involved.has_function_of(*line)) continue;
+    const std::string name = bare_name(callee_in(trace.stack_of(id)).second);
+    const bool reads_atomic = name.find("atomic") != std::string::npos &&
+                              (name.ends_with("::load") || name.find("::operator") != std::string::npos);
+    if (reads_atomic || name.ends_with("future::wait_for") || name.ends_with("try_lock") ||
+        name.ends_with("trylock"))
+      add_line(lines,
+               {"may be at", trace.lines_of(id),
+                "looks how far another thread has come, in a function that uses the fields that differ"});
   }
   return lines;
 }

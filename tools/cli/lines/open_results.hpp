@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cli/report/blamed_line.hpp"
-#include "cli/trace/trace.hpp"
+#include "cli/lines/involved.hpp"
 
+// Hints at the calls into libraries whose results are open, so that two runs need not agree on them.
 namespace steplog::cli {
 
 /// Which libraries may be other ones for the player.
@@ -15,5 +15,8 @@ struct OtherLibraries {
 /// library, such as an unstable sort. They are only hints.
 std::vector<BlamedLine> open_results(const Trace& trace, const std::vector<Lanes>& slice,
                                      OtherLibraries others);
+
+/// Returns the lines at which an involved function has read an atomic or asked a future, or has tried a lock.
+std::vector<BlamedLine> polls_of_threads(const Trace& trace, const Involved& involved);
 
 }  // namespace steplog::cli

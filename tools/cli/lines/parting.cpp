@@ -46,6 +46,7 @@ class BackwardWalk {
       return side == 0 ? id : partner;
     const EventId fork = alignment_.fork_before(side, id);
     needs_[fork].lanes = all_lanes;
+    found_.last_fork = std::max(found_.last_fork, fork);
     if (found_.fork == 0 || fork < found_.fork) {
       found_.fork = fork;
       found_.lone = {side, id};

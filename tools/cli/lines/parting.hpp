@@ -22,12 +22,13 @@ struct Parting {
   std::optional<Read> pointer_read;
   /// The first instruction that gave two results for the same operands, as a system call may.
   EventId free_result = 0;
-  /// The first jump that went two ways.
+  /// The first jump that went two ways, and the last.
   EventId fork = 0;
+  EventId last_fork = 0;
   /// The reads at which each run took what another statement, or another turn of a loop, had left. They are
   /// in order.
   std::vector<EventId> crossings;
-  /// The first event that only one run had after that jump.
+  /// The last event of those that only one run had after the first jump.
   OnSide lone;
   /// The last write to a field that differs.
   OnSide write;

@@ -35,7 +35,7 @@ DescribedRead::DescribedRead(TracedStep& step, EventId reader, const Input& inpu
   Walker walker(step);
   const ProcessCopy* at_read = walker.before(reader);
   const Tracee& game = (at_read != nullptr ? *at_read : step.beginning()).thread();
-  variable_ = variable_at(memory.address, bases_of(trace, reader), game, trace.map());
+  variable_ = variable_at(memory, bases_of(trace, reader), game, trace.map());
   if (variable_ && variable_->memory.size - 1 < 8)
     bits_ = game.number_at(variable_->memory.address, variable_->memory.size).value_or(0);
   if (input.source != 0)

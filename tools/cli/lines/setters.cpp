@@ -58,7 +58,9 @@ std::optional<BlamedLine> possible_setter(const Variable& variable, std::uint64_
   const std::string owner = variable.name.substr(0, variable.name.find("::"));
   std::vector<DebugInfo::Symbol> functions = DebugInfo::of(file.module).symbols();
   std::erase_if(functions, [&](const DebugInfo::Symbol& symbol) {
-    return !symbol.is_function || map.role_at(bias + symbol.start) != Role::game;
+    // A `serialize` for one of steplog's archives only loads the variable.
+    return !symbol.is_function ||
+           std::string_view(symbol.mangled_name).find("steplog") != std::string_view::npos;
   });
   std::stable_partition(functions.begin(), functions.end(), [&owner](const DebugInfo::Symbol& function) {
     return std::string_view(function.mangled_name).find(owner) != std::string_view::npos;

@@ -5,6 +5,7 @@
 
 #include "cli/lines/explained_hits.hpp"
 #include "cli/lines/one_build.hpp"
+#include "cli/lines/open_results.hpp"
 #include "cli/lines/two_builds.hpp"
 #include "cli/lines/valgrind_errors.hpp"
 
@@ -134,17 +135,26 @@ Traced find_float_mode_changes(const StepRun& run) {
 
 Traced ask_valgrind(ValgrindTool tool, const StepRun& run, const Oracle& oracle,
                     const std::vector<BlamedLine>& suspects) {
-  Traced traced = guarded([&] {
-    const std::vector<ValgrindError> errors = run_valgrind(tool, run, oracle.seconds);
-    if (errors.empty()) return Traced();
-    const TracedStep step(run);
+  const bool is_for_races = tool == ValgrindTool::helgrind;
+  std::vector<ValgrindError> errors;
+  const std::string obstacle = guarded([&] {
+                                 errors = run_valgrind(tool, run, oracle.seconds);
+                                 return Traced();
+                               }).obstacle;
+  Traced traced = errors.empty() && !is_for_races ? Traced() : guarded([&] {
+    // A game with a race may fail at an earlier step this time.
+    StepRun whole = run;
+    whole.request.keep_going = true;
+    const TracedStep step(whole);
     require_lines(step);
-    return errors_that_bear(errors, step, oracle.fields, suspects);
+    const Involved involved(step, oracle.fields, suspects);
+    Traced found = errors_that_bear(errors, involved, run.subject());
+    if (found.lines.empty() && is_for_races) found.lines = polls_of_threads(step.trace(), involved);
+    return found;
   });
-  if (!traced.obstacle.empty())
+  if (!obstacle.empty())
     traced.hints.push_back(fmt::format("Valgrind has not looked for {}, because {}",
-                                       tool == ValgrindTool::memcheck ? "bad reads" : "races",
-                                       std::exchange(traced.obstacle, {})));
+                                       is_for_races ? "races" : "bad reads", obstacle));
   return traced;
 }
 

@@ -40,6 +40,8 @@ struct Oracle {
   bool has_other_library = false;
   bool has_other_fusing = false;
   bool has_other_math = false;
+  /// Whether the build is known to be the cause, so that variables are worth less of the time.
+  bool blames_build = false;
   double seconds = 0;
 };
 
@@ -72,7 +74,8 @@ Traced find_float_mode_changes(const StepRun& run);
 enum class ValgrindTool { memcheck, helgrind };
 
 /// Runs the game under Valgrind up to the end of the steps, and keeps the errors that bear on the oracle's
-/// fields or lie on one of the `suspects`. If that cannot be done, a hint says why.
+/// fields or lie on one of the `suspects`. If that cannot be done, a hint says why. Where no race bears on
+/// them, it gives the lines that look whether another thread is done.
 Traced ask_valgrind(ValgrindTool tool, const StepRun& run, const Oracle& oracle,
                     const std::vector<BlamedLine>& suspects);
 

@@ -1,49 +1,11 @@
 #include "cli/lines/valgrind_errors.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "cli/symbols/call_sites.hpp"
 
 namespace steplog::cli {
 namespace {
-
-// The lines and the functions that have had to do with some fields in a trace.
-class Involved {
- public:
-  Involved(const TracedStep& step, std::span<const Difference> fields,
-           const std::vector<BlamedLine>& suspects) {
-    const Trace& trace = step.trace();
-    const std::optional<StatePlaces>& state = step.observed().state;
-    const std::vector<Lanes> slice = trace.slice(step.observed().writes_to(fields));
-    std::set<std::uint64_t> addresses;
-    for (const auto* number :
-         state ? state->numbers_within(fields) : std::vector<const StatePlaces::Number*>())
-      addresses.insert(number->region.address);
-    addresses.erase(0);
-    for (EventId id = 1; id < trace.end(); ++id) {
-      const bool is_involved = trace.events[id].role == Role::game &&
-                               (slice[id] != 0 || addresses.contains(trace.events[id].address));
-      const SourceLine* line = is_involved ? trace.line_of(id) : nullptr;
-      if (line != nullptr && slice[id] != 0) lines_.emplace(line->file, line->line);
-      if (line != nullptr) functions_.insert(line->function);
-    }
-    for (const BlamedLine& suspect : suspects) lines_.emplace(suspect.stack[0].file, suspect.stack[0].line);
-  }
-
-  /// Returns 2 for a line that is involved, 1 for another in a function that is, and otherwise 0.
-  [[nodiscard]] int closeness_of(const ValgrindError::Part& part) const {
-    const std::vector<SourceLine> stack = game_lines(part.stack);
-    if (stack.empty()) return 0;
-    return lines_.contains({stack[0].file, stack[0].line}) ? 2
-           : functions_.contains(stack[0].function)        ? 1
-                                                           : 0;
-  }
-
- private:
-  std::set<std::pair<std::string, std::uint64_t>> lines_;
-  std::set<std::string> functions_;
-};
 
 bool is_race(const ValgrindError& error) {
   return error.parts[0].text.starts_with("Possible data race") && error.parts.size() > 1;
@@ -100,20 +62,22 @@ void explain_access(const ValgrindError& error, const std::string& subject, Trac
 
 }  // namespace
 
-Traced errors_that_bear(const std::vector<ValgrindError>& errors, const TracedStep& step,
-                        std::span<const Difference> fields, const std::vector<BlamedLine>& suspects) {
-  const Involved involved(step, fields, suspects);
+Traced errors_that_bear(const std::vector<ValgrindError>& errors, const Involved& involved,
+                        const std::string& subject) {
   const auto weight_of = [&involved](const ValgrindError& error) {
-    const int own = involved.closeness_of(error.parts[0]);
-    if (is_race(error)) return std::max(own, involved.closeness_of(error.parts[1]));
-    return own < 2 ? 0 : error.parts[0].text.starts_with("Invalid") ? 2 : 1;
+    const auto closeness_of = [&](std::size_t part) {
+      const std::vector<SourceLine> stack = game_lines(error.parts[part].stack);
+      return stack.empty() ? 0 : involved.has_line(stack[0]) ? 2 : involved.has_function_of(stack[0]) ? 1 : 0;
+    };
+    if (is_race(error)) return std::max(closeness_of(0), closeness_of(1));
+    return closeness_of(0) < 2 ? 0 : error.parts[0].text.starts_with("Invalid") ? 2 : 1;
   };
   const auto best = std::max_element(errors.begin(), errors.end(), [&](const auto& a, const auto& b) {
     return weight_of(a) < weight_of(b);
   });
   Traced traced;
-  if (weight_of(*best) != 0)
-    is_race(*best) ? explain_race(*best, traced) : explain_access(*best, step.run().subject(), traced);
+  if (best != errors.end() && weight_of(*best) != 0)
+    is_race(*best) ? explain_race(*best, traced) : explain_access(*best, subject, traced);
   return traced;
 }
 

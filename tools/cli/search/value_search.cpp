@@ -109,6 +109,23 @@ class ValueTrials {
                               own_.size == 1 && own_.bits <= 1 ? 0 : 24));
   }
 
+  // Of the values that hold equally far, a round one is the likeliest to be what a person has chosen.
+  void round_hit() {
+    const RawNumber hit{found_.hit_bits, own_.size, own_.is_float};
+    for (const double unit : {100.0, 10.0, 1.0, 0.1, 0.01}) {
+      for (const double rounded :
+           {std::floor(hit.real() / unit) * unit, std::ceil(hit.real() / unit) * unit}) {
+        const std::uint64_t bits = own_.nearest_to(rounded);
+        if (!found_.hit || found_.hit->hold.changes != 0 || bits == hit.bits) return;
+        if (!trials_.run(alteration_for(bits)).matches_log ||
+            found_.hit->hold.beats(trials_.play_on(alteration_for(bits))))
+          continue;
+        found_.hit->alteration = alteration_for(found_.hit_bits = bits);
+        return;
+      }
+    }
+  }
+
   void try_likely_values(std::size_t most) {
     std::vector<std::uint64_t> values = value().turning_values;
     for (const std::uint64_t bits : likely_values(own_)) values.push_back(bits);
@@ -175,17 +192,17 @@ class ValueTrials {
 }  // namespace
 
 std::vector<Influence> search_outside_values(Trials& trials, std::span<const Difference> fields,
-                                             const std::vector<Lanes>& slice) {
+                                             const std::vector<Lanes>& slice, std::size_t most_trials) {
   constexpr std::size_t most_influences = 64;
   const std::vector<Target> targets = targets_among(trials.step().observed(), fields);
   std::vector<ValueTrials> all;
-  trials.allow(12'000, 0.45);
+  trials.allow(most_trials, 0.45);
   for (const OutsideValue& value : list_outside_values(trials.step(), slice)) {
     if (!trials.may_go_on() || all.size() == most_influences) break;
     ValueTrials one(trials, value);
     if (!one.has_influence()) continue;
     for (const Target& target : targets) one.aim_at(target);
-    one.try_likely_values(12);
+    one.try_likely_values(all.size() < 3 ? 400 : 32);
     one.improve_hit();
     if (all.emplace_back(std::move(one)).is_settled()) break;
   }
@@ -201,7 +218,10 @@ std::vector<Influence> search_outside_values(Trials& trials, std::span<const Dif
   }
   std::vector<Influence> found;
   found.reserve(all.size());
-  for (const ValueTrials& one : all) found.push_back(one.found());
+  for (ValueTrials& one : all) {
+    if (one.is_settled()) one.round_hit();
+    found.push_back(one.found());
+  }
   std::stable_sort(found.begin(), found.end(), [](const Influence& a, const Influence& b) {
     return a.hit && (!b.hit || a.hit->hold.beats(b.hit->hold));
   });

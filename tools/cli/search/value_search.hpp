@@ -17,6 +17,6 @@ struct Influence {
 /// the player had. `fields` are those that differ, with the log's values if they are known. The best hits
 /// come first.
 std::vector<Influence> search_outside_values(Trials& trials, std::span<const Difference> fields,
-                                             const std::vector<Lanes>& slice);
+                                             const std::vector<Lanes>& slice, std::size_t most_trials);
 
 }  // namespace steplog::cli

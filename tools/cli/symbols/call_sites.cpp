@@ -19,9 +19,10 @@ bool is_library_code(const SourceLine& site) {
   const std::string_view name = std::string_view(site.function).substr(0, site.function.find_first_of("(<"));
   const bool by_name =
       name.find("std::") != std::string::npos || name.find("__gnu_cxx::") != std::string::npos;
-  return site.file.empty()
-             ? by_name
-             : site.file.find("/include/c++/") != std::string::npos || site.file.starts_with("/usr/include/");
+  const auto is_under = [&site](const char* folder) { return site.file.find(folder) != std::string::npos; };
+  if (site.file.empty()) return by_name;
+  return is_under("/include/c++/") || is_under("/lib/gcc/") || is_under("/lib/clang/") ||
+         site.file.starts_with("/usr/include/");
 }
 
 // A long name loses what is in its brackets.
@@ -105,6 +106,18 @@ std::vector<SourceLine> own_frames(const std::vector<CodeAddress>& stack) {
     }
   }
   return frames;
+}
+
+std::string bare_name(std::string_view function) {
+  std::string name;
+  int depth = 0;
+  for (const char letter : without_parameters(std::string(function))) {
+    if (depth == 0 && name.ends_with("::operator")) break;
+    if (letter == '[' || letter == '<') ++depth;
+    if (depth == 0) name = letter == ' ' ? "" : name + letter;
+    if (letter == ']' || letter == '>') --depth;
+  }
+  return name;
 }
 
 std::vector<SourceLine> game_lines(std::vector<SourceLine> stack) {

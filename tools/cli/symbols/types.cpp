@@ -43,10 +43,16 @@ Type::Type(Dwarf_Die entry, DebugInfo& file) : entry_(entry), file_(&file), kind
 // A unit may have only the declaration of a class that another unit defines.
 Type Type::of(Dwarf_Die entry, DebugInfo& file) {
   std::optional<Dwarf_Die> type = entry_attribute(entry, DW_AT_type);
+  const char* alias = nullptr;
+  for (std::optional<Dwarf_Die> link = type; link && alias == nullptr && kind_of_type(*link) == Kind::other;
+       link = entry_attribute(*link, DW_AT_type))
+    alias = text_attribute(*link, DW_AT_name);
   if (!type || dwarf_peel_type(&*type, &*type) != 0) return {Dwarf_Die{}, file};
   if (dwarf_hasattr(&*type, DW_AT_declaration) != 0)
     type = file.class_named(file.qualified_name(*type)).value_or(*type);
-  return {*type, file};
+  Type result(*type, file);
+  result.alias_ = alias;
+  return result;
 }
 
 std::optional<Type> Type::named(const std::string& name, DebugInfo& file) {
@@ -54,7 +60,11 @@ std::optional<Type> Type::named(const std::string& name, DebugInfo& file) {
   return entry ? std::optional(Type(*entry, file)) : std::nullopt;
 }
 
-std::string Type::name() const { return kind_ != Kind::other ? file_->qualified_name(entry_) : ""; }
+std::string Type::name() const {
+  if (kind_ != Kind::other && text_attribute(entry_, DW_AT_name) != nullptr)
+    return file_->qualified_name(entry_);
+  return alias_ != nullptr ? alias_ : "";
+}
 
 const std::vector<Type::Member>& Type::members() const {
   static std::unordered_map<const void*, std::vector<Member>> all;
@@ -74,6 +84,11 @@ const std::vector<Type::Member>& Type::members() const {
     }
   }
   return members;
+}
+
+bool Type::is_union() const {
+  Dwarf_Die entry = entry_;
+  return kind_ == Kind::record && dwarf_tag(&entry) == DW_TAG_union_type;
 }
 
 bool Type::is_polymorphic() const {

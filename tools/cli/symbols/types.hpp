@@ -27,6 +27,7 @@ class Type {
   [[nodiscard]] Type element() const { return of(entry_, *file_); }
   /// The members and base classes of a record.
   [[nodiscard]] const std::vector<Member>& members() const;
+  [[nodiscard]] bool is_union() const;
   /// Whether the objects of this class begin with a pointer to their virtual functions.
   [[nodiscard]] bool is_polymorphic() const;
   /// Returns a value of this type as the source would spell it.
@@ -39,6 +40,8 @@ class Type {
 
   Dwarf_Die entry_;
   DebugInfo* file_;
+  /// The typedef that it was reached by, which is the only name that some structs have.
+  const char* alias_ = nullptr;
   Kind kind_ = Kind::other;
   std::uint64_t size_ = 0;
 };

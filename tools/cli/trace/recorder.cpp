@@ -216,6 +216,14 @@ class Recorder {
   void note_system_call(std::uint64_t number, EventId id) {
     const Cpu& cpu = machine_.cpu();
     trace_.writers.set({location::rax, 8}, id);
+    // The kernel may have filled in a local that an argument points to, which must not pass for unset.
+    constexpr std::uint64_t largest_struct = 512;
+    for (const std::uint64_t argument :
+         {cpu.at(location::rdi), cpu.at(location::rsi), cpu.at(location::rdx)}) {
+      for (std::uint64_t at = argument;
+           at != argument + largest_struct && trace_.writers.at(at).event < birth_of(at); ++at)
+        trace_.writers.set({at, 1}, id);
+    }
     if (static_cast<std::int64_t>(cpu.at(location::rax)) <= 0) return;
     if (number == SYS_getrandom) trace_.writers.set({cpu.at(location::rdi), cpu.at(location::rax)}, id);
     if (number == SYS_read || number == SYS_pread64 || number == SYS_getdents64)

@@ -63,6 +63,8 @@ std::vector<SourceLine> Trace::lines_of(EventId id) const {
     const std::vector<SourceLine>& more = lines_at(frames[at].call);
     lines.insert(lines.end(), more.begin(), more.end());
   }
+  // Where tail calls have left no frames, one caller may stand twice in a row.
+  lines.erase(std::unique(lines.begin(), lines.end()), lines.end());
   return lines;
 }
 

@@ -61,9 +61,8 @@ bool is_standard(const std::string& name) { return name.starts_with("std::") || 
 // address.
 class VariableSearch {
  public:
-  VariableSearch(std::uint64_t address, const std::set<std::uint32_t>& bases, const Tracee& game,
-                 CodeMap& map)
-      : address_(address), bases_(bases), memory_(game), map_(map) {}
+  VariableSearch(const Region& read, const std::set<std::uint32_t>& bases, const Tracee& game, CodeMap& map)
+      : address_(read.address), read_size_(read.size), bases_(bases), memory_(game), map_(map) {}
 
   void add_frame(const StackFrame& frame) {
     const CodeAddress code = map_.locate(frame.code);
@@ -169,9 +168,11 @@ class VariableSearch {
     const std::uint64_t size = object.type.size() * object.count.value_or(1);
     if (object.type.size() == 0 || !seen_.emplace(object.address, object.type.identity(), size).second)
       return;
-    if (address_ - object.address < size && size > best_size_) {
-      best_ = part_of(object);
-      best_size_ = size;
+    if (address_ - object.address < size) {
+      // A stale pointer may lead to an object of another type, whose members are unlikely to fit the read.
+      Variable part = part_of(object);
+      const std::pair rank(part.memory == Region{address_, read_size_}, size);
+      if (rank > best_rank_) std::tie(best_, best_rank_) = std::pair(std::move(part), rank);
     }
     waiting_.push_back(object);
   }
@@ -243,7 +244,7 @@ class VariableSearch {
       if (element.size() != 0 && (element.kind() == TypeKind::pointer || element.kind() == TypeKind::record))
         add({element, address, name, {}, type.size() / element.size()});
     }
-    if (type.kind() != TypeKind::record) return;
+    if (type.kind() != TypeKind::record || type.is_union()) return;
     if (const std::string own = type.name();
         is_standard(own) && own.substr(0, own.find('<')).ends_with("::vector"))
       return follow_vector(type, address, name);
@@ -254,6 +255,7 @@ class VariableSearch {
   }
 
   const std::uint64_t address_;
+  const std::uint64_t read_size_;
   const std::set<std::uint32_t>& bases_;
   PageCache memory_;
   CodeMap& map_;
@@ -263,7 +265,7 @@ class VariableSearch {
   std::set<std::tuple<std::uint64_t, const void*, std::uint64_t>> seen_;
   int work_left_ = 50'000;
   std::optional<Variable> best_;
-  std::uint64_t best_size_ = 0;
+  std::pair<bool, std::uint64_t> best_rank_;
   /// The nearest array that may go on as far as the address, though its length says otherwise or is not
   /// known.
   std::optional<Variable> guess_;
@@ -272,9 +274,10 @@ class VariableSearch {
 
 }  // namespace
 
-std::optional<Variable> variable_at(std::uint64_t address, const std::set<std::uint32_t>& bases,
+std::optional<Variable> variable_at(const Region& read, const std::set<std::uint32_t>& bases,
                                     const Tracee& game, CodeMap& map) {
-  VariableSearch search(address, bases, game, map);
+  const std::uint64_t address = read.address;
+  VariableSearch search(read, bases, game, map);
   for (const StackFrame& frame : map.unwind(game)) search.add_frame(frame);
   search.add_globals();
   if (std::optional<Variable> variable = search.run()) return variable;

@@ -22,10 +22,10 @@ struct Variable {
   std::optional<std::uint64_t> past_size{};
 };
 
-/// Names the memory at `address` in a stopped game, by following pointers from the variables of the calls in
-/// progress and from the globals. A pointer counts as the start of an array only if its lower half is among
-/// the `bases` that went into the address. Returns nothing if no variable leads there.
-std::optional<Variable> variable_at(std::uint64_t address, const std::set<std::uint32_t>& bases,
+/// Names some memory that was read in a stopped game, by following pointers from the variables of the calls
+/// in progress and from the globals. A pointer counts as the start of an array only if its lower half is
+/// among the `bases` that went into the address. Returns nothing if no variable leads there.
+std::optional<Variable> variable_at(const Region& read, const std::set<std::uint32_t>& bases,
                                     const Tracee& game, CodeMap& map);
 
 }  // namespace steplog::cli

@@ -93,7 +93,9 @@ class LineSearch {
     Oracle oracle{.fields = question_of(outcome_).failure.fields,
                   .last_end = summary.first_index + summary.finished_steps,
                   .is_whole_log = summary.end_index() < scene_.end() + steps_played_on,
-                  .seconds = std::min(search_seconds, TimeLimit::seconds_left() / 2)};
+                  .blames_build = has_cause(check_, CauseKind::build),
+                  .seconds = std::min(search_seconds / (has_cause(check_, CauseKind::build) ? 2 : 1),
+                                      TimeLimit::seconds_left() / 2)};
     if (outcome_.actual) note_other_builds(outcome_.log->header, *outcome_.actual, oracle);
     return oracle;
   }
@@ -152,7 +154,8 @@ class LineSearch {
     return traced;
   }
 
-  // A change that the log bears out says more than a comparison of two builds can, but one hit may be chance.
+  // A change that gives the log's hash says more than a comparison of two builds can. But unless the rest of
+  // the log bears it out, it may be chance, and so it leaves room for the comparison.
   Traced build_lines() {
     StepRun theirs = step_run();
     theirs.game = {reference_->command, reference_->timeout_seconds, reference_->layout};
@@ -164,13 +167,10 @@ class LineSearch {
     Traced searched = search();
     std::erase_if(searched.lines, [](const BlamedLine& line) { return !line.is_confirmed; });
     searched.hints.clear();
-    Traced best;
-    if (!searched.holds_to_end && searched.culprit != Culprit::build && !compared.lines.empty())
-      best.lines = {compared.lines[0]};
-    best.obstacle = compared.obstacle;
-    append(std::move(searched), best);
-    append(std::move(compared), best);
-    return best;
+    if (!searched.holds_to_end && searched.lines.size() > 1) searched.lines.resize(1);
+    searched.obstacle.clear();
+    append(std::move(compared), searched);
+    return searched;
   }
 
   Traced change_lines(const Cause& cause) {
