@@ -95,6 +95,7 @@ Traced trace_experiment(Examiner& examiner, const Cause& cause, const Outcome& o
 }
 
 void set_debug_command(const std::string& debug, BlamedLine& line) {
+  if (line.when == BlamedLine::When::never) return;
   const std::string place = cat(from_utf8(line.stack[0].file).filename().string(), ':', line.stack[0].line);
   const bool needs_early =
       line.when == BlamedLine::When::between_steps && debug.find(" --early") == std::string::npos;
@@ -104,7 +105,7 @@ void set_debug_command(const std::string& debug, BlamedLine& line) {
 
 void take_lines(Traced traced, Cause& cause, Outcome& outcome) {
   for (BlamedLine& line : traced.lines) {
-    if (!cause.finding.step) line.when = BlamedLine::When::earlier;
+    if (!cause.finding.step && line.when != BlamedLine::When::never) line.when = BlamedLine::When::earlier;
     set_debug_command(cause.debug, line);
     add_line(cause.lines, std::move(line));
   }

@@ -14,13 +14,21 @@
 namespace steplog::cli {
 namespace {
 
+// A search that finds nothing takes all of this. A small game's step has some 50,000 events, and Doom's
+// 500,000.
+double usual_seconds_for(const TracedStep& step, const Oracle& oracle) {
+  const double seconds = std::min(5 + static_cast<double>(step.trace().end()) / 20'000, 30.0);
+  return oracle.blames_build ? seconds / 2 + 2 : seconds;
+}
+
 class Explainer {
  public:
   Explainer(TracedStep& step, const Oracle& oracle)
       : step_(step),
         trace_(step.trace()),
         oracle_(oracle),
-        trials_(step, oracle.last_end, oracle.seconds),
+        trials_(step, oracle.last_end, oracle.seconds.value_or(usual_seconds_for(step, oracle)),
+                usual_seconds_for(step, oracle)),
         slice_(trace_.slice(step.observed().writes_to(oracle.fields))) {}
 
   Traced run() {
@@ -29,6 +37,7 @@ class Explainer {
     } else if (!try_build_choices()) {
       try_values_and_decisions();
     }
+    traced_.has_searched = trials_.count() != 0;
     if (traced_.reproduces_log) return std::move(traced_);
     const OtherLibraries others{oracle_.has_other_library || oracle_.has_other_compiler,
                                 oracle_.has_other_math};
@@ -87,12 +96,20 @@ class Explainer {
   void try_values_and_decisions() {
     const std::vector<Influence> influences =
         search_outside_values(trials_, oracle_.fields, slice_, oracle_.blames_build ? 1500 : 12'000);
-    const Hit* value = !influences.empty() && influences[0].hit ? &*influences[0].hit : nullptr;
-    const std::vector<DecisionHit> decisions =
-        value == nullptr || !value->hold.is_to_end ? search_decisions(trials_) : std::vector<DecisionHit>();
-    // A variable says more than the condition that tests it, unless the log bears it out for fewer steps.
-    if (value != nullptr && (decisions.empty() || decisions[0].hold.steps <= value->hold.steps))
+    if (!influences.empty() && influences[0].hit && influences[0].hit->hold.is_to_end)
       return blame_values(influences);
+    const std::vector<DecisionHit> decisions = search_decisions(trials_);
+    // A variable says more than the condition that tests it, unless the log bears it out for fewer steps.
+    const auto says_more = [&decisions](const std::vector<Influence>& values) {
+      return !values.empty() && values[0].hit &&
+             (decisions.empty() || decisions[0].hold.steps <= values[0].hit->hold.steps);
+    };
+    if (says_more(influences)) return blame_values(influences);
+    if (!decisions.empty()) {
+      if (const std::vector<Influence> behind = search_values_behind(trials_, decisions[0].event);
+          says_more(behind))
+        return blame_values(behind);
+    }
     for (const DecisionHit& decision : decisions) {
       if (!decisions[0].hold.beats(decision.hold)) blame_decision(decision);
     }
@@ -121,11 +138,20 @@ class Explainer {
     traced_.summary = fmt::format("{} {}", step_.run().subject(), read.what_it_does());
     traced_.proof = proof_of(best, read);
     take_hit(best.hit->hold);
-    add_line(traced_.lines, read.read_line("; " + traced_.proof, true));
-    add_origins(read, true);
     const Observed changed = trials_.observe(best.hit->alteration);
     const Parting parting = find_parting(step_, changed, false);
-    add_line(traced_.lines, deciding_line(parting, trace_, "the changed run"));
+    const BlamedLine deciding = deciding_line(parting, trace_, "the changed run");
+    // Between two steps, the variable is mostly the one that tells live play from a replay. What matters is
+    // the code that it lets run.
+    if (step_.run().begins_early && parting.lone.side == 1 && parting.lone.event != 0) {
+      add_line(traced_.lines,
+               {"written at", changed.trace.lines_of(parting.lone.event),
+                fmt::format("runs only with another value in {}; {}", read.name(), traced_.proof), true});
+      add_line(traced_.lines, deciding);
+    }
+    add_line(traced_.lines, read.read_line("; " + traced_.proof, true));
+    add_origins(read, true);
+    add_line(traced_.lines, deciding);
     add_line(traced_.lines, lone_line(parting, {&trace_, &changed.trace}, {"the replay", "the changed run"}));
     for (const Influence& other : std::span(influences).subspan(1)) {
       if (!other.hit || best.hit->hold.beats(other.hit->hold) || traced_.hints.size() == 3) break;
@@ -136,6 +162,7 @@ class Explainer {
 
   // The line that set it for the player may be one that a replay never runs.
   void add_origins(const DescribedRead& read, bool is_confirmed) {
+    if (read.culprit() == Culprit::unset_memory) add_line(traced_.lines, read.declaration_line(is_confirmed));
     const BlamedLine last = read.origin_line(is_confirmed);
     const bool has_first_value = last.stack.empty() || is_in_constructor(last.stack[0]);
     std::optional<BlamedLine> other;
@@ -146,11 +173,13 @@ class Explainer {
   }
 
   void blame_decision(const DecisionHit& hit) {
-    constexpr std::array changes{"the other way here", "the other way every time",
-                                 "the other way whenever its two sides are equal",
-                                 "the other way always, as if it were not there"};
-    const std::string proof =
-        fmt::format("this condition going {}", changes[static_cast<std::size_t>(hit.kind)]);
+    constexpr std::array changes{"going the other way here",
+                                 "going the other way every time",
+                                 "going the other way whenever its two sides are equal",
+                                 "always going the other way, as if it were not there",
+                                 "testing a limit that is 1 higher",
+                                 "testing a limit that is 1 lower"};
+    const std::string proof = fmt::format("this condition {}", changes[static_cast<std::size_t>(hit.kind)]);
     const EventId overflow = overflow_behind(trace_, hit.event);
     const bool is_only_compared = overflow != 0 && trace_.instruction_of(overflow).name == "cmp";
     if (overflow != 0 && !traced_.reproduces_log &&
@@ -167,7 +196,7 @@ class Explainer {
     take_hit(hit.hold);
     add_line(traced_.lines, {"decided at", trace_.lines_of(hit.event),
                              fmt::format("with {}, {}", proof, result_of(hit.hold)), true});
-    if (!is_first) return;
+    if (!is_first || hit.kind != DecisionHit::Kind::once) return;
     const Observed changed = trials_.observe(hit.alteration);
     lone_ = lone_line(find_parting(step_, changed, false), {&trace_, &changed.trace},
                       {"the replay", "the changed run"});

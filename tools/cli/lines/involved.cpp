@@ -6,16 +6,16 @@ Involved::Involved(const TracedStep& step, std::span<const Difference> fields,
                    const std::vector<BlamedLine>& suspects) {
   const Trace& trace = step.trace();
   const std::optional<StatePlaces>& state = step.observed().state;
-  const std::vector<Lanes> slice = trace.slice(step.observed().writes_to(fields));
+  slice_ = trace.slice(step.observed().writes_to(fields));
   std::set<std::uint64_t> addresses;
   for (const auto* number : state ? state->numbers_within(fields) : std::vector<const StatePlaces::Number*>())
     addresses.insert(number->region.address);
   addresses.erase(0);
   for (EventId id = 1; id < trace.end(); ++id) {
     const bool is_involved = trace.events[id].role == Role::game &&
-                             (slice[id] != 0 || addresses.contains(trace.events[id].address));
+                             (has_event(id) || addresses.contains(trace.events[id].address));
     const SourceLine* line = is_involved ? trace.line_of(id) : nullptr;
-    if (line != nullptr && slice[id] != 0) lines_.emplace(line->file, line->line);
+    if (line != nullptr && has_event(id)) lines_.emplace(line->file, line->line);
     if (line != nullptr) functions_.insert(line->function);
   }
   for (const BlamedLine& suspect : suspects) lines_.emplace(suspect.stack[0].file, suspect.stack[0].line);

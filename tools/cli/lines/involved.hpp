@@ -15,6 +15,7 @@ class Involved {
   Involved(const TracedStep& step, std::span<const Difference> fields,
            const std::vector<BlamedLine>& suspects);
 
+  [[nodiscard]] bool has_event(EventId id) const { return slice_[id] != 0; }
   [[nodiscard]] bool has_line(const SourceLine& line) const {
     return lines_.contains({line.file, line.line});
   }
@@ -23,6 +24,7 @@ class Involved {
   }
 
  private:
+  std::vector<Lanes> slice_;
   std::set<std::pair<std::string, std::uint64_t>> lines_;
   std::set<std::string> functions_;
 };

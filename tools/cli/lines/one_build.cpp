@@ -5,13 +5,6 @@
 namespace steplog::cli {
 namespace {
 
-// A read of eight bytes has two inputs, of which only one may have differed.
-std::pair<Region, std::uint64_t> memory_read_by(const Trace& trace, EventId reader, const Input& input) {
-  const std::uint64_t size = trace.instruction_of(reader).operands[input.operand].size;
-  if (size == 8) return {{trace.events[reader].address, 8}, trace.operand_value(reader, input.operand)};
-  return {{trace.events[reader].address + input.byte, input.size}, input.value};
-}
-
 void add_read(std::array<TracedStep*, 2> steps, const Parting::Read& read, const std::string& other_name,
               Traced& traced) {
   const auto described = [&](std::size_t side) {
@@ -38,6 +31,7 @@ void add_read(std::array<TracedStep*, 2> steps, const Parting::Read& read, const
   traced.summary = fmt::format("{} {}", steps[0]->run().subject(), telling.what_it_does());
   traced.proof = fmt::format("it is {} here, and {} in {}", value(0), value(1), other_name);
   add_line(traced.lines, telling.read_line("; " + traced.proof, true));
+  if (traced.culprit == Culprit::unset_memory) add_line(traced.lines, telling.declaration_line(true));
   add_line(traced.lines, telling.origin_line(true));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "cli/search/outside_values.hpp"
 #include "cli/symbols/call_sites.hpp"
 
 namespace steplog::cli {
@@ -58,6 +59,22 @@ std::pair<std::string, std::string> callee_in(const std::vector<CodeAddress>& st
   return {};
 }
 
+// Memory that this thread has not written, and that no longer holds what it did, was written by another.
+EventId first_foreign_read(TracedStep& step, const Involved& involved) {
+  const Trace& trace = step.trace();
+  PageCache at_first(step.beginning().thread());
+  for (EventId id = 1; id < trace.end(); ++id) {
+    for (const Input& input : involved.has_event(id) ? trace.inputs_of(id) : std::span<const Input>()) {
+      std::uint32_t first = 0;
+      if (!input.is_memory || input.source != 0 || input.is_unset || is_part_of_pointer(trace, id, input))
+        continue;
+      if (!at_first.read(trace.events[id].address + input.byte, &first, input.size) || first != input.value)
+        return id;
+    }
+  }
+  return 0;
+}
+
 }  // namespace
 
 std::vector<BlamedLine> open_results(const Trace& trace, const std::vector<Lanes>& slice,
@@ -75,7 +92,8 @@ std::vector<BlamedLine> open_results(const Trace& trace, const std::vector<Lanes
   return lines;
 }
 
-std::vector<BlamedLine> polls_of_threads(const Trace& trace, const Involved& involved) {
+std::vector<BlamedLine> contacts_with_threads(TracedStep& step, const Involved& involved) {
+  const Trace& trace = step.trace();
   std::vector<BlamedLine> lines;
   std::set<std::pair<std::uint32_t, std::uint64_t>> seen;
   for (EventId id = 1; id < trace.end() && lines.size() < 2; ++id) {
@@ -93,6 +111,12 @@ std::vector<BlamedLine> polls_of_threads(const Trace& trace, const Involved& inv
                {"may be at", trace.lines_of(id),
                 "looks how far another thread has come, in a function that uses the fields that differ"});
   }
+  const EventId read = first_foreign_read(step, involved);
+  if (read != 0)
+    add_line(
+        lines,
+        {"read at", trace.lines_of(read),
+         "takes what another thread has written during the step, and the fields that differ depend on that"});
   return lines;
 }
 

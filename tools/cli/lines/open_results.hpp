@@ -17,6 +17,7 @@ std::vector<BlamedLine> open_results(const Trace& trace, const std::vector<Lanes
                                      OtherLibraries others);
 
 /// Returns the lines at which an involved function has read an atomic or asked a future, or has tried a lock.
-std::vector<BlamedLine> polls_of_threads(const Trace& trace, const Involved& involved);
+/// After those comes the first involved event that has read what another thread wrote during the steps.
+std::vector<BlamedLine> contacts_with_threads(TracedStep& step, const Involved& involved);
 
 }  // namespace steplog::cli

@@ -132,7 +132,7 @@ class BackwardWalk {
   }
 
   [[nodiscard]] bool is_unwritten(std::size_t side, const Input& input) const {
-    return input.source == 0 || (input.is_memory && trace(side).events[input.source].role >= Role::allocator);
+    return input.source == 0 || (input.is_memory && trace(side).events[input.source].role >= Role::pool);
   }
 
   void follow(const Pair& pair, const std::array<Input, 2>& inputs) {
@@ -141,9 +141,10 @@ class BackwardWalk {
       const bool is_pointer = inputs[0].source == 0 && !inputs[0].is_unset &&
                               is_part_of_pointer(trace(0), pair[0], inputs[0]) &&
                               is_part_of_pointer(trace(1), pair[1], inputs[1]);
-      if (is_pointer)
-        return void(found_.pointer_read = found_.pointer_read.value_or(Parting::Read{pair, inputs}));
-      note_number_read(pair, inputs);
+      if (!is_pointer) note_number_read(pair, inputs);
+      if (is_pointer && !found_.pointer_read) found_.pointer_read = Parting::Read{pair, inputs};
+      // Where all blocks have moved, the way to a pointer says nothing.
+      if (is_pointer && varies_addresses_) return;
     } else if (inputs[0].source != 0 && alignment_.partner_of(0, inputs[0].source) == inputs[1].source &&
                inputs[1].source != 0) {
       needs_[inputs[0].source].lanes |= lane_of_byte(inputs[0].source_byte);

@@ -27,6 +27,13 @@ std::set<std::uint32_t> bases_of(const Trace& trace, EventId reader) {
 
 }  // namespace
 
+// A read of eight bytes has two inputs, of which only one may have differed.
+std::pair<Region, std::uint64_t> memory_read_by(const Trace& trace, EventId reader, const Input& input) {
+  const std::uint64_t size = trace.instruction_of(reader).operands[input.operand].size;
+  if (size == 8) return {{trace.events[reader].address, 8}, trace.operand_value(reader, input.operand)};
+  return {{trace.events[reader].address + input.byte, input.size}, input.value};
+}
+
 // Where the steps cannot be run again, the variables are looked for as the steps begin.
 DescribedRead::DescribedRead(TracedStep& step, EventId reader, const Input& input, const Region& memory,
                              bool is_float)
@@ -58,7 +65,7 @@ std::uint64_t DescribedRead::reading_code() const {
 Culprit DescribedRead::culprit() const {
   const Role writer = last_write_ ? last_write_->role : Role::game;
   if ((variable_ && variable_->past_size) || writer == Role::deallocator) return Culprit::invalid_memory;
-  return input_.is_unset || writer == Role::allocator ? Culprit::unset_memory : Culprit::outside_value;
+  return input_.is_unset || writer >= Role::pool ? Culprit::unset_memory : Culprit::outside_value;
 }
 
 std::string DescribedRead::name() const {
@@ -90,17 +97,18 @@ BlamedLine DescribedRead::read_line(const std::string& more, bool is_confirmed) 
   return {"read at", step_.trace().lines_of(reader_), what_it_does() + more, is_confirmed};
 }
 
+BlamedLine DescribedRead::declaration_line(bool is_confirmed) const {
+  if (!variable_ || !variable_->declared) return {};
+  return {"declared at", game_lines(std::vector{*variable_->declared}), "declares " + name(), is_confirmed,
+          BlamedLine::When::never};
+}
+
 // What the Session has written was loaded from the log, which no line of the game's is to blame for.
 BlamedLine DescribedRead::origin_line(bool is_confirmed) const {
-  if (input_.is_unset && variable_ && variable_->declared && variable_->declared->line != 0)
-    return {"declared at",
-            {*variable_->declared},
-            fmt::format("declares {} with no value", name()),
-            is_confirmed};
   if (!last_write_ || last_write_->role == Role::session) return {};
   std::vector<SourceLine> stack = game_lines(last_write_->stack);
   const auto when = input_.source != 0 ? BlamedLine::When::in_step : BlamedLine::When::earlier;
-  if (last_write_->role == Role::allocator)
+  if (last_write_->role == Role::allocator || last_write_->role == Role::pool)
     return {"allocated at", std::move(stack), "allocates that block", is_confirmed, when};
   if (last_write_->role == Role::deallocator)
     return {"freed at", std::move(stack), "frees that block", is_confirmed, when};

@@ -6,6 +6,9 @@
 
 namespace steplog::cli {
 
+/// Returns the memory that an input has come from, and its bits.
+std::pair<Region, std::uint64_t> memory_read_by(const Trace& trace, EventId reader, const Input& input);
+
 /// What can be told about a read of memory that the traced steps had not written: what lies there, and where
 /// that got its value.
 class DescribedRead {
@@ -34,7 +37,9 @@ class DescribedRead {
 
   /// The line of the read. `more` goes at the end of its evidence.
   [[nodiscard]] BlamedLine read_line(const std::string& more, bool is_confirmed) const;
-  /// The line that set the variable, declared it, or allocated or freed its block. Its stack may be empty.
+  /// These two may have an empty stack. The second is the line that set the variable, or allocated or freed
+  /// its block.
+  [[nodiscard]] BlamedLine declaration_line(bool is_confirmed) const;
   [[nodiscard]] BlamedLine origin_line(bool is_confirmed) const;
 
  private:

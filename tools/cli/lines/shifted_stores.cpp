@@ -25,6 +25,23 @@ struct Callers {
   }
 };
 
+// Whether a store's value was computed from what lay in the same place, as a generator's next state is.
+bool is_update(const Trace& trace, EventId store) {
+  constexpr std::size_t reach = 48;
+  std::vector<EventId> waiting{store};
+  for (std::size_t i = 0; i < std::min(waiting.size(), reach); ++i) {
+    for (const Input& input : trace.inputs_of(waiting[i])) {
+      if (input.use != Input::Use::data || input.byte != 0) continue;
+      if (input.is_memory && trace.events[waiting[i]].address == trace.events[store].address &&
+          waiting[i] != store)
+        return true;
+      if (input.is_memory && i == 0 && !trace.instruction_of(store).moves_data()) return true;
+      if (input.source != 0) waiting.push_back(input.source);
+    }
+  }
+  return false;
+}
+
 // The stores of one run whose keys no other store has. It leaves out all that the game's functions do not
 // make.
 class UniqueStores {
@@ -91,7 +108,7 @@ std::optional<ShiftedStore> first_shifted_store(const std::array<const Trace*, 2
       return traces[side]->writers.at(traces[side]->events[events[side]].address).event;
     };
     const bool is_stored_again = last_store(0) != events[0] || last_store(1) != events[1];
-    return !is_stored_again ||
+    return !is_stored_again || !is_update(*traces[0], events[0]) || !is_update(*traces[1], events[1]) ||
            traces[0]->events[last_store(0)].result == traces[1]->events[last_store(1)].result;
   });
   std::sort(shared.begin(), shared.end());

@@ -12,6 +12,8 @@
 namespace steplog::cli {
 namespace {
 
+constexpr double usual_valgrind_seconds = 20;
+
 Traced guarded(const std::function<Traced()>& work) {
   const auto lock = DebugInfo::lock();
   try {
@@ -65,7 +67,7 @@ Traced compare_runs(const StepRun& own, const OtherRun& other) {
           fmt::format("{} comes out the same in both runs when they are traced", own.subject()));
     Traced traced = are_one_build(first.trace(), second.trace())
                         ? compare_one_build(first, second, other)
-                        : compare_two_builds(first.observed(), second.observed(), other.name);
+                        : compare_two_builds(first, second.observed(), other.name);
     if (traced.lines.empty())
       traced.obstacle = fmt::format(
           "the fields that differ were not written in {} by the thread that runs it", own.subject());
@@ -138,18 +140,19 @@ Traced ask_valgrind(ValgrindTool tool, const StepRun& run, const Oracle& oracle,
   const bool is_for_races = tool == ValgrindTool::helgrind;
   std::vector<ValgrindError> errors;
   const std::string obstacle = guarded([&] {
-                                 errors = run_valgrind(tool, run, oracle.seconds);
+                                 errors =
+                                     run_valgrind(tool, run, oracle.seconds.value_or(usual_valgrind_seconds));
                                  return Traced();
                                }).obstacle;
   Traced traced = errors.empty() && !is_for_races ? Traced() : guarded([&] {
     // A game with a race may fail at an earlier step this time.
     StepRun whole = run;
     whole.request.keep_going = true;
-    const TracedStep step(whole);
+    TracedStep step(whole);
     require_lines(step);
     const Involved involved(step, oracle.fields, suspects);
     Traced found = errors_that_bear(errors, involved, run.subject());
-    if (found.lines.empty() && is_for_races) found.lines = polls_of_threads(step.trace(), involved);
+    if (found.lines.empty() && is_for_races) found.lines = contacts_with_threads(step, involved);
     return found;
   });
   if (!obstacle.empty())

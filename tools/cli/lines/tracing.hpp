@@ -19,6 +19,8 @@ struct Traced {
   /// true in place of false, the rest of the log matches".
   std::string summary{};
   std::string proof{};
+  /// Whether any change was tried.
+  bool has_searched = false;
   /// Whether a change gave the log's hash, and whether the run then matched for as long as it was given.
   bool reproduces_log = false;
   bool holds_to_end = false;
@@ -42,7 +44,8 @@ struct Oracle {
   bool has_other_math = false;
   /// Whether the build is known to be the cause, so that variables are worth less of the time.
   bool blames_build = false;
-  double seconds = 0;
+  /// The time that a search or Valgrind may take, if the user has chosen that.
+  std::optional<double> seconds{};
 };
 
 /// Says why this command cannot trace at all, or is empty if it can.

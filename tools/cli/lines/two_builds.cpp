@@ -5,6 +5,7 @@
 
 #include "cli/lines/open_results.hpp"
 #include "cli/lines/parting.hpp"
+#include "cli/lines/reads.hpp"
 #include "cli/lines/shifted_stores.hpp"
 #include "cli/search/outside_values.hpp"
 
@@ -60,9 +61,26 @@ EventId first_new_value(const Side& side, const Side& other, bool trusts_integer
   return first;
 }
 
+// If the event has read its new value from memory that is older than the steps, this names the variable.
+void add_new_read(TracedStep& step, EventId event, const Side& other, const std::string& other_name,
+                  Traced& traced) {
+  for (const Input& input : step.trace().inputs_of(event)) {
+    if (!input.is_memory || input.source != 0 || other.has_had(input.value)) continue;
+    const auto [memory, bits] = memory_read_by(step.trace(), event, input);
+    DescribedRead read(step, event, input, memory);
+    if (!read.variable()) return;
+    read.find_last_write();
+    add_line(traced.lines, {"read at", step.trace().lines_of(event),
+                            fmt::format("reads {} in {}, which is a value that {} never has",
+                                        read.describe(bits), read.name(), other_name)});
+    return add_line(traced.lines, read.last_write() ? read.origin_line(false) : read.declaration_line(false));
+  }
+}
+
 }  // namespace
 
-Traced compare_two_builds(const Observed& own, const Observed& other, const std::string& other_name) {
+Traced compare_two_builds(TracedStep& step, const Observed& other, const std::string& other_name) {
+  const Observed& own = step.observed();
   const std::vector<Difference> fields = differing_fields(own, other);
   const Side own_side(own, fields);
   const Side other_side(other, fields);
@@ -95,9 +113,10 @@ Traced compare_two_builds(const Observed& own, const Observed& other, const std:
   }
   for (const bool trusts_integers : {false, true}) {
     for (const std::size_t side : {0U, 1U}) {
-      if (traced.lines.empty() || (side == 0 && !trusts_integers))
-        add("parts at", side, first_new_value(*sides[side], *sides[1 - side], trusts_integers),
-            fmt::format("has the first value that {} never has", names[1 - side]));
+      if (!traced.lines.empty() && (side != 0 || trusts_integers)) continue;
+      const EventId first = first_new_value(*sides[side], *sides[1 - side], trusts_integers);
+      if (side == 0) add_new_read(step, first, other_side, other_name, traced);
+      add("parts at", side, first, fmt::format("has the first value that {} never has", names[1 - side]));
     }
   }
   for (BlamedLine& line : open_results(own.trace, own_side.slice, {true, true}))

@@ -18,9 +18,9 @@ struct BlamedLine {
   /// Whether a change there gave the log's hash, or an experiment that repeats has led there.
   bool is_confirmed = false;
   /// When it ran, which tells `debug` where to begin looking for it.
-  enum class When { in_step, between_steps, earlier };
+  enum class When { in_step, between_steps, earlier, never };
   When when = When::in_step;
-  /// The command that stops there.
+  /// The command that stops there, unless it is a line that never runs.
   std::string debug{};
 };
 

@@ -68,15 +68,16 @@ Json lines_of_no_cause(const Json& result) {
 
 std::string short_place(const Json& frame) {
   const std::string file = plain(frame.at("file"));
-  return fmt::format("{}:{}, in {}", file.substr(file.rfind('/') + 1), plain(frame.at("line")),
-                     plain(frame.at("function")));
+  const std::string function = plain(frame.at("function"));
+  return cat(file.substr(file.rfind('/') + 1), ':', plain(frame.at("line")), function.empty() ? "" : ", in ",
+             function);
 }
 
 std::string evidence_to_show(const Json& line, const std::string& proof) {
   const std::string evidence = plain(line.at("evidence"));
   const std::string label = plain(line.at("label"));
   const bool is_said = (!proof.empty() && evidence.ends_with(proof)) || label == "set at" ||
-                       label == "allocated at" || label == "freed at";
+                       label == "declared at" || label == "allocated at" || label == "freed at";
   return is_said ? "" : evidence + (line.at("confirmed") == true ? "" : " (a hint)");
 }
 

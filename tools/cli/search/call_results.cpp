@@ -36,6 +36,16 @@ std::pair<const Frame*, const Frame*> where_they_part(const Trace& trace, const 
   return {a, b};
 }
 
+// Whether a call has read what an earlier one wrote to memory. Otherwise their order makes no difference.
+bool builds_on(const Trace& trace, const Frame& later, const Frame& earlier) {
+  for (EventId id = later.first; id <= later.last; ++id) {
+    for (const Input& input : trace.inputs_of(id)) {
+      if (input.is_memory && input.source >= earlier.first && input.source <= earlier.last) return true;
+    }
+  }
+  return false;
+}
+
 // A statement may go over a few lines.
 bool are_in_one_statement(const Trace& trace, const Frame& a, const Frame& b) {
   constexpr std::uint64_t most_lines = 3;
@@ -50,12 +60,11 @@ bool are_in_one_statement(const Trace& trace, const Frame& a, const Frame& b) {
 
 std::optional<Hit> search_call_orders(Trials& trials, const std::vector<Lanes>& slice) {
   const Trace& trace = trials.trace();
-  const EventCounts stores(
-      trace, [&trace](EventId id) { return trace.events[id].stores && trace.events[id].role == Role::game; });
   const EventCounts in_slice(trace, [&slice](EventId id) { return slice[id] != 0; });
   std::map<std::uint64_t, std::vector<const Frame*>> calls;
   for (const Frame& call : trace.frames) {
-    if (stores.has_any(call) && call.last + 1 < trace.end()) calls[call.function].push_back(&call);
+    if (call.first != 0 && call.last >= call.first && call.last + 1 < trace.end())
+      calls[call.function].push_back(&call);
   }
   // For each statement, the event of its first call, and the tweaks for all of its runs.
   std::map<std::pair<std::uint64_t, std::uint64_t>, Hit> statements;
@@ -65,7 +74,9 @@ std::optional<Hit> search_call_orders(Trials& trials, const std::vector<Lanes>& 
       for (std::set<std::uint64_t> seen; end < all.size() && all[end - 1]->last < all[end]->first; ++end) {
         const auto [a, b] = where_they_part(trace, all[end - 1], all[end]);
         seen.insert(a->call);
-        if (seen.contains(b->call) || !are_in_one_statement(trace, *a, *b)) break;
+        if (seen.contains(b->call) || !are_in_one_statement(trace, *a, *b) ||
+            !builds_on(trace, *all[end], *all[end - 1]))
+          break;
       }
       if (end - first < 2) continue;
       const Frame& call = *where_they_part(trace, all[first], all[first + 1]).first;

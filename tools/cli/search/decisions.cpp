@@ -27,25 +27,29 @@ Alteration turning_once(const Trace& trace, EventId id) {
   return {{id, [condition](Machine& machine, const Tracee& /*thread*/) { turn_flags(machine, condition); }}};
 }
 
-// Returns nothing if the instruction has no such form.
-std::optional<Alteration> patching(const Trace& trace, EventId id, DecisionKind kind) {
+Alteration patching(std::uint64_t address, std::uint64_t bytes, std::size_t size) {
+  return {{0, [=](Machine& /*machine*/, const Tracee& thread) { thread.overwrite(address, bytes, size); }}};
+}
+
+// Returns the change to the code that has this effect on a decision, or nothing if there is none.
+std::optional<Alteration> patch_for(const Trace& trace, const Tracee& game, EventId id, DecisionKind kind) {
   const Instruction& instruction = trace.instruction_of(id);
-  const unsigned condition = *instruction.condition;
-  const bool is_unsigned_order = condition / 2 == 1 || condition / 2 == 3;
-  const bool is_signed_order = condition >= 12;
-  if (kind == DecisionKind::at_equality && !is_unsigned_order && !is_signed_order) return std::nullopt;
-  if (kind == DecisionKind::fixed && instruction.action != Action::jump_if) return std::nullopt;
-  const bool was_taken = trace.condition_of(id)->value != 0;
-  return Alteration{{0, [=](Machine& /*machine*/, const Tracee& thread) {
-                       const std::uint64_t opcode = instruction.address + instruction.condition_offset;
-                       const unsigned change = kind == DecisionKind::negated ? 1 : is_signed_order ? 2 : 4;
-                       if (kind != DecisionKind::fixed)
-                         return thread.overwrite(opcode, thread.number_at(opcode, 1).value_or(0) ^ change, 1);
-                       // A jump by 0 is never taken, and `jmp` has a short form and a long one.
-                       if (was_taken) return thread.overwrite(opcode + 1, 0, instruction.constant_size);
-                       instruction.constant_size == 1 ? thread.overwrite(opcode, 0xeb, 1)
-                                                      : thread.overwrite(opcode - 1, 0xe990, 2);
-                     }}};
+  const Instruction& test = trace.instruction_of(trace.condition_of(id)->source);
+  const std::uint64_t opcode = instruction.address + instruction.condition_offset;
+  const std::uint64_t own = game.number_at(opcode, 1).value_or(0);
+  const bool is_signed_order = *instruction.condition >= 12;
+  const bool is_order = is_signed_order || *instruction.condition / 2 == 1 || *instruction.condition / 2 == 3;
+  if (kind == DecisionKind::negated) return patching(opcode, own ^ 1U, 1);
+  if (kind == DecisionKind::at_equality && is_order)
+    return patching(opcode, own ^ (is_signed_order ? 2U : 4U), 1);
+  if (kind >= DecisionKind::higher_limit && test.name == "cmp" && test.constant)
+    return patching(test.address + test.constant_offset,
+                    kind == DecisionKind::higher_limit ? *test.constant + 1 : *test.constant - 1,
+                    test.constant_size);
+  if (kind != DecisionKind::fixed || instruction.action != Action::jump_if) return std::nullopt;
+  // A jump by 0 goes nowhere, and `jmp` has a short form and a long one.
+  if (trace.condition_of(id)->value != 0) return patching(opcode + 1, 0, instruction.constant_size);
+  return instruction.constant_size == 1 ? patching(opcode, 0xeb, 1) : patching(opcode - 1, 0xe990, 2);
 }
 
 /// All the runs of one instruction that has a condition.
@@ -98,17 +102,25 @@ class DecisionSearch {
   explicit DecisionSearch(Trials& trials)
       : trials_(trials), trace_(trials.trace()), sites_(sites_in(trace_)) {}
 
+  // The rarest decisions go first, then each condition as a whole, and then the commoner decisions.
   std::vector<DecisionHit> run() {
-    constexpr std::size_t enough_hits = 8;
-    trials_.allow(3000, 0.7);
-    for (const EventId id : by_rarity(trace_, sites_)) {
-      if (is_settled() || hits_.size() >= enough_hits || !trials_.may_go_on()) break;
-      if (try_change(turning_once(trace_, id), id, DecisionKind::once)) try_patches(id);
+    const std::vector<EventId> decisions = by_rarity(trace_, sites_);
+    auto next = decisions.begin();
+    const auto turn_decisions = [&] {
+      constexpr std::size_t enough_hits = 8;
+      for (; next != decisions.end() && hits_.size() < enough_hits && !is_settled() && trials_.may_go_on();
+           ++next) {
+        if (try_change(turning_once(trace_, *next), *next, DecisionKind::once)) try_patches(*next);
+      }
+    };
+    trials_.allow(400, 0.2);
+    turn_decisions();
+    trials_.allow(2000, 0.5);
+    for (auto site = sites_.begin(); site != sites_.end() && !is_settled() && trials_.may_go_on(); ++site) {
+      if (site->events.size() > 1 && site->is_own) try_patches(site->events[0]);
     }
-    trials_.allow(1000, 0.9);
-    for (auto site = sites_.begin(); site != sites_.end() && hits_.empty() && trials_.may_go_on(); ++site) {
-      if (site->events.size() > 1) try_patches(site->events[0]);
-    }
+    trials_.allow(2600, 0.8);
+    turn_decisions();
     std::stable_sort(hits_.begin(), hits_.end(),
                      [](const DecisionHit& a, const DecisionHit& b) { return a.hold.beats(b.hold); });
     return std::move(hits_);
@@ -122,18 +134,23 @@ class DecisionSearch {
   bool try_change(const Alteration& alteration, EventId id, DecisionKind kind) {
     if (!trials_.run(alteration).matches_log) return false;
     DecisionHit hit{{alteration, trials_.play_on(alteration), id}, kind};
-    if (hits_.empty() || hits_.back().event != id) {
+    const auto known = std::find_if(hits_.begin(), hits_.end(), [&](const DecisionHit& other) {
+      return trace_.events[other.event].instruction == trace_.events[id].instruction;
+    });
+    if (known == hits_.end()) {
       hits_.push_back(std::move(hit));
-    } else if (hit.hold.beats(hits_.back().hold)) {
-      hits_.back().hold = hit.hold;
-      hits_.back().kind = kind;
+    } else if (hit.hold.beats(known->hold)) {
+      *known = std::move(hit);
     }
     return true;
   }
 
   void try_patches(EventId id) {
-    for (const DecisionKind kind : {DecisionKind::at_equality, DecisionKind::fixed, DecisionKind::negated}) {
-      if (const std::optional<Alteration> patch = patching(trace_, id, kind)) try_change(*patch, id, kind);
+    for (const DecisionKind kind : {DecisionKind::at_equality, DecisionKind::higher_limit,
+                                    DecisionKind::lower_limit, DecisionKind::fixed, DecisionKind::negated}) {
+      const std::optional<Alteration> patch =
+          patch_for(trace_, trials_.step().beginning().thread(), id, kind);
+      if (patch && !is_settled()) try_change(*patch, id, kind);
     }
   }
 

@@ -15,6 +15,9 @@ struct DecisionHit : Hit {
     at_equality,
     /// It always goes the same way, as if the test were not there.
     fixed,
+    /// The constant that it compares with is 1 higher, or 1 lower.
+    higher_limit,
+    lower_limit,
   };
 
   Kind kind = Kind::once;

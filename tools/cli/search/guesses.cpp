@@ -27,7 +27,8 @@ std::uint64_t RawNumber::moved_by(std::int64_t steps) const {
 std::vector<std::uint64_t> probing_values(const RawNumber& number) {
   if (number.size == 1 && number.bits <= 1) return {number.bits ^ 1U};
   if (number.is_float)
-    return {number.nearest_to(number.real() * 1.01 + 0.001), number.nearest_to(number.real() * 2 + 100)};
+    return {number.nearest_to(number.real() * 1.01 + 0.001), number.nearest_to(number.real() * 2 + 100),
+            number.nearest_to(number.real() / 16 - 0.001)};
   return {number.moved_by(1), number.bits != 0 ? 0 : number.moved_by(-1),
           number.moved_by(number.size == 1 ? 77 : 777)};
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/search/guesses.hpp"
+#include "cli/symbols/call_sites.hpp"
 
 namespace steplog::cli {
 namespace {
@@ -46,7 +47,7 @@ class OutsideReads {
     const std::size_t width = width_of_use(user, used);
     if (width == 8 && used.byte % 8 != 0) return;
     const auto [reader, input] = trace_.first_reader(user, used);
-    const bool is_unwritten = input.source == 0 || trace_.events[input.source].role >= Role::allocator;
+    const bool is_unwritten = input.source == 0 || trace_.events[input.source].role >= Role::pool;
     Carried carried = carried_[input.source];
     if (input.is_memory && is_unwritten)
       carried = {value_read_by(reader, input, width, trace_.instruction_of(user).is_float), 0};
@@ -71,7 +72,9 @@ class OutsideReads {
     const Mapping* mapping = trace_.map().mapping_at(memory.address);
     const StatePlaces::Number* number =
         step_.state_before() ? step_.state_before()->number_in(memory) : nullptr;
-    if (trace_.events[reader].role != Role::game || (mapping != nullptr && !mapping->is_writable) ||
+    if (trace_.events[reader].role != Role::game ||
+        is_system_module(trace_.map().locate(memory.address).module) ||
+        (mapping != nullptr && !mapping->is_writable) ||
         (is_lasting &&
          ((number != nullptr && number->is_hashed) || is_part_of_pointer(trace_, reader, input))))
       return 0;

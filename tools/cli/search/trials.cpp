@@ -12,15 +12,16 @@ Alteration storing(EventId before, const Region& memory, std::uint64_t bits) {
            }}};
 }
 
-Trials::Trials(TracedStep& step, std::uint64_t last_end, double seconds)
+Trials::Trials(TracedStep& step, std::uint64_t last_end, double seconds, double usual_seconds)
     : step_(step),
       walker_(step),
       last_end_(last_end),
-      deadline_(Clock::now() +
-                std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds))) {}
+      effort_(std::clamp(seconds / usual_seconds, 1.0, 1e6)),
+      deadline_(Clock::now() + std::chrono::duration_cast<Clock::duration>(
+                                   std::chrono::duration<double>(std::min(seconds, 1e6)))) {}
 
 void Trials::allow(std::size_t trials, double share) {
-  allowed_count_ = count_ + trials;
+  allowed_count_ = count_ + static_cast<std::size_t>(static_cast<double>(trials) * effort_);
   allowed_until_ =
       Clock::now() + std::chrono::duration_cast<Clock::duration>((deadline_ - Clock::now()) * share);
 }

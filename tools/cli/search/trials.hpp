@@ -43,8 +43,9 @@ struct Switch {
 /// Tries changes to some traced steps, each in a copy of the game of its own, and lets the log judge them.
 class Trials {
  public:
-  /// `step` must be repeatable, and must outlive it. `last_end` is the step that its runs stop before.
-  Trials(TracedStep& step, std::uint64_t last_end, double seconds);
+  /// `step` must be repeatable, and must outlive it. `last_end` is the step that its runs stop before. If it
+  /// has more than the usual seconds, it allows so many more trials too.
+  Trials(TracedStep& step, std::uint64_t last_end, double seconds, double usual_seconds);
 
   [[nodiscard]] TracedStep& step() const { return step_; }
   [[nodiscard]] const Trace& trace() const { return step_.trace(); }
@@ -63,7 +64,7 @@ class Trials {
   /// Plays on after a change that gives the log's hash. Where it fails later, it tries each value of the
   /// switch.
   Hold play_on(const Alteration& alteration, const std::optional<Switch>& variable = std::nullopt);
-  /// Traces a changed run.
+  /// Traces a changed run. It must not change code, since a trace decodes each instruction only once.
   Observed observe(const Alteration& alteration);
 
  private:
@@ -78,6 +79,7 @@ class Trials {
   TracedStep& step_;
   Walker walker_;
   const std::uint64_t last_end_;
+  const double effort_;
   const Clock::time_point deadline_;
   Clock::time_point allowed_until_ = deadline_;
   std::size_t count_ = 0;

@@ -140,6 +140,18 @@ class ValueTrials {
         trials_.play_on(found_.hit->alteration, Switch{value().memory, {own_.bits, found_.hit_bits}});
   }
 
+  // The game does not tell the address of every number of its state. Such a number changes the hash even if
+  // it is changed only after the steps.
+  bool is_in_state() {
+    if (!value().is_lasting()) return false;
+    const Region memory = value().memory;
+    const StepResult result = trials_.run({}, [&memory](const Tracee& game) {
+      game.overwrite(memory.address, game.number_at(memory.address, 1).value_or(0) ^ 1U, 1);
+    });
+    return result.hash != trials_.step().observed().result.hash ||
+           is_copied_into_state(trials_.step(), value());
+  }
+
  private:
   static std::vector<std::uint64_t> neighbors_of(const RawNumber& number, std::int64_t reach) {
     std::vector<std::uint64_t> values{number.bits};
@@ -170,24 +182,25 @@ class ValueTrials {
     found_.hit_bits = cut_to_size(bits);
   }
 
-  // The game does not tell the address of every number of its state. Such a number changes the hash even if
-  // it is changed only after the steps.
-  bool is_in_state() {
-    if (!value().is_lasting()) return false;
-    const Region memory = value().memory;
-    const StepResult result = trials_.run({}, [&memory](const Tracee& game) {
-      game.overwrite(memory.address, game.number_at(memory.address, 1).value_or(0) ^ 1U, 1);
-    });
-    return result.hash != trials_.step().observed().result.hash ||
-           is_copied_into_state(trials_.step(), value());
-  }
-
   Trials& trials_;
   Influence found_;
   RawNumber own_;
   std::set<std::uint64_t> tried_;
   int hits_ = 0;
 };
+
+std::vector<Influence> best_first(std::vector<ValueTrials>& all) {
+  std::vector<Influence> found;
+  found.reserve(all.size());
+  for (ValueTrials& one : all) {
+    if (one.is_settled()) one.round_hit();
+    found.push_back(one.found());
+  }
+  std::stable_sort(found.begin(), found.end(), [](const Influence& a, const Influence& b) {
+    return a.hit && (!b.hit || a.hit->hold.beats(b.hit->hold));
+  });
+  return found;
+}
 
 }  // namespace
 
@@ -216,16 +229,25 @@ std::vector<Influence> search_outside_values(Trials& trials, std::span<const Dif
       one->let_it_switch();
     }
   }
-  std::vector<Influence> found;
-  found.reserve(all.size());
-  for (ValueTrials& one : all) {
-    if (one.is_settled()) one.round_hit();
-    found.push_back(one.found());
+  return best_first(all);
+}
+
+std::vector<Influence> search_values_behind(Trials& trials, EventId decision) {
+  constexpr std::size_t most_values = 6;
+  const std::array roots{Written{decision}};
+  std::vector<ValueTrials> all;
+  std::size_t count = 0;
+  trials.allow(1500, 0.5);
+  for (const OutsideValue& value : list_outside_values(trials.step(), trials.trace().slice(roots))) {
+    ValueTrials one(trials, value);
+    if (!value.is_in_slice || count >= most_values || one.is_in_state()) continue;
+    ++count;
+    one.try_likely_values(1200 / most_values);
+    one.improve_hit();
+    one.let_it_switch();
+    if (one.found().hit && all.emplace_back(std::move(one)).is_settled()) break;
   }
-  std::stable_sort(found.begin(), found.end(), [](const Influence& a, const Influence& b) {
-    return a.hit && (!b.hit || a.hit->hold.beats(b.hit->hold));
-  });
-  return found;
+  return best_first(all);
 }
 
 }  // namespace steplog::cli

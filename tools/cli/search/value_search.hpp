@@ -19,4 +19,8 @@ struct Influence {
 std::vector<Influence> search_outside_values(Trials& trials, std::span<const Difference> fields,
                                              const std::vector<Lanes>& slice, std::size_t most_trials);
 
+/// Tries many values for each of the few outside values that a condition was computed from. Returns only
+/// hits.
+std::vector<Influence> search_values_behind(Trials& trials, EventId decision);
+
 }  // namespace steplog::cli

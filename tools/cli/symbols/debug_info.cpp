@@ -102,7 +102,11 @@ SourceLine declaration_of(Dwarf_Die entry) {
   return place_by_attributes(entry, DW_AT_decl_file, DW_AT_decl_line);
 }
 
-std::string DebugInfo::Symbol::name() const { return demangled(mangled_name); }
+// Clang adds a number to the name of a variable that it has split up.
+std::string DebugInfo::Symbol::name() const {
+  const std::string_view whole(mangled_name);
+  return demangled(is_function ? mangled_name : std::string(whole.substr(0, whole.find('.'))).c_str());
+}
 
 std::unique_lock<std::recursive_mutex> DebugInfo::lock() {
   static std::recursive_mutex mutex;

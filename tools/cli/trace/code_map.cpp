@@ -23,6 +23,7 @@ Role role_by_name(std::string_view mangled) {
     return Role::allocator;
   if (mangled == "free" || (!places && (mangled.starts_with("_ZdlPv") || mangled.starts_with("_ZdaPv"))))
     return Role::deallocator;
+  if (mangled == "steplog_probe_fill") return Role::pool;
   // What `calloc` gives is as good as what the Session supplies.
   if (mangled == "calloc" || mangled.starts_with("steplog_probe_")) return Role::session;
   const std::size_t own = mangled.find("7steplog6detail");

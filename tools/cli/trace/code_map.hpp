@@ -16,6 +16,8 @@ enum class Role : std::uint8_t {
   tool,
   // A trace does not look into the rest. It only notes what each call has written.
   session,
+  /// The hook by which a pool of the game's own has a block filled.
+  pool,
   allocator,
   deallocator,
 };

@@ -82,9 +82,8 @@ class VariableSearch {
             entry, DW_AT_location, frame, bias, base ? std::optional(base->number) : std::nullopt);
         if (name == nullptr || !place) continue;
         const Type type = Type::of(entry, file);
-        std::optional<SourceLine> declared;
-        if (map_.locate(place->number).module.empty())
-          (declared = declaration_of(entry))->function = function;
+        SourceLine declared = declaration_of(entry);
+        declared.function = function;
         if (!place->is_value) add({type, place->number, name, declared});
         if (place->is_value && type.kind() == TypeKind::pointer) follow(type.element(), place->number, name);
       }
@@ -95,7 +94,8 @@ class VariableSearch {
     for (const auto& [file, bias] : files_) {
       for (Dwarf_Die entry : file->variables()) {
         const std::optional<Whereabouts> place = whereabouts_of(entry, DW_AT_location, {}, bias, {});
-        if (place) add({Type::of(entry, *file), place->number, file->qualified_name(entry)});
+        if (place)
+          add({Type::of(entry, *file), place->number, file->qualified_name(entry), declaration_of(entry)});
       }
     }
   }
@@ -149,7 +149,9 @@ class VariableSearch {
         });
     if (holder == whole.members().end()) return false;
     part.type = holder->type;
-    part.name = with_member(part.name, holder->name);
+    if (const std::string longer = with_member(part.name, holder->name);
+        std::exchange(part.name, longer) != longer)
+      (part.declared = declaration_of(holder->entry))->function = whole.name();
     part.memory = {address_ - offset + holder->offset, holder->type.size()};
     part.offsets.push_back(offset);
     return true;
@@ -202,9 +204,10 @@ class VariableSearch {
     if (type.size() == 0) return;
     const std::string name = type.kind() == TypeKind::record ? type.name() : "";
     if (name.starts_with("steplog::detail")) return;
-    const bool is_games_class = !name.empty() && !is_standard(name);
+    // The variables of a library's own functions have names that would mean nothing to the game's author.
+    const bool goes_by_class = !name.empty() && (!is_standard(name) || holder.starts_with("__"));
     add({type, address,
-         is_games_class                    ? name + "::"
+         goes_by_class                     ? name + "::"
          : type.kind() == TypeKind::record ? holder
                                            : '*' + holder});
     const bool may_be_element = address_ >= address + type.size() && address_ - address < guess_distance_ &&

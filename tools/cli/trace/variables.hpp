@@ -14,7 +14,8 @@ struct Variable {
   Region memory;
   /// It is absent if only a symbol is known.
   std::optional<Type> type{};
-  /// For a local, where it is declared, and in which function.
+  /// Where it is declared, and in which function or class. For a member, that is the innermost of the game's
+  /// own.
   std::optional<SourceLine> declared{};
   /// If it is a member, how far it lies from the start of each object around it.
   std::vector<std::uint64_t> offsets{};

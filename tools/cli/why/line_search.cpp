@@ -1,6 +1,7 @@
 #include "cli/why/line_search.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "cli/check/cause_lines.hpp"
@@ -14,9 +15,8 @@
 namespace steplog::cli {
 namespace {
 
-// How far past the failure a change is played on, and the most seconds that a search or Valgrind may take.
+// How far past the failure a change is played on.
 constexpr std::uint64_t steps_played_on = 3600;
-constexpr double search_seconds = 30;
 
 CauseKind kind_for(Culprit culprit) {
   switch (culprit) {
@@ -58,7 +58,7 @@ class LineSearch {
         outcome_(outcome),
         check_(*outcome.check) {}
 
-  void run() {
+  bool run() {
     constexpr std::size_t most_causes = 3;
     if (tracing_obstacle().empty()) tell_("tracing " + step_run().subject());
     rank_causes(check_);
@@ -70,6 +70,7 @@ class LineSearch {
       if (is_first || !cause.conditions.empty()) take_lines(lines_of(cause, is_first), cause, outcome_);
     }
     if (is_open) search_for_cause();
+    return has_searched_;
   }
 
  private:
@@ -93,9 +94,8 @@ class LineSearch {
     Oracle oracle{.fields = question_of(outcome_).failure.fields,
                   .last_end = summary.first_index + summary.finished_steps,
                   .is_whole_log = summary.end_index() < scene_.end() + steps_played_on,
-                  .blames_build = has_cause(check_, CauseKind::build),
-                  .seconds = std::min(search_seconds / (has_cause(check_, CauseKind::build) ? 2 : 1),
-                                      TimeLimit::seconds_left() / 2)};
+                  .blames_build = has_cause(check_, CauseKind::build)};
+    if (std::isfinite(TimeLimit::seconds_left())) oracle.seconds = TimeLimit::seconds_left() / 2;
     if (outcome_.actual) note_other_builds(outcome_.log->header, *outcome_.actual, oracle);
     return oracle;
   }
@@ -131,9 +131,9 @@ class LineSearch {
     Traced traced = trace_experiment(*examiner_, cause, outcome_);
     if (!is_first || !is_of(cause, CauseKind::uninitialized_memory)) return traced;
     // A trace knows the end of a vector, but not that of any other block.
-    const bool is_local = std::any_of(traced.lines.begin(), traced.lines.end(),
+    const bool is_named = std::any_of(traced.lines.begin(), traced.lines.end(),
                                       [](const BlamedLine& line) { return line.label == "declared at"; });
-    if (traced.culprit != Culprit::invalid_memory && !is_local) take_memory_errors(traced);
+    if (traced.culprit != Culprit::invalid_memory && !is_named) take_memory_errors(traced);
     if (traced.culprit == Culprit::invalid_memory) rename_cause(CauseKind::invalid_memory, cause, outcome_);
     return traced;
   }
@@ -197,9 +197,9 @@ class LineSearch {
 
   void search_for_cause() {
     Traced traced = search();
-    const bool has_searched = traced.reproduces_log || traced.obstacle.starts_with("none of");
+    has_searched_ = traced.has_searched;
     if (traced.culprit == Culprit::unknown && !traced.holds_to_end) take_memory_errors(traced);
-    if (has_searched)
+    if (has_searched_)
       check_.not_tried[std::string(cause_name(CauseKind::outside_state))] =
           "no value that was tried for a variable outside the state explains it";
     if (traced.culprit == Culprit::unknown) return keep_without_cause(std::move(traced));
@@ -231,13 +231,14 @@ class LineSearch {
   CheckFacts& check_;
   std::optional<PinnedRunner> own_runner_;
   Path log_;
+  bool has_searched_ = false;
 };
 
 }  // namespace
 
-void find_lines(const Scene& scene, Examiner* examiner, const std::optional<Game>& reference,
+bool find_lines(const Scene& scene, Examiner* examiner, const std::optional<Game>& reference,
                 const Tell& tell, Outcome& outcome) {
-  LineSearch(scene, examiner, reference, tell, outcome).run();
+  return LineSearch(scene, examiner, reference, tell, outcome).run();
 }
 
 void blame_crash(const Game& game, Outcome& outcome) {

@@ -8,8 +8,8 @@ namespace steplog::cli {
 
 /// Finds the lines of the causes that `outcome` has by now. If it has none that is confirmed, this searches
 /// for a change to the failing step that gives the log's hash, and may add a cause. `examiner` is the one
-/// that has made the experiments, or null.
-void find_lines(const Scene& scene, Examiner* examiner, const std::optional<Game>& reference,
+/// that has made the experiments, or null. Returns whether it has made such a search.
+bool find_lines(const Scene& scene, Examiner* examiner, const std::optional<Game>& reference,
                 const Tell& tell, Outcome& outcome);
 
 /// Adds the line at which the game has crashed, if that is known.

@@ -107,9 +107,9 @@ class Inquiry {
     has_proof() ? look_for_drawing() : vary_the_replay(unhashed);
     const bool is_open = !has_named_cause();
     if (is_open) blame_files(scene_->failure().step, experiments_->probed_run());
-    find_lines(*scene_, experiments_ ? &experiments_->examiner() : nullptr, replay_.reference, tell_,
-               outcome_);
-    if (!has_named_cause()) vary(unhashed);
+    const bool has_searched = find_lines(*scene_, experiments_ ? &experiments_->examiner() : nullptr,
+                                         replay_.reference, tell_, outcome_);
+    if (!has_named_cause() && !has_searched) vary(unhashed);
     if (is_open && !has_proof() && !has_cause(check(), CauseKind::files))
       add_hints(*scene_, *experiments_, outcome_);
   }
