@@ -53,6 +53,8 @@ int play(int argc, char** argv) {
   for (const std::uint64_t steps = run.number("steps", 200);
        session.running() && (!run.is_live || run.step + 1 < steps);) {
     run.step = session.clock().index();
+    // A traced run is killed after the step that fails, so it counts its steps before.
+    if (run.step + 1 == run.due) count_steps(run), run.steps_run = 0;
     if (bug.between_steps) bug.between_steps(run);
     if (bug.in_frame && run.is_live) bug.in_frame(run);
     run.pad = {run.step % 4 == 3, static_cast<std::int8_t>(run.step % 3)};

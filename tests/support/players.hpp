@@ -33,4 +33,13 @@ struct Players : Shell {
   }
 };
 
+/// Returns the causes of a result, less those that only a search of the traced step has found.
+inline Strings untraced_causes(const Json& result) {
+  Strings causes;
+  for (const Json& finding : result.value("findings", Json::array())) {
+    if (finding.at("proof").get<std::string>().empty()) causes.push_back(finding.at("cause"));
+  }
+  return causes;
+}
+
 }  // namespace steplog::test

@@ -1,3 +1,4 @@
+#include "cli/lines/tracing.hpp"
 #include "compare/finding.hpp"
 #include "support/compiler.hpp"
 #include "support/shell.hpp"
@@ -106,6 +107,9 @@ TEST_CASE_METHOD(Bugs, "each planted bug gets its own cause, field, step and cal
     CHECK_HAS(finding.at("sites").dump(), cat("tests/bugs/outside.cpp:", line, '"'));
     CHECK_LACKS(finding.at("sites").dump(), "TimeBudget::update");
   }
+  // Every cause but that of threads has a line in the game's own source.
+  if (bug.cause != "thread-order" && !is_sanitized && tracing_obstacle().empty())
+    CHECK_HAS(result.value("lines", Json::array({Json::object()}))[0].value("file", ""), "tests/bugs/");
   const Ran again = run(finding.at("command").get<std::string>());
   CHECK(again.code == 1);
   CHECK_HAS(again.out, cat("  ", bug.cause, ": "));

@@ -88,13 +88,13 @@ TEST_CASE_METHOD(Players, "changes that both sides make, or that do not matter, 
   play("open_menu");
   CHECK_HAS(must("steplog info a.steplog"), "changed after it was logged");
   const Json alike = why("open_menu");
-  CHECK(alike.at("causes").empty());
+  CHECK(untraced_causes(alike).empty());
   CHECK(alike.at("fields")[0].at("expected") == 93);
   CHECK_HAS(alike.at("ruled_out").dump(), R"("input-changed","changed-between-steps")");
 
   play("harmless_cursor");
   const Json harmless = why("harmless_cursor");
-  CHECK(harmless.at("causes").empty());
+  CHECK(untraced_causes(harmless).empty());
   CHECK_HAS(harmless.at("hints").dump(), "in bonus, for the player but not in the replay");
   CHECK(harmless.at("not_tried").contains("changed-between-steps"));
 
@@ -108,7 +108,7 @@ TEST_CASE_METHOD(Players, "what the player's side may have had is never ruled ou
   const std::string settings = GENERATE("notes=0", "hash_every=10");
   play("preview_rolls " + settings);
   const Json result = verdict(cat(verb, " --game 'bugs preview_rolls' a.steplog"), "diverged");
-  CHECK(result.at("causes").empty());
+  CHECK(untraced_causes(result).empty());
   for (const char* cause : {"changed-between-steps", "draw-changes-state", "process-state", "files",
                             "float-mode", "uninitialized-memory"})
     CHECK_LACKS(result.at("ruled_out").dump(), cause);
@@ -169,7 +169,7 @@ TEST_CASE_METHOD(Players, "a file that differs is blamed only if the game uses i
   CHECK_LACKS(evidence, "mods/c");
 
   play("open_menu");
-  CHECK(why("open_menu").at("causes").empty());
+  CHECK(untraced_causes(why("open_menu")).empty());
 }
 
 TEST_CASE_METHOD(Players, "a file that the log has no hash of is varied, and is left as it was") {
@@ -225,7 +225,7 @@ TEST_CASE_METHOD(
   CHECK_HAS(evidence_of(why("local_hour"), "environment"), "TZ=<+0530>-05:30");
 
   play("halloween");
-  CHECK(why("halloween").at("causes").empty());
+  CHECK(untraced_causes(why("halloween")).empty());
   edit_header([](Header& header) { header.environment["date"] = "2031-10-31T20:00Z"; });
   CHECK_HAS(evidence_of(why("halloween"), "wall-clock"), "on the player's date, 2031-10-31");
 
@@ -238,7 +238,7 @@ TEST_CASE_METHOD(
 TEST_CASE_METHOD(Players, "a path in a log's variables is never given to the game") {
   play("language", "LANG=tr_TR.UTF-8");
   edit_header([](Header& header) { header.environment["LANG"] = "tr/../../tmp/locale"; });
-  CHECK(why("language").at("causes").empty());
+  CHECK(untraced_causes(why("language")).empty());
 }
 
 TEST_CASE_METHOD(Players, "an unhashed field is tried with the player's value first, and then with others") {
@@ -250,7 +250,10 @@ TEST_CASE_METHOD(Players, "an unhashed field is tried with the player's value fi
         "outside-state");
 
   play("seen_by_camera");
-  CHECK_HAS(evidence_of(why("seen_by_camera"), "outside-state", false), "with 256 in place of 0");
+  must("strip -o untraceable $(command -v bugs)");
+  CHECK_HAS(evidence_of(verdict("why --game './untraceable seen_by_camera' a.steplog", "diverged"),
+                        "outside-state", false),
+            "with 256 in place of 0");
   play("aimed_by_camera keyframes=50");
   CHECK_HAS(evidence_of(why("aimed_by_camera"), "outside-state", false), "was not the player's by step 49");
 }
@@ -258,7 +261,7 @@ TEST_CASE_METHOD(Players, "an unhashed field is tried with the player's value fi
 TEST_CASE_METHOD(Players, "another bug than the one that struck the player is only a hint") {
   play("counts_matches");
   const Json result = why("counts_matches");
-  CHECK(result.at("causes").empty());
+  CHECK(untraced_causes(result).empty());
   CHECK_HAS(result.at("hints").dump(), "there is also process-state");
 }
 

@@ -33,15 +33,16 @@ TEST_CASE_METHOD(LongLogs, "why takes at most three replays of a long log, with 
   play(game(name));
   const Json result = why(game(name), "diverged", cat("--html why.html --reference 'bugs ", game(name), "'"));
   CHECK(result.at("step") == 18000);
-  CHECK(result.at("causes") == (cause.empty() ? Json::array() : Json::array({cause})));
+  CHECK(untraced_causes(result) == (cause.empty() ? Strings() : Strings{cause}));
   const double spent = replays();
   CHECK((spent > 0.9 && spent <= 3));
   CHECK_HAS(read_text(*this / "why.html"), "recovered from its hash");
   CHECK_HAS(read_text(*this / "why.html"), "<svg");
 }
 
-TEST_CASE_METHOD(LongLogs,
-                 "why takes at most three replays in a game that cannot load, unless a condition matters") {
+TEST_CASE_METHOD(
+    LongLogs,
+    "in a game that cannot load, why takes three replays and its traces, unless a condition matters") {
   const auto [name, reference, cause] = GENERATE(
       table<std::string, std::string, std::string>({{"preview_rolls", "", "changed-between-steps"},
                                                     {"open_menu", "", ""},
@@ -51,8 +52,8 @@ TEST_CASE_METHOD(LongLogs,
   play(game(name));
   const Json result = why(game(name + " loads=0 damage=0"), "diverged",
                           reference.empty() ? "" : cat("--reference 'bugs ", game(reference), " loads=0'"));
-  CHECK(result.at("causes") == (cause.empty() ? Json::array() : Json::array({cause})));
-  CHECK(replays() <= 3);
+  CHECK(untraced_causes(result) == (cause.empty() ? Strings() : Strings{cause}));
+  CHECK(replays() <= (cause == "build" ? 5 : 4));
   if (!cause.empty()) return;
   CHECK_HAS(result.at("not_tried").at("entropy").dump(), "only varied together");
   CHECK_HAS(result.at("not_tried").at("process-state").dump(), "another long replay");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/check/conclusions.hpp"
+#include "cli/game/scene.hpp"
 #include "cli/system/shell_words.hpp"
 #include "os/system.hpp"
 
@@ -27,9 +28,11 @@ Traced trace_steps(PinnedRunner& runner, const Request& request, const Condition
     StepRun run = runner.step_run(request, under);
     run.first = cause.finding.step;
     run.end = run.first ? *run.first + 1 : first_index;
+    run.is_far = !Scene::is_quick(std::min(run.request.start_from.value_or(first_index), run.end), run.end);
     return run;
   };
-  if (is_of(cause, CauseKind::thread_order)) return {};
+  if (is_of(cause, CauseKind::thread_order))
+    return ask_valgrind(ValgrindTool::helgrind, step_run({}), {cause.finding.fields}, {});
   if (is_of(cause, CauseKind::float_mode)) return find_float_mode_changes(step_run({}));
   if (cause.restored_at > cause.finding.step || (!cause.finding.step && first_index != 0))
     return {.obstacle = "the state differs as soon as it is loaded, before any step runs"};

@@ -50,7 +50,7 @@ void call_nondeterministic(const Path& recording, Outcome& outcome) {
 
   LogReader log(recording);
   add_context(log, outcome);
-  outcome.next = first.lines.empty() ? first.debug : first.lines[0].debug;
+  outcome.next = first.debug;
 }
 
 // Unhashed fields that differed earlier are the best lead there is. In a long log, so are the last steps
@@ -101,7 +101,7 @@ Outcome check_build(Examiner& examiner, const Path& recording, const CheckOption
     take_experiments(examiner.experiments(), game, std::nullopt, outcome);
   }
   for (Cause& cause : check.causes) {
-    if (examiner.baseline() != nullptr)
+    if (examiner.baseline() != nullptr && (options.looks_for_races || !is_of(cause, CauseKind::thread_order)))
       take_lines(trace_experiment(examiner, cause, outcome), cause, outcome);
   }
   if (!options.only.empty() && is_asked_for(CauseKind::outside_state, options.only) && check.causes.empty()) {

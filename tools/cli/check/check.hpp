@@ -12,6 +12,8 @@ struct CheckOptions {
   unsigned jobs = 0;
   /// Whether a long log, too, gets each experiment by itself, over all its steps.
   bool is_thorough = false;
+  /// Whether Valgrind is asked for the lines of a race.
+  bool looks_for_races = false;
 };
 
 /// Looks for nondeterminism in each build as it replays `recording`, and then compares the builds.

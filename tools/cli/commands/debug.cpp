@@ -99,14 +99,17 @@ std::vector<FieldPath> differing_paths(const Finding& finding, const Replay& rep
 }
 
 // gdb cannot load a launcher script. So the launcher is run once, to see what it starts, and gdb is given
-// that program with the same arguments, variables and folder. Returns gdb's commands for the last two.
-std::vector<std::string> see_through_launcher(const Game& game, const Path& recording, Launch& launch) {
+// that program with the same arguments, variables and folder. Returns gdb's commands for the last two, and
+// sets `program` to the game's file if that is known.
+std::vector<std::string> see_through_launcher(const Game& game, const Path& recording, Launch& launch,
+                                              std::string& program) {
   Request request = replay_request(recording);
   request.channel = child_channel_descriptor();
   RunningGame running(game, request);
   const std::optional<int> process = running.ask({}) ? running.process_id() : std::nullopt;
   const std::optional<Launch> real = process ? launch_of(*process) : std::nullopt;
   if (!real) return {};
+  program = real->words[0];
   // A program that was started directly may have changed its folder itself, and will do so again.
   if (from_utf8(real->words[0]).filename() == without_links(from_utf8(launch.words[0])).filename()) return {};
   launch.words = real->words;
@@ -118,15 +121,23 @@ std::vector<std::string> see_through_launcher(const Game& game, const Path& reco
   return commands;
 }
 
-// The file may be in a library that is not loaded yet.
-std::vector<std::string> break_at(const std::string& place) {
+SourceLine parse_line(const std::string& place) {
   const std::size_t colon = place.rfind(':');
   const std::optional<std::uint64_t> line =
       colon != std::string::npos ? parse_decimal(place.substr(colon + 1)) : std::nullopt;
   if (!line || colon == 0 || place.find_first_of("\"\n") != std::string::npos)
     reject(fmt::format("--line takes a file and a line, as in rules.cpp:56, and not '{}'", printable(place)));
-  return {"set breakpoint pending on",
-          fmt::format(R"(break -source "{}" -line {})", place.substr(0, colon), *line)};
+  return {"", place.substr(0, colon), *line};
+}
+
+// In optimized code, gdb may move a breakpoint to a later line, which need not run. So it is given addresses,
+// unless the line is in a shared library.
+std::vector<std::string> break_at(const SourceLine& place, const std::string& program) {
+  std::vector<std::string> commands;
+  for (const std::int64_t offset : offsets_of_line(program, place.file, place.line))
+    commands.push_back(fmt::format("break *((char*)&main + {})", offset));
+  if (!commands.empty()) return commands;
+  return {"set breakpoint pending on", fmt::format(R"(break -source "{}" -line {})", place.file, place.line)};
 }
 
 // Runs the game under gdb up to just before the step, sets watchpoints, and leaves the rest to the person.
@@ -134,8 +145,7 @@ int debug(const Path& recording, const DebugOptions& options) {
   const Game& game = options.replay.game;
   if (!options.under.empty() && !options.step) reject("--under needs --step");
   if (options.line_from_start && options.line.empty()) reject("--from-start needs --line");
-  const std::vector<std::string> breakpoint =
-      options.line.empty() ? std::vector<std::string>() : break_at(options.line);
+  const SourceLine line = options.line.empty() ? SourceLine() : parse_line(options.line);
   DebuggedRun run(game, recording, options.from, options.under, options.step.value_or(0));
   Request request = run.request();
   request.break_before = options.step;
@@ -172,21 +182,21 @@ int debug(const Path& recording, const DebugOptions& options) {
   const TempFolder folder;
   const Exchange exchange{folder.path()};
   Launch launch = prepare_launch(game, request, exchange);
-  std::vector<std::string> commands = see_through_launcher(game, recording, launch);
+  std::string program;
+  std::vector<std::string> commands = see_through_launcher(game, recording, launch, program);
   // gdb reads the script when it first stops, so it must not stop for a signal that is harmless to games.
   commands.emplace_back(
       "handle SIGPIPE SIGUSR1 SIGUSR2 SIGHUP SIGPWR SIGXCPU SIG34 SIG35 SIG36 SIG37 nostop noprint pass");
   for (std::string& command : run.pin(launch)) commands.push_back(std::move(command));
-  if (options.line_from_start) commands.insert(commands.end(), breakpoint.begin(), breakpoint.end());
-  commands.emplace_back("run");
-  if (!options.line_from_start) {
-    // It is the second run in the process that differs.
-    if (run.runs_twice()) commands.emplace_back("continue");
-    // The watchpoints are set last, so that none of them stops the game on its way to the line.
-    commands.insert(commands.end(), breakpoint.begin(), breakpoint.end());
-    if (!breakpoint.empty()) commands.emplace_back("continue");
-    commands.push_back("source " + to_utf8(exchange.debugger_script_path()));
+  commands.emplace_back(options.line_from_start ? "starti" : "run");
+  // It is the second run in the process that differs.
+  if (run.runs_twice() && !options.line_from_start) commands.emplace_back("continue");
+  // The watchpoints are set last, so that none of them stops the game on its way to the line.
+  if (!line.file.empty()) {
+    for (std::string& command : break_at(line, program)) commands.push_back(std::move(command));
+    commands.emplace_back("continue");
   }
+  if (!options.line_from_start) commands.push_back("source " + to_utf8(exchange.debugger_script_path()));
   commands.insert(commands.end(),
                   {"set breakpoint pending on", "break exit", "break quick_exit", "break _exit"});
   std::vector<std::string> arguments{"-quiet"};

@@ -34,14 +34,18 @@ class Explainer {
   Traced run() {
     if (!step_.why_not_repeatable().empty()) {
       traced_.obstacle = step_.why_not_repeatable() + ", so no change to it could be tried";
-    } else if (!try_build_choices()) {
+    } else if (step_.run().begins_early || !try_build_choices()) {
       try_values_and_decisions();
     }
     traced_.has_searched = trials_.count() != 0;
     if (traced_.reproduces_log) return std::move(traced_);
+    // What the log says of the player's libraries is a better lead than a variable that merely matters.
+    std::vector<BlamedLine> hinted =
+        traced_.culprit == Culprit::unknown ? std::exchange(traced_.lines, {}) : std::vector<BlamedLine>();
     const OtherLibraries others{oracle_.has_other_library || oracle_.has_other_compiler,
                                 oracle_.has_other_math};
     for (BlamedLine& line : open_results(trace_, slice_, others)) add_line(traced_.lines, std::move(line));
+    for (BlamedLine& line : hinted) add_line(traced_.lines, std::move(line));
     if (traced_.obstacle.empty()) {
       traced_.obstacle =
           fmt::format("none of {} to {} gave the log's hash{}", counted(trials_.count(), "change"),
@@ -95,7 +99,7 @@ class Explainer {
 
   void try_values_and_decisions() {
     const std::vector<Influence> influences =
-        search_outside_values(trials_, oracle_.fields, slice_, oracle_.blames_build ? 1500 : 12'000);
+        search_outside_values(trials_, oracle_.fields, slice_, oracle_.blames_build);
     if (!influences.empty() && influences[0].hit && influences[0].hit->hold.is_to_end)
       return blame_values(influences);
     const std::vector<DecisionHit> decisions = search_decisions(trials_);
@@ -105,7 +109,7 @@ class Explainer {
              (decisions.empty() || decisions[0].hold.steps <= values[0].hit->hold.steps);
     };
     if (says_more(influences)) return blame_values(influences);
-    if (!decisions.empty()) {
+    if (!decisions.empty() && !oracle_.blames_build) {
       if (const std::vector<Influence> behind = search_values_behind(trials_, decisions[0].event);
           says_more(behind))
         return blame_values(behind);
@@ -141,16 +145,23 @@ class Explainer {
     const Observed changed = trials_.observe(best.hit->alteration);
     const Parting parting = find_parting(step_, changed, false);
     const BlamedLine deciding = deciding_line(parting, trace_, "the changed run");
-    // Between two steps, the variable is mostly the one that tells live play from a replay. What matters is
-    // the code that it lets run.
-    if (step_.run().begins_early && parting.lone.side == 1 && parting.lone.event != 0) {
+    // The variable is then mostly the one that tells live play from a replay. What matters is the code that
+    // it guards.
+    if (const Parting::OnSide write = lone_write_between_steps(step_.observed(), changed); write.event != 0) {
+      traced_.culprit = Culprit::write_between_steps;
+      traced_.summary =
+          fmt::format("what the game writes to its state between two steps depends on {}", read.name());
       add_line(traced_.lines,
-               {"written at", changed.trace.lines_of(parting.lone.event),
-                fmt::format("runs only with another value in {}; {}", read.name(), traced_.proof), true});
+               {"written at", (write.side == 0 ? trace_ : changed.trace).lines_of(write.event),
+                fmt::format("changes the state between two steps, but {} with another value in {}; {}",
+                            write.side == 0 ? "not" : "only", read.name(), traced_.proof),
+                true});
       add_line(traced_.lines, deciding);
     }
     add_line(traced_.lines, read.read_line("; " + traced_.proof, true));
     add_origins(read, true);
+    if (read.last_write() && !game_lines(read.last_write()->stack).empty())
+      traced_.setter = game_lines(read.last_write()->stack)[0].function;
     add_line(traced_.lines, deciding);
     add_line(traced_.lines, lone_line(parting, {&trace_, &changed.trace}, {"the replay", "the changed run"}));
     for (const Influence& other : std::span(influences).subspan(1)) {
@@ -164,9 +175,9 @@ class Explainer {
   void add_origins(const DescribedRead& read, bool is_confirmed) {
     if (read.culprit() == Culprit::unset_memory) add_line(traced_.lines, read.declaration_line(is_confirmed));
     const BlamedLine last = read.origin_line(is_confirmed);
-    const bool has_first_value = last.stack.empty() || is_in_constructor(last.stack[0]);
     std::optional<BlamedLine> other;
-    if (read.culprit() == Culprit::outside_value && read.variable() && has_first_value)
+    if (read.culprit() == Culprit::outside_value && read.variable() &&
+        (last.stack.empty() || gives_first_value(last.stack[0], *read.variable())))
       other =
           possible_setter(*read.variable(), read.reading_code(), trace_.map(), step_.beginning().thread());
     add_line(traced_.lines, other.value_or(last));

@@ -66,6 +66,12 @@ Traced compare_one_build(TracedStep& own, TracedStep& other, const OtherRun& abo
   const auto add = [&](const char* label, EventId event, const std::string& evidence, std::size_t side = 0) {
     if (event != 0) add_line(traced.lines, {label, traces[side]->lines_of(event), evidence, true});
   };
+  if (parting.write.event != 0 &&
+      traces[parting.write.side]->events[parting.write.event].role >= Role::pool) {
+    traced.culprit = Culprit::unset_memory;
+    add("allocated at", parting.write.event, "gives a block in which a field that differs is then never set",
+        parting.write.side);
+  }
   const bool is_read_first = parting.number_read && (parting.free_result == 0 ||
                                                      parting.number_read->events[0] < parting.free_result);
   if (is_read_first) {

@@ -195,6 +195,31 @@ std::vector<Difference> differing_fields(const Observed& first, const Observed& 
                                      : std::vector<Difference>();
 }
 
+Parting::OnSide lone_write_between_steps(const Observed& first, const Observed& second) {
+  const std::array runs{&first, &second};
+  // Each write, by its place and its value.
+  std::array<std::map<std::pair<std::uint64_t, std::uint32_t>, EventId>, 2> writes;
+  for (const std::size_t side : {0U, 1U}) {
+    const Trace& trace = runs[side]->trace;
+    for (EventId id = 1; runs[side]->state && id < trace.end(); ++id) {
+      const Event& event = trace.events[id];
+      const auto* number = event.stores && trace.is_between_steps(id)
+                               ? runs[side]->state->number_in({event.address, 1})
+                               : nullptr;
+      if (number != nullptr && number->is_hashed)
+        writes[side].emplace(std::pair(event.address, event.result), id);
+    }
+  }
+  Parting::OnSide found;
+  for (const std::size_t side : {1U, 0U}) {
+    for (const auto& [write, id] : writes[side]) {
+      if (!writes[1 - side].contains(write) && (found.event == 0 || (found.side == side && id < found.event)))
+        found = {side, id};
+    }
+  }
+  return found;
+}
+
 Parting find_parting(const TracedStep& first, const Observed& second, bool varies_addresses) {
   return BackwardWalk(first, second, varies_addresses).run();
 }

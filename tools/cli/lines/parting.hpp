@@ -39,6 +39,9 @@ struct Parting {
 /// another place is taken to be of another object.
 Parting find_parting(const TracedStep& first, const Observed& second, bool varies_addresses);
 
+/// Returns the first write to the hashed state between two steps that only one of the runs has made.
+Parting::OnSide lone_write_between_steps(const Observed& first, const Observed& second);
+
 /// Returns the hashed fields in which the states after two runs differ.
 std::vector<Difference> differing_fields(const Observed& first, const Observed& second);
 

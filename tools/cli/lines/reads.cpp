@@ -99,7 +99,11 @@ BlamedLine DescribedRead::read_line(const std::string& more, bool is_confirmed) 
 
 BlamedLine DescribedRead::declaration_line(bool is_confirmed) const {
   if (!variable_ || !variable_->declared) return {};
-  return {"declared at", game_lines(std::vector{*variable_->declared}), "declares " + name(), is_confirmed,
+  // A member that lacks a value gets one in its class, and a constant has its own where the whole is defined.
+  const SourceLine place = culprit() == Culprit::unset_memory
+                               ? *variable_->declared
+                               : variable_->whole_declared.value_or(*variable_->declared);
+  return {"declared at", game_lines(std::vector{place}), "declares " + name(), is_confirmed,
           BlamedLine::When::never};
 }
 

@@ -39,13 +39,17 @@ bool has_name(const SourceLine& line, const std::string& name) {
   return !text.empty() && text[0].find(name) != std::string::npos;
 }
 
-}  // namespace
-
 bool is_in_constructor(const SourceLine& line) {
   const std::size_t last = line.function.rfind("::");
   return line.function.starts_with("__static_init") ||
          (last != std::string::npos &&
           line.function.substr(0, last).ends_with(line.function.substr(last + 2)));
+}
+
+}  // namespace
+
+bool gives_first_value(const SourceLine& line, const Variable& variable) {
+  return is_in_constructor(line) || !has_name(line, last_member_of(variable.name));
 }
 
 // The functions that have the variable's class in their names go first, since a large game may use up the
@@ -75,9 +79,8 @@ std::optional<BlamedLine> possible_setter(const Variable& variable, std::uint64_
       std::vector<SourceLine> lines = game_lines({CodeAddress{file.module, function.start + at}});
       if (!lines.empty() && !is_in_constructor(lines[0]) &&
           (match == Match::by_address || has_name(lines[0], last_member_of(variable.name))))
-        return BlamedLine{"may be set at", std::move(lines),
-                          fmt::format("can set {}, but the replay has not run it by then", variable.name),
-                          false, BlamedLine::When::earlier};
+        return BlamedLine{"may be set at", std::move(lines), fmt::format("can set {}", variable.name), false,
+                          BlamedLine::When::earlier};
     }
   }
   return std::nullopt;

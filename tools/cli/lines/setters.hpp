@@ -11,7 +11,8 @@ namespace steplog::cli {
 std::optional<BlamedLine> possible_setter(const Variable& variable, std::uint64_t code, const CodeMap& map,
                                           const Tracee& game);
 
-/// Whether a line is in a constructor, and so gives a variable only its first value.
-bool is_in_constructor(const SourceLine& line);
+/// Whether a line that has written to a variable only gives it its first value. It does if it is in a
+/// constructor, or if it does not name the variable, as one that makes or clears a whole object.
+bool gives_first_value(const SourceLine& line, const Variable& variable);
 
 }  // namespace steplog::cli

@@ -96,7 +96,9 @@ Traced search_steps(const StepRun& run, const Oracle& oracle) {
 // A watchpoint sees a write however long the game draws between its steps.
 Traced find_writes_between_steps(const StepRun& run, const std::vector<Difference>& fields) {
   return guarded([&] {
-    TracedStep step(run);
+    StepRun watched = run;
+    watched.is_far = false;
+    TracedStep step(watched);
     require_lines(step);
     const std::optional<StatePlaces>& before = step.state_before();
     for (const auto* number :
@@ -153,6 +155,8 @@ Traced ask_valgrind(ValgrindTool tool, const StepRun& run, const Oracle& oracle,
     const Involved involved(step, oracle.fields, suspects);
     Traced found = errors_that_bear(errors, involved, run.subject());
     if (found.lines.empty() && is_for_races) found.lines = contacts_with_threads(step, involved);
+    if (found.lines.empty() && is_for_races)
+      found.obstacle = "threads are involved, and no race was seen that bears on the fields";
     return found;
   });
   if (!obstacle.empty())

@@ -9,7 +9,7 @@
 namespace steplog::cli {
 
 /// What tracing has shown to be at fault, where it can tell.
-enum class Culprit { unknown, outside_value, unset_memory, invalid_memory, build };
+enum class Culprit { unknown, outside_value, write_between_steps, unset_memory, invalid_memory, build };
 
 struct Traced {
   /// The best comes first.
@@ -19,6 +19,8 @@ struct Traced {
   /// true in place of false, the rest of the log matches".
   std::string summary{};
   std::string proof{};
+  /// For an outside value, the function that last set it, if that is known.
+  std::string setter{};
   /// Whether any change was tried.
   bool has_searched = false;
   /// Whether a change gave the log's hash, and whether the run then matched for as long as it was given.
@@ -42,7 +44,8 @@ struct Oracle {
   bool has_other_library = false;
   bool has_other_fusing = false;
   bool has_other_math = false;
-  /// Whether the build is known to be the cause, so that variables are worth less of the time.
+  /// Whether the build is known to be the cause, so that only the variables that went into the fields are
+  /// tried.
   bool blames_build = false;
   /// The time that a search or Valgrind may take, if the user has chosen that.
   std::optional<double> seconds{};

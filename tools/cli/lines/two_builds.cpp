@@ -108,8 +108,8 @@ Traced compare_two_builds(TracedStep& step, const Observed& other, const std::st
     add_stack("parts at", extra, shifted->callers[extra],
               fmt::format("makes a call in {} that {} does not make at that point, as one draw more would",
                           names[extra], names[1 - extra]));
-    add_stack("and at", 1 - extra, shifted->callers[1 - extra],
-              fmt::format("gets in {} what that call has got", names[1 - extra]));
+    add_stack("shifts to", 1 - extra, shifted->callers[1 - extra],
+              fmt::format("is the first call to get another draw in {} than in {}", names[0], names[1]));
   }
   for (const bool trusts_integers : {false, true}) {
     for (const std::size_t side : {0U, 1U}) {

@@ -86,7 +86,8 @@ std::string line_cards(const Json& lines, const std::string& proof) {
       card += tag(R"(details class="dim")", tag("summary", "called from") + tag("ul", callers));
     html += tag(R"(div class="blamed")", card);
   }
-  return html;
+  const std::string debug = first_debug_command(lines);
+  return debug.empty() ? html : html + tag("pre", escape_markup(debug));
 }
 
 std::string cause_cards(const Json& result) {

@@ -75,10 +75,17 @@ std::string short_place(const Json& frame) {
 
 std::string evidence_to_show(const Json& line, const std::string& proof) {
   const std::string evidence = plain(line.at("evidence"));
-  const std::string label = plain(line.at("label"));
-  const bool is_said = (!proof.empty() && evidence.ends_with(proof)) || label == "set at" ||
-                       label == "declared at" || label == "allocated at" || label == "freed at";
+  const bool repeats_label = evidence.starts_with("is the last to set ") ||
+                             evidence.starts_with("declares ") || evidence.ends_with(" that block");
+  const bool is_said = repeats_label || (!proof.empty() && evidence.ends_with(proof));
   return is_said ? "" : evidence + (line.at("confirmed") == true ? "" : " (a hint)");
+}
+
+std::string first_debug_command(const Json& lines) {
+  for (const Json& line : lines) {
+    if (!plain(line.at("debug")).empty()) return plain(line.at("debug"));
+  }
+  return "";
 }
 
 std::vector<SourceRow> source_around(const Json& line, std::uint64_t reach) {

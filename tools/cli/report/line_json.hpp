@@ -22,6 +22,9 @@ std::string short_place(const Json& frame);
 /// Returns a line's evidence, unless its label or the `proof` of its cause has said that already.
 std::string evidence_to_show(const Json& line, const std::string& proof);
 
+/// Returns the command that stops at the first of some lines that has one, or nothing.
+std::string first_debug_command(const Json& lines);
+
 struct SourceRow {
   std::uint64_t number;
   /// It is safe for a terminal, and lacks the indent that all the rows have.

@@ -153,6 +153,8 @@ std::string lines_text(const Json& lines, const std::string& proof, Style style)
     for (std::size_t i = 0; i < std::min(stack.size(), &line == &lines.front() ? max_callers : 0); ++i)
       text += fmt::format("      {}\n", style.dim("called from " + short_place(stack[i])));
   }
+  if (const std::string debug = first_debug_command(lines); !debug.empty())
+    text += fmt::format("    {}{}\n", style.dim("stop:  "), debug);
   return text;
 }
 

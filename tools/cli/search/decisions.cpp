@@ -60,10 +60,11 @@ struct Site {
   bool is_own = false;
 };
 
-std::vector<Site> sites_in(const Trace& trace) {
+std::vector<Site> sites_in(const TracedStep& step) {
+  const Trace& trace = step.trace();
   std::map<std::uint32_t, Site> by_instruction;
   for (EventId id = 1; id < trace.end(); ++id) {
-    const Input* condition = trace.events[id].role == Role::game ? trace.condition_of(id) : nullptr;
+    const Input* condition = step.may_change(id) ? trace.condition_of(id) : nullptr;
     if (condition == nullptr) continue;
     Site& site = by_instruction[trace.events[id].instruction];
     site.events.push_back(id);
@@ -100,7 +101,7 @@ std::vector<EventId> by_rarity(const Trace& trace, const std::vector<Site>& site
 class DecisionSearch {
  public:
   explicit DecisionSearch(Trials& trials)
-      : trials_(trials), trace_(trials.trace()), sites_(sites_in(trace_)) {}
+      : trials_(trials), trace_(trials.trace()), sites_(sites_in(trials.step())) {}
 
   // The rarest decisions go first, then each condition as a whole, and then the commoner decisions.
   std::vector<DecisionHit> run() {

@@ -72,8 +72,7 @@ class OutsideReads {
     const Mapping* mapping = trace_.map().mapping_at(memory.address);
     const StatePlaces::Number* number =
         step_.state_before() ? step_.state_before()->number_in(memory) : nullptr;
-    if (trace_.events[reader].role != Role::game ||
-        is_system_module(trace_.map().locate(memory.address).module) ||
+    if (!step_.may_change(reader) || is_system_module(trace_.map().locate(memory.address).module) ||
         (mapping != nullptr && !mapping->is_writable) ||
         (is_lasting &&
          ((number != nullptr && number->is_hashed) || is_part_of_pointer(trace_, reader, input))))

@@ -80,12 +80,12 @@ std::pair<Hold, bool> Trials::play(const Alteration& alteration, const Region& m
   ++count_;
   const std::uint64_t end = step_.run().end;
   const std::unique_ptr<ProcessCopy> copy = altered_copy(alteration);
-  Hold hold{.changes = static_cast<unsigned>(values_by_step.size())};
+  Hold hold;
   if (copy) copy->allow_seconds(most_seconds);
   while (const std::optional<TraceStop> stop = copy && !hold.is_to_end ? copy->run_to_stop() : std::nullopt) {
-    const auto value = values_by_step.find(stop->index);
-    if (stop->kind == TraceStop::Kind::step_begins && value != values_by_step.end())
-      copy->thread().write(memory.address, &value->second, memory.size);
+    const auto later = values_by_step.upper_bound(stop->index);
+    if (stop->kind == TraceStop::Kind::step_begins && later != values_by_step.begin())
+      copy->thread().write(memory.address, &std::prev(later)->second, memory.size);
     if (stop->kind != TraceStop::Kind::judged || stop->index < end) continue;
     if (stop->has_failed != 0) return {hold, true};
     hold.steps = stop->index - end;
@@ -94,19 +94,23 @@ std::pair<Hold, bool> Trials::play(const Alteration& alteration, const Region& m
   return {hold, false};
 }
 
+// The game may set the variable itself before each step, so a value is stored again and again until the next
+// change.
 Hold Trials::play_on(const Alteration& alteration, const std::optional<Switch>& variable) {
   constexpr unsigned most_changes = 32;
   std::map<std::uint64_t, std::uint64_t> values_by_step;
   std::pair<Hold, bool> best = play(alteration, {}, values_by_step);
+  std::uint64_t last = variable ? variable->values[0] : 0;
   for (bool has_gained = variable.has_value();
        has_gained && best.second && best.first.changes < most_changes && may_go_on();) {
     const std::uint64_t failing_step = step_.run().end + best.first.steps;
     has_gained = std::any_of(variable->values.begin(), variable->values.end(), [&](std::uint64_t value) {
       values_by_step[failing_step] = value;
-      const std::pair<Hold, bool> further = play(alteration, variable->memory, values_by_step);
-      const bool gains = further.first.steps > best.first.steps;
-      if (gains) best = further;
-      return gains;
+      std::pair<Hold, bool> further = play(alteration, variable->memory, values_by_step);
+      if (further.first.steps <= best.first.steps) return false;
+      further.first.changes = best.first.changes + (std::exchange(last, value) != value ? 1 : 0);
+      best = further;
+      return true;
     });
   }
   return best.first;

@@ -25,7 +25,7 @@ struct Hold {
   std::uint64_t steps = 0;
   /// Whether those are all that the run was given.
   bool is_to_end = false;
-  /// How often a variable had to be set again on the way.
+  /// How often a variable had to change its value on the way.
   unsigned changes = 0;
 
   /// Whether it says more for a change than `other` does for another.
@@ -37,6 +37,7 @@ struct Hold {
 /// A variable that may have gone back and forth between some values while the player played.
 struct Switch {
   Region memory;
+  /// The first is the one that it begins with.
   std::vector<std::uint64_t> values;
 };
 

@@ -137,7 +137,7 @@ class ValueTrials {
   void let_it_switch() {
     if (!found_.hit || is_settled() || !value().is_lasting()) return;
     found_.hit->hold =
-        trials_.play_on(found_.hit->alteration, Switch{value().memory, {own_.bits, found_.hit_bits}});
+        trials_.play_on(found_.hit->alteration, Switch{value().memory, {found_.hit_bits, own_.bits}});
   }
 
   // The game does not tell the address of every number of its state. Such a number changes the hash even if
@@ -205,15 +205,15 @@ std::vector<Influence> best_first(std::vector<ValueTrials>& all) {
 }  // namespace
 
 std::vector<Influence> search_outside_values(Trials& trials, std::span<const Difference> fields,
-                                             const std::vector<Lanes>& slice, std::size_t most_trials) {
+                                             const std::vector<Lanes>& slice, bool only_in_slice) {
   constexpr std::size_t most_influences = 64;
   const std::vector<Target> targets = targets_among(trials.step().observed(), fields);
   std::vector<ValueTrials> all;
-  trials.allow(most_trials, 0.45);
+  trials.allow(12'000, 0.45);
   for (const OutsideValue& value : list_outside_values(trials.step(), slice)) {
     if (!trials.may_go_on() || all.size() == most_influences) break;
     ValueTrials one(trials, value);
-    if (!one.has_influence()) continue;
+    if ((only_in_slice && !value.is_in_slice) || !one.has_influence()) continue;
     for (const Target& target : targets) one.aim_at(target);
     one.try_likely_values(all.size() < 3 ? 400 : 32);
     one.improve_hit();

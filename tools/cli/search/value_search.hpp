@@ -17,7 +17,7 @@ struct Influence {
 /// the player had. `fields` are those that differ, with the log's values if they are known. The best hits
 /// come first.
 std::vector<Influence> search_outside_values(Trials& trials, std::span<const Difference> fields,
-                                             const std::vector<Lanes>& slice, std::size_t most_trials);
+                                             const std::vector<Lanes>& slice, bool only_in_slice);
 
 /// Tries many values for each of the few outside values that a condition was computed from. Returns only
 /// hits.

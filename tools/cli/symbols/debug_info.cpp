@@ -243,6 +243,33 @@ std::vector<Dwarf_Die> DebugInfo::scopes_at(std::uint64_t address) {
   }
 }
 
+std::vector<std::uint64_t> DebugInfo::addresses_of(const std::string& file, std::uint64_t line) {
+  if (!std::exchange(has_listed_units_, true)) list_units();
+  // An address that a debugger would show as some inlined call's is the second choice.
+  std::map<const Symbol*, std::pair<bool, std::uint64_t>> firsts;
+  for (Unit& unit : units_) {
+    Dwarf_Lines* rows = nullptr;
+    std::size_t count = 0;
+    dwarf_getsrclines(&unit.skeleton, &rows, &count);
+    for (std::size_t i = 0; i < count; ++i) {
+      int number = 0;
+      Dwarf_Addr address = 0;
+      dwarf_lineno(dwarf_onesrcline(rows, i), &number);
+      dwarf_lineaddr(dwarf_onesrcline(rows, i), &address);
+      if (static_cast<std::uint64_t>(number) != line || symbol_at(address) == nullptr) continue;
+      const char* path = dwarf_linesrc(dwarf_onesrcline(rows, i), nullptr, nullptr);
+      if (path == nullptr || !cat('/', path).ends_with('/' + file)) continue;
+      const std::pair rank(innermost_line(unit.skeleton, address).line != line, address);
+      auto& first = firsts.try_emplace(symbol_at(address), rank).first->second;
+      first = std::min(first, rank);
+    }
+  }
+  std::vector<std::uint64_t> addresses;
+  addresses.reserve(firsts.size());
+  for (const auto& first : firsts) addresses.push_back(first.second.second);
+  return addresses;
+}
+
 const std::vector<SourceLine>& DebugInfo::lines_at(std::uint64_t address) {
   const auto [known, is_new] = known_lines_.try_emplace(address);
   if (is_new) known->second = look_up(address);

@@ -53,6 +53,9 @@ class DebugInfo {
   [[nodiscard]] const Symbol* symbol_at(std::uint64_t address) const;
   /// Does the work of `source_lines`.
   const std::vector<SourceLine>& lines_at(std::uint64_t address);
+  /// Returns where the code of a line begins, in each function that has some. `file` may be the end of a
+  /// path.
+  std::vector<std::uint64_t> addresses_of(const std::string& file, std::uint64_t line);
   /// Returns the function that holds the address, and then each inlined call and block within it that does.
   std::vector<Dwarf_Die> scopes_at(std::uint64_t address);
   /// Returns the name of an entry with those of the classes and namespaces around it.

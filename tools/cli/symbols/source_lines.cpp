@@ -13,4 +13,20 @@ std::vector<SourceLine> source_lines([[maybe_unused]] const CodeAddress& address
 #endif
 }
 
+std::vector<std::int64_t> offsets_of_line([[maybe_unused]] const std::string& program,
+                                          [[maybe_unused]] const std::string& file,
+                                          [[maybe_unused]] std::uint64_t line) {
+  std::vector<std::int64_t> offsets;
+#ifdef STEPLOG_HAS_LIBDW
+  const auto lock = DebugInfo::lock();
+  DebugInfo& info = DebugInfo::of(program);
+  for (const DebugInfo::Symbol& symbol : info.symbols()) {
+    if (std::string_view(symbol.mangled_name) != "main") continue;
+    for (const std::uint64_t address : info.addresses_of(file, line))
+      offsets.push_back(static_cast<std::int64_t>(address - symbol.start));
+  }
+#endif
+  return offsets;
+}
+
 }  // namespace steplog::cli

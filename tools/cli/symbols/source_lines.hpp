@@ -19,4 +19,9 @@ struct SourceLine {
 /// thread may call it.
 std::vector<SourceLine> source_lines(const CodeAddress& address);
 
+/// Returns how far from `main` a program has the code of a line, in each function that has some. Returns
+/// nothing if that is not known.
+std::vector<std::int64_t> offsets_of_line(const std::string& program, const std::string& file,
+                                          std::uint64_t line);
+
 }  // namespace steplog::cli

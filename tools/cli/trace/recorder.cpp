@@ -279,14 +279,18 @@ Fate record(Machine& machine, const Tracee& thread, std::uint64_t end, Trace& tr
             const std::function<void(Machine&)>& before_each) {
   Recorder recorder(machine, trace);
   recorder.take_stack(trace.map().unwind(thread));
+  EventId last_work_end = 1;
   while (const Instruction* instruction = machine.next()) {
     if (before_each) before_each(machine);
     const std::optional<TraceStop> stop = machine.stop_at(*instruction);
     if (const Fate fate = recorder.run(*instruction); fate != Fate::alive) return fate;
-    if (stop && stop->kind == TraceStop::Kind::work_ends && stop->index >= end) {
-      machine.sync();
-      return Fate::alive;
-    }
+    if (stop && stop->kind == TraceStop::Kind::step_begins)
+      trace.gaps.emplace_back(last_work_end, trace.end());
+    if (!stop || stop->kind != TraceStop::Kind::work_ends) continue;
+    last_work_end = trace.end();
+    if (stop->index < end) continue;
+    machine.sync();
+    return Fate::alive;
   }
   return Fate::crashed;
 }

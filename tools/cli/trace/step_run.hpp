@@ -20,6 +20,9 @@ struct StepRun {
   std::uint64_t end = 0;
   /// Whether to begin as the step before the first ends, and so take in what the game does between the two.
   bool begins_early = false;
+  /// Whether it takes so long to get to the first step that the game is not run again to see what wrote a
+  /// variable.
+  bool is_far = false;
 
   /// "step 61", "steps 56 to 63" or "the set-up".
   [[nodiscard]] std::string subject() const {

@@ -28,6 +28,12 @@ void Writers::set(const Region& region, EventId event) {
   }
 }
 
+bool Trace::is_between_steps(EventId id) const {
+  const auto gap =
+      std::partition_point(gaps.begin(), gaps.end(), [id](const auto& each) { return each.second <= id; });
+  return gap != gaps.end() && gap->first <= id;
+}
+
 std::uint64_t Trace::operand_value(EventId id, std::size_t operand, std::size_t byte) const {
   std::uint64_t value = 0;
   for (const Input& input : inputs_of(id)) {

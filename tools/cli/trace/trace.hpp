@@ -115,6 +115,8 @@ class Trace {
   std::vector<Frame> frames{1};
   std::vector<Input> inputs;
   Writers writers;
+  /// For each stretch between two steps, its first event and the one after its last.
+  std::vector<std::pair<EventId, EventId>> gaps;
 
   [[nodiscard]] Instructions& code() const { return *code_; }
   [[nodiscard]] CodeMap& map() const { return *map_; }
@@ -126,6 +128,7 @@ class Trace {
     const std::size_t last = id + 1 < events.size() ? events[id + 1].first_input : inputs.size();
     return std::span(inputs).subspan(events[id].first_input, last - events[id].first_input);
   }
+  [[nodiscard]] bool is_between_steps(EventId id) const;
   /// Returns the value of an operand that an event has read, or of its first eight bytes from `byte` on.
   [[nodiscard]] std::uint64_t operand_value(EventId id, std::size_t operand, std::size_t byte = 0) const;
   /// Returns the input that tells whether the condition of a jump, a move or a set held, or null.

@@ -186,6 +186,7 @@ void TracedStep::observe_in_place() {
 // Unwinding takes far longer than a write, so it is done once for each place and depth that writes.
 std::optional<LastWrite> TracedStep::last_write_to(const Region& memory) {
   constexpr unsigned most_writes = 100'000;
+  if (run_.is_far) return std::nullopt;
   const Region watched = watchable_part(memory);
   std::map<std::pair<std::uint64_t, std::uint64_t>, LastWrite> known;
   const LastWrite* last = nullptr;

@@ -70,6 +70,11 @@ class TracedStep {
   [[nodiscard]] bool has_matched_so_far() const { return has_matched_so_far_; }
   /// Says why the steps cannot be run again, or is empty if they can.
   [[nodiscard]] const std::string& why_not_repeatable() const { return why_not_repeatable_; }
+  /// Whether a search may change an event. A run that begins early is for what the game does between its
+  /// steps.
+  [[nodiscard]] bool may_change(EventId id) const {
+    return trace().events[id].role == Role::game && (!run_.begins_early || trace().is_between_steps(id));
+  }
   /// How long the steps take at full speed.
   [[nodiscard]] double seconds() const { return seconds_; }
 

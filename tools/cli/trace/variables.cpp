@@ -160,7 +160,11 @@ class VariableSearch {
   [[nodiscard]] Variable part_of(const Object& object) const {
     const std::uint64_t size = object.type.size();
     const std::uint64_t index = (address_ - object.address) / size;
-    Variable part{object.name_of(index), {object.address + index * size, size}, object.type, object.declared};
+    Variable part{object.name_of(index),
+                  {object.address + index * size, size},
+                  object.type,
+                  object.declared,
+                  object.declared};
     while (narrow(part)) {
     }
     return part;
@@ -173,7 +177,7 @@ class VariableSearch {
     if (address_ - object.address < size) {
       // A stale pointer may lead to an object of another type, whose members are unlikely to fit the read.
       Variable part = part_of(object);
-      const std::pair rank(part.memory == Region{address_, read_size_}, size);
+      const std::tuple rank(part.memory == Region{address_, read_size_}, size, !part.name.starts_with('*'));
       if (rank > best_rank_) std::tie(best_, best_rank_) = std::pair(std::move(part), rank);
     }
     waiting_.push_back(object);
@@ -268,7 +272,7 @@ class VariableSearch {
   std::set<std::tuple<std::uint64_t, const void*, std::uint64_t>> seen_;
   int work_left_ = 50'000;
   std::optional<Variable> best_;
-  std::pair<bool, std::uint64_t> best_rank_;
+  std::tuple<bool, std::uint64_t, bool> best_rank_;
   /// The nearest array that may go on as far as the address, though its length says otherwise or is not
   /// known.
   std::optional<Variable> guess_;

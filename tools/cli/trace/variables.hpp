@@ -17,6 +17,8 @@ struct Variable {
   /// Where it is declared, and in which function or class. For a member, that is the innermost of the game's
   /// own.
   std::optional<SourceLine> declared{};
+  /// The same for the whole variable that it is a part of, unless that was reached through a pointer.
+  std::optional<SourceLine> whole_declared{};
   /// If it is a member, how far it lies from the start of each object around it.
   std::vector<std::uint64_t> offsets{};
   /// If it is an element past the end of a `std::vector`, the size of that.

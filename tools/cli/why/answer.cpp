@@ -32,11 +32,7 @@ void list_open_causes(const std::string& reason, Outcome& outcome) {
 }
 
 std::string next_command(const Scene* scene, const VerifyOptions& options, const Outcome& outcome) {
-  const std::vector<BlamedLine> lines =
-      outcome.check ? best_lines(*outcome.check) : std::vector<BlamedLine>();
-  const bool has_cause = outcome.check && !outcome.check->causes.empty();
-  if (has_cause && outcome.check->causes[0].lines.empty()) return outcome.check->causes[0].debug;
-  if (!lines.empty() && (has_cause || (lines[0].is_confirmed && !outcome.death))) return lines[0].debug;
+  if (outcome.check && !outcome.check->causes.empty()) return outcome.check->causes[0].debug;
   if (scene != nullptr && outcome.finding.verdict == Verdict::incomplete)
     return fmt::format("{} --step {}", command_line("debug", options.game, outcome.recording),
                        scene->end() - 1);

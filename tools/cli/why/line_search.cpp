@@ -21,6 +21,7 @@ constexpr std::uint64_t steps_played_on = 3600;
 CauseKind kind_for(Culprit culprit) {
   switch (culprit) {
     case Culprit::outside_value: return CauseKind::outside_state;
+    case Culprit::write_between_steps: return CauseKind::changed_between_steps;
     case Culprit::unset_memory: return CauseKind::uninitialized_memory;
     case Culprit::invalid_memory: return CauseKind::invalid_memory;
     default: return CauseKind::build;
@@ -86,6 +87,7 @@ class LineSearch {
     StepRun run = runner().step_run(scene_.replay(log_).request(), {.probe = ",real_rand=1"});
     if (scene_.failure().step) run.first = scene_.first_suspect();
     run.end = run.first ? scene_.end() : scene_.first_suspect();
+    run.is_far = !Scene::is_quick(scene_.first_of(scene_.faithful()), scene_.end());
     return run;
   }
 
@@ -116,13 +118,18 @@ class LineSearch {
 
   Traced valgrind(ValgrindTool tool, const std::vector<BlamedLine>& suspects) {
     if (!tracing_obstacle().empty()) return {.obstacle = std::string(tracing_obstacle())};
-    tell_("running the steps under Valgrind");
     const StepRun run = step_run();
+    if (run.is_far && !oracle().seconds)
+      return {
+          .hints = {
+              "Valgrind was not run, since it would have to replay so many steps; a --budget lets it try"}};
+    tell_("running the steps under Valgrind");
     return ask_valgrind(tool, run, oracle(), suspects);
   }
 
   Traced lines_of(Cause& cause, bool is_first) {
-    if (is_of(cause, CauseKind::thread_order)) return is_first ? race_lines() : Traced();
+    if (is_of(cause, CauseKind::thread_order))
+      return is_first ? valgrind(ValgrindTool::helgrind, {}) : Traced();
     if (is_of(cause, CauseKind::build)) return build_lines();
     if (is_of(cause, CauseKind::changed_between_steps)) return change_lines(cause);
     if (is_of(cause, CauseKind::input_changed) || is_of(cause, CauseKind::outside_state)) return search();
@@ -145,13 +152,6 @@ class LineSearch {
         (seen.culprit == Culprit::unset_memory && traced.culprit == Culprit::unknown))
       std::swap(seen, traced);
     append(std::move(seen), traced);
-  }
-
-  Traced race_lines() {
-    Traced traced = valgrind(ValgrindTool::helgrind, {});
-    if (traced.obstacle.empty())
-      traced.obstacle = "threads are involved, and no race was seen that bears on the fields";
-    return traced;
   }
 
   // A change that gives the log's hash says more than a comparison of two builds can. But unless the rest of
@@ -187,7 +187,10 @@ class LineSearch {
 
   Traced file_lines() {
     Pairs names;
-    for (const std::string& name : question_of(outcome_).differing_files) names[name];
+    for (const std::string& name : question_of(outcome_).differing_files) {
+      names[name];
+      names[to_utf8(from_utf8(name).parent_path())];
+    }
     Request request = step_run().request;
     request.stop_before = scene_.end();
     return {lines_that_use(
@@ -195,19 +198,51 @@ class LineSearch {
         [&names](const ProbedSite& site) { return name_among(names, site.function).has_value(); }, false)};
   }
 
-  void search_for_cause() {
+  // A change between two steps can explain nearly anything, so it is tried only if nothing in the step does.
+  Traced search_everywhere() {
     Traced traced = search();
     has_searched_ = traced.has_searched;
+    const bool has_room = scene_.failure().step && !is_ruled_out(check_, CauseKind::changed_between_steps) &&
+                          !step_run().is_far;
+    if (has_searched_ && has_room && !traced.reproduces_log) {
+      if (Traced early = search(true); early.culprit == Culprit::write_between_steps) return early;
+    }
     if (traced.culprit == Culprit::unknown && !traced.holds_to_end) take_memory_errors(traced);
+    return traced;
+  }
+
+  // Returns the cause `files`, if the function that sets the variable is one that has had such a file opened.
+  Cause* files_behind(const Traced& traced) {
+    for (Cause& cause : check_.causes) {
+      const auto sets_it = [&traced](const SourceLine& frame) { return frame.function == traced.setter; };
+      for (const BlamedLine& line : cause.lines) {
+        if (is_of(cause, CauseKind::files) && std::any_of(line.stack.begin(), line.stack.end(), sets_it))
+          return &cause;
+      }
+    }
+    return nullptr;
+  }
+
+  void search_for_cause() {
+    Traced traced = search_everywhere();
     if (has_searched_)
       check_.not_tried[std::string(cause_name(CauseKind::outside_state))] =
           "no value that was tried for a variable outside the state explains it";
     if (traced.culprit == Culprit::unknown) return keep_without_cause(std::move(traced));
+    if (Cause* files = files_behind(traced)) {
+      check_.not_tried[std::string(cause_name(CauseKind::outside_state))] =
+          "it cannot be told from a side effect of files; fix that first";
+      files->lines.resize(1);
+      return take_lines(std::move(traced), *files, outcome_);
+    }
     Cause cause;
     cause.finding.step = scene_.failure().step;
     cause.evidence = traced.summary;
     cause.proof = traced.proof;
-    cause.is_confirmed = cause.reproduces_log = traced.reproduces_log;
+    cause.reproduces_log = traced.reproduces_log;
+    // Many variables may give one step's hash, and it takes the later steps to single one out.
+    cause.is_confirmed =
+        traced.culprit == Culprit::outside_value ? traced.holds_to_end : traced.reproduces_log;
     tell_(fmt::format("found the cause {}", cause_name(kind_for(traced.culprit))));
     add_cause(kind_for(traced.culprit), std::move(cause), scene_.game(), outcome_);
     take_lines(std::move(traced), check_.causes.back(), outcome_);

@@ -14,7 +14,7 @@ std::optional<Outcome> look_for_luck(const Game& game, const Path& recording, un
   Conditions varied = all_at_once(kinds, 0, {}, runner.folder().path());
   varied.probe += ",real_rand=1";
   if (!is_failure(runner.run(replay_request(recording), varied).reply.finding.verdict)) return std::nullopt;
-  CheckOptions options{{game}, {}, jobs};
+  CheckOptions options{.games = {game}, .only = {}, .jobs = jobs, .looks_for_races = true};
   for (const CauseKind kind : kinds) options.only.emplace_back(cause_name(kind));
   Outcome outcome = std::move(check(recording, options, on_progress)[0]);
   return outcome.check->causes.empty() ? std::nullopt : std::optional(std::move(outcome));

@@ -109,7 +109,7 @@ class Inquiry {
     if (is_open) blame_files(scene_->failure().step, experiments_->probed_run());
     const bool has_searched = find_lines(*scene_, experiments_ ? &experiments_->examiner() : nullptr,
                                          replay_.reference, tell_, outcome_);
-    if (!has_named_cause() && !has_searched) vary(unhashed);
+    if (!has_named_cause() && (!has_searched || !question.failure.unhashed.empty())) vary(unhashed);
     if (is_open && !has_proof() && !has_cause(check(), CauseKind::files))
       add_hints(*scene_, *experiments_, outcome_);
   }
