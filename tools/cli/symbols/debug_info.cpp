@@ -5,6 +5,7 @@
 #include <cxxabi.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace steplog::cli {
 namespace {
@@ -243,23 +244,33 @@ std::vector<Dwarf_Die> DebugInfo::scopes_at(std::uint64_t address) {
   }
 }
 
+// An address that the line shares with a call inlined from another file is the second choice, since a
+// debugger would show that file.
 std::vector<std::uint64_t> DebugInfo::addresses_of(const std::string& file, std::uint64_t line) {
   if (!std::exchange(has_listed_units_, true)) list_units();
-  // An address that a debugger would show as some inlined call's is the second choice.
   std::map<const Symbol*, std::pair<bool, std::uint64_t>> firsts;
   for (Unit& unit : units_) {
     Dwarf_Lines* rows = nullptr;
     std::size_t count = 0;
     dwarf_getsrclines(&unit.skeleton, &rows, &count);
+    std::vector<Dwarf_Addr> own;
+    std::unordered_set<Dwarf_Addr> foreign;
     for (std::size_t i = 0; i < count; ++i) {
       int number = 0;
       Dwarf_Addr address = 0;
-      dwarf_lineno(dwarf_onesrcline(rows, i), &number);
-      dwarf_lineaddr(dwarf_onesrcline(rows, i), &address);
-      if (static_cast<std::uint64_t>(number) != line || symbol_at(address) == nullptr) continue;
-      const char* path = dwarf_linesrc(dwarf_onesrcline(rows, i), nullptr, nullptr);
-      if (path == nullptr || !cat('/', path).ends_with('/' + file)) continue;
-      const std::pair rank(innermost_line(unit.skeleton, address).line != line, address);
+      Dwarf_Line* row = dwarf_onesrcline(rows, i);
+      dwarf_lineno(row, &number);
+      dwarf_lineaddr(row, &address);
+      const char* path = dwarf_linesrc(row, nullptr, nullptr);
+      const std::string_view name = path != nullptr ? path : "";
+      if (name != file && !name.ends_with('/' + file)) {
+        foreign.insert(address);
+      } else if (static_cast<std::uint64_t>(number) == line && symbol_at(address) != nullptr) {
+        own.push_back(address);
+      }
+    }
+    for (const Dwarf_Addr address : own) {
+      const std::pair<bool, std::uint64_t> rank(foreign.contains(address), address);
       auto& first = firsts.try_emplace(symbol_at(address), rank).first->second;
       first = std::min(first, rank);
     }
