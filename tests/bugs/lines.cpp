@@ -96,6 +96,14 @@ bool add_outside_values() {
         for (int i = 0; i < (run.is_live ? 4711 : 0); ++i) title_frames = title_frames + 1;
         run.world.bonus = title_frames;  // read: title_frames
       }});
+  // The setting is read after more instructions than a whole trace can hold.
+  add("long_step", {.in_step =
+                        [](Run& run) {
+                          if (!run.is_due()) return;
+                          for (int i = 0; i < 4'000'000; ++i) run.world.random.next();
+                          run.world.gold += settings.volume;  // read: long_step
+                        },
+                    .at_boot = [](Run& run) { settings.volume = run.is_live ? 30 : 100; }});
   add("free_lunch", {.between_steps = [](Run& run) {
         if (!run.is_live || !run.is_due()) return;
         run.world.ants[5].hp += 1000 + run.world.gold;  // written: free_lunch

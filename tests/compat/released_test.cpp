@@ -130,6 +130,8 @@ TEST_CASE_METHOD(Release,
   const Json old = verdict("why --game old/toy --reference 'old/toy wound=40' a.steplog", "diverged");
   CHECK(old.at("causes") == Json{"build"});
   CHECK(paths_of(old) == Strings{"units[17].hp"});
+  CHECK(!old.contains("lines"));
+  CHECK_HAS(old.at("notes").dump(), "no line was found, because ");
   record("old/bugs device_seed");
   CHECK(verdict("why --game 'old/bugs device_seed' a.steplog", "diverged").at("causes") == Json{"entropy"});
 }

@@ -20,6 +20,7 @@ TEST_CASE_METHOD(Players, "why names a variable outside the state, with its valu
                Case{"zoom", "OverheadCamera::zoom", " in place of 1.0, the rest of the log matches"},
                Case{"sensitivity", "settings.sensitivity", "with 1.37 in place of 1.0, the rest"},
                Case{"gore", "settings.gore", "with plenty in place of some, the rest"},
+               Case{"long_step", "settings.volume", "with 30 in place of 100, the rest"},
                Case{"odd_instructions", "settings.volume", "with 30 in place of 100, the rest"});
   play(bug.game);
   const Json result = why(bug.game);

@@ -142,33 +142,43 @@ class Explainer {
     traced_.summary = fmt::format("{} {}", step_.run().subject(), read.what_it_does());
     traced_.proof = proof_of(best, read);
     take_hit(best.hit->hold);
-    const Observed changed = trials_.observe(best.hit->alteration);
-    const Parting parting = find_parting(step_, changed, false);
-    const BlamedLine deciding = deciding_line(parting, trace_, "the changed run");
-    // The variable is then mostly the one that tells live play from a replay. What matters is the code that
-    // it guards.
-    if (const Parting::OnSide write = lone_write_between_steps(step_.observed(), changed); write.event != 0) {
-      traced_.culprit = Culprit::write_between_steps;
-      traced_.summary =
-          fmt::format("what the game writes to its state between two steps depends on {}", read.name());
-      add_line(traced_.lines,
-               {"written at", (write.side == 0 ? trace_ : changed.trace).lines_of(write.event),
-                fmt::format("changes the state between two steps, but {} with another value in {}; {}",
-                            write.side == 0 ? "not" : "only", read.name(), traced_.proof),
-                true});
-      add_line(traced_.lines, deciding);
-    }
+    const std::vector<BlamedLine> effects =
+        trace_.is_whole ? effects_of(*best.hit, read) : std::vector<BlamedLine>();
+    const auto later = effects.begin() + (traced_.culprit == Culprit::write_between_steps ? 2 : 0);
+    std::for_each(effects.begin(), later, [this](const BlamedLine& line) { add_line(traced_.lines, line); });
     add_line(traced_.lines, read.read_line("; " + traced_.proof, true));
     add_origins(read, true);
-    if (read.last_write() && !game_lines(read.last_write()->stack).empty())
-      traced_.setter = game_lines(read.last_write()->stack)[0].function;
-    add_line(traced_.lines, deciding);
-    add_line(traced_.lines, lone_line(parting, {&trace_, &changed.trace}, {"the replay", "the changed run"}));
+    std::for_each(later, effects.end(), [this](const BlamedLine& line) { add_line(traced_.lines, line); });
+    if (const std::vector<SourceLine> setter = read.origin_line(true).stack; !setter.empty())
+      traced_.setter = setter[0].function;
     for (const Influence& other : std::span(influences).subspan(1)) {
       if (!other.hit || best.hit->hold.beats(other.hit->hold) || traced_.hints.size() == 3) break;
       const DescribedRead alike = described(other.value);
       traced_.hints.push_back(fmt::format("{} does as well: {}", alike.name(), proof_of(other, alike)));
     }
+  }
+
+  // Traces the changed run, and returns the lines at which it goes another way. If it changes the state
+  // between two steps, the variable is mostly the one that tells live play from a replay, and that write is
+  // what matters.
+  std::vector<BlamedLine> effects_of(const Hit& hit, const DescribedRead& read) {
+    const Observed changed = trials_.observe(hit.alteration);
+    const Parting parting = find_parting(step_, changed, false);
+    std::vector<BlamedLine> lines{
+        deciding_line(parting, trace_, "the changed run"),
+        lone_line(parting, {&trace_, &changed.trace}, {"the replay", "the changed run"})};
+    const Parting::OnSide write = lone_write_between_steps(step_.observed(), changed);
+    if (write.event == 0) return lines;
+    traced_.culprit = Culprit::write_between_steps;
+    traced_.summary =
+        fmt::format("what the game writes to its state between two steps depends on {}", read.name());
+    const std::string evidence =
+        fmt::format("changes the state between two steps, but {} with another value in {}; {}",
+                    write.side == 0 ? "not" : "only", read.name(), traced_.proof);
+    lines.insert(
+        lines.begin(),
+        {"written at", (write.side == 0 ? trace_ : changed.trace).lines_of(write.event), evidence, true});
+    return lines;
   }
 
   // The line that set it for the player may be one that a replay never runs.
@@ -207,7 +217,7 @@ class Explainer {
     take_hit(hit.hold);
     add_line(traced_.lines, {"decided at", trace_.lines_of(hit.event),
                              fmt::format("with {}, {}", proof, result_of(hit.hold)), true});
-    if (!is_first || hit.kind != DecisionHit::Kind::once) return;
+    if (!is_first || hit.kind != DecisionHit::Kind::once || !trace_.is_whole) return;
     const Observed changed = trials_.observe(hit.alteration);
     lone_ = lone_line(find_parting(step_, changed, false), {&trace_, &changed.trace},
                       {"the replay", "the changed run"});

@@ -8,6 +8,7 @@
 #include "cli/lines/open_results.hpp"
 #include "cli/lines/two_builds.hpp"
 #include "cli/lines/valgrind_errors.hpp"
+#include "cli/trace/recorder.hpp"
 
 namespace steplog::cli {
 namespace {
@@ -32,6 +33,12 @@ void require_lines(const TracedStep& step) {
     is_seen[instruction] = true;
   }
   throw TraceProblem("the game has no debug information; build it with -g, at any level of optimization");
+}
+
+void require_whole(const TracedStep& step) {
+  if (step.trace().is_whole) return;
+  throw TraceProblem(fmt::format("{} runs more than {} million instructions, which is too many to compare",
+                                 step.run().subject(), max_whole_events / 1'000'000));
 }
 
 // Two builds may lie under one name, so it goes by what the files hold.
@@ -59,7 +66,9 @@ Traced compare_runs(const StepRun& own, const OtherRun& other) {
   return guarded([&] {
     TracedStep first(own);
     require_lines(first);
+    require_whole(first);
     TracedStep second(other.run);
+    require_whole(second);
     const StepResult& a = first.observed().result;
     const StepResult& b = second.observed().result;
     if (a.fate == b.fate && a.hash == b.hash)

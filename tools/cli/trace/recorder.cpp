@@ -8,8 +8,8 @@
 namespace steplog::cli {
 namespace {
 
-// The Session's own work counts too, and hashing a large state takes many instructions.
-constexpr std::uint64_t max_machine_time = 20 * max_trace_events;
+constexpr std::uint64_t max_machine_time = 300'000'000;
+constexpr std::size_t max_trace_events = max_whole_events + 2'000'000;
 // A stack pointer that moves further than this has changed to another stack, such as a coroutine's.
 constexpr std::uint64_t stack_reach = 8U << 20U;
 constexpr std::uint64_t red_zone = 128;
@@ -49,7 +49,13 @@ class Recorder {
 
   Fate run(const Instruction& instruction) {
     if (opaque_frame_ == 0 && frame_ != 0 && is_opaque(role_of(instruction))) begin_opaque_call(instruction);
-    const Fate fate = opaque_frame_ != 0 ? run_opaque(instruction) : run_recorded(instruction);
+    if (machine_.time() > max_machine_time)
+      throw TraceProblem(
+          fmt::format("the step runs more than {} million instructions, which is too many to trace",
+                      max_machine_time / 1'000'000));
+    const Fate fate = opaque_frame_ != 0          ? run_opaque(instruction)
+                      : has_room_for(instruction) ? run_recorded(instruction)
+                                                  : run_left_out(instruction);
     const std::uint64_t stack = machine_.cpu().at(location::rsp);
     if (instruction.action == Action::call)
       enter({.call = instruction.address,
@@ -82,15 +88,36 @@ class Recorder {
     frame.results[0] = machine_.cpu().at(location::rax);
     machine_.read(location::vectors, &frame.results[1], sizeof(std::uint64_t));
     if (frame_ == opaque_frame_) end_opaque_call();
+    const bool is_needed =
+        trace_.is_whole || frame.first != trace_.end() || frame_ + 1 != trace_.frames.size();
     frame_ = frame.parent;
+    if (!is_needed) trace_.frames.pop_back();
+  }
+
+  // The first runs of an instruction show which settings it reads, and a condition's rare outcome is always
+  // among them.
+  bool has_room_for(const Instruction& instruction) {
+    constexpr std::uint8_t most_runs = 16;
+    if (trace_.is_whole && trace_.events.size() < max_whole_events) return true;
+    trace_.is_whole = false;
+    const bool holds = instruction.condition && condition_holds(*instruction.condition, machine_.cpu().flags);
+    if (instruction.number >= late_runs_.size()) late_runs_.resize(2 * instruction.number + 1);
+    std::uint8_t& runs = late_runs_[instruction.number][holds ? 1 : 0];
+    return runs != most_runs && ++runs != 0;
+  }
+
+  // Registers are left as they were, since marking them would take most of the time. So in this part of a
+  // trace, the source of a register's value may be an earlier run of the same code.
+  Fate run_left_out(const Instruction& instruction) {
+    for (const Operand& operand : instruction.operands) {
+      if (operand.is_memory && operand.writes)
+        trace_.writers.set(machine_.region_of(instruction, operand), Writers::left_out);
+    }
+    return machine_.run(instruction);
   }
 
   EventId add_event(const Instruction& instruction) {
-    if (trace_.events.size() == max_trace_events || machine_.time() > max_machine_time) {
-      throw TraceProblem(
-          fmt::format("the step runs more than {} million instructions, which is too many to trace",
-                      max_trace_events / 1'000'000));
-    }
+    if (trace_.events.size() == max_trace_events) throw TraceProblem("the step runs too much code to trace");
     trace_.events.push_back({.instruction = instruction.number,
                              .frame = frame_,
                              .first_input = static_cast<std::uint32_t>(trace_.inputs.size()),
@@ -101,13 +128,13 @@ class Recorder {
 
   void begin_opaque_call(const Instruction& instruction) {
     opaque_frame_ = frame_;
-    opaque_event_ = add_event(instruction);
+    opaque_event_ = has_room_for(instruction) ? add_event(instruction) : Writers::left_out;
     size_asked_for_ = machine_.cpu().at(location::rdi);
   }
 
   // The call that the trace began in has no event, but must not pass for one that left things as they were.
   Fate run_opaque(const Instruction& instruction) {
-    if (opaque_event_ == 0 || machine_.time() > max_machine_time) {
+    if (opaque_event_ == 0) {
       opaque_event_ = add_event(instruction);
       trace_.events[opaque_event_].role = Role::session;
     }
@@ -124,7 +151,8 @@ class Recorder {
   void end_opaque_call() {
     constexpr std::uint64_t most_fresh_bytes = 1U << 16U;
     const std::uint64_t block = machine_.cpu().at(location::rax);
-    if (trace_.events[opaque_event_].role == Role::allocator && block >= location::first_of_memory)
+    if (opaque_event_ != Writers::left_out && trace_.events[opaque_event_].role == Role::allocator &&
+        block >= location::first_of_memory)
       trace_.writers.set({block, std::min(size_asked_for_, most_fresh_bytes)}, opaque_event_);
     for (const std::uint64_t result : {location::rax, location::rdx, location::vectors})
       trace_.writers.set({result, 8}, opaque_event_);
@@ -154,7 +182,8 @@ class Recorder {
       for (end = at + 1;
            end < size && end % 4 != 0 && trace_.writers.at(region.address + end).event == writer.event;)
         ++end;
-      trace_.inputs.push_back({.source = writer.event < birth ? 0 : writer.event,
+      const bool is_unset = writer.event < birth && !writer.is_left_out;
+      trace_.inputs.push_back({.source = is_unset ? 0 : writer.event,
                                .value = number_in(bytes, at, end - at),
                                .feeds = lanes_fed_by(instruction, at),
                                .source_byte = writer.byte,
@@ -162,7 +191,7 @@ class Recorder {
                                .byte = static_cast<std::uint8_t>(at),
                                .size = static_cast<std::uint8_t>(end - at),
                                .is_memory = operand.is_memory,
-                               .is_unset = writer.event < birth});
+                               .is_unset = is_unset});
     }
   }
 
@@ -265,6 +294,8 @@ class Recorder {
   Trace& trace_;
   /// By the numbers of the instructions.
   std::vector<std::optional<Role>> roles_;
+  /// Since the trace stopped being whole, how often each has run with its condition false and with it true.
+  std::vector<std::array<std::uint8_t, 2>> late_runs_;
   std::vector<Region> written_;
   std::uint32_t frame_ = 0;
   /// The call that is running unrecorded, or 0, with its event and its first argument.

@@ -5,8 +5,8 @@
 
 namespace steplog::cli {
 
-/// A trace takes about 80 bytes for each event.
-inline constexpr std::size_t max_trace_events = 8'000'000;
+/// A trace is whole up to so many events, which take about 90 bytes each.
+inline constexpr std::size_t max_whole_events = 6'000'000;
 
 /// Runs a Machine until the game hands over the state before step `end`, and adds all that it does to an
 /// empty trace. `thread` is the Machine's, and must be up to date. Returns how the game ended, if it did so

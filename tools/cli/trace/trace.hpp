@@ -78,12 +78,17 @@ class Writers {
     EventId event = 0;
     /// Which byte of the event's result it is.
     std::uint8_t byte = 0;
+    /// Whether the real writer has no event. It then counts as the first, which is the Session's.
+    bool is_left_out = false;
   };
+  /// Stands for an instruction that has no event.
+  static constexpr EventId left_out = (1U << 26U) - 1;
 
   [[nodiscard]] Writer at(std::uint64_t place) const {
     const Page* page = find(place / page_bytes);
     const std::uint32_t packed = page != nullptr ? (*page)[place % page_bytes] : 0;
-    return {packed / 64, static_cast<std::uint8_t>(packed % 64)};
+    return packed / 64 == left_out ? Writer{1, 0, true}
+                                   : Writer{packed / 64, static_cast<std::uint8_t>(packed % 64)};
   }
   void set(const Region& region, EventId event);
 
@@ -115,6 +120,9 @@ class Trace {
   std::vector<Frame> frames{1};
   std::vector<Input> inputs;
   Writers writers;
+  /// If this is false, the steps were so long that their later part has only the first runs of each
+  /// instruction.
+  bool is_whole = true;
   /// For each stretch between two steps, its first event and the one after its last.
   std::vector<std::pair<EventId, EventId>> gaps;
 

@@ -136,6 +136,9 @@ class LineSearch {
     if (is_of(cause, CauseKind::files) && cause.conditions.empty()) return file_lines();
     if (examiner_ == nullptr || examiner_->baseline() == nullptr) return {};
     Traced traced = trace_experiment(*examiner_, cause, outcome_);
+    if (is_first && traced.lines.empty() && cause.finding.step == scene_.failure().step) {
+      if (Traced searched = search(); searched.reproduces_log) traced.lines = std::move(searched.lines);
+    }
     if (!is_first || !is_of(cause, CauseKind::uninitialized_memory)) return traced;
     // A trace knows the end of a vector, but not that of any other block.
     const bool is_named = std::any_of(traced.lines.begin(), traced.lines.end(),
