@@ -58,13 +58,14 @@ std::vector<std::int32_t> prices;
 std::unique_ptr<Wagon> wagon;
 std::int32_t* rations = nullptr;
 
+void dig(Run& run) {
+  if (interface->is_menu_open) return;  // read: menu
+  run.world.gold += 5;                  // leads: menu
+}
+
 bool add_outside_values() {
   // The player opens and closes the menu twice.
-  add("menu", {.in_step =
-                   [](Run& run) {
-                     if (interface->is_menu_open) return;  // read: menu
-                     run.world.gold += 5;                  // leads: menu
-                   },
+  add("menu", {.in_step = dig,
                .between_steps =
                    [](Run& run) {
                      if (run.is_live && run.step >= run.due && (run.step - run.due) % 30 == 0)

@@ -2,6 +2,7 @@
 
 #include "support/compiler.hpp"
 #include "support/docs.hpp"
+#include "support/lines.hpp"
 
 namespace steplog::test {
 namespace {
@@ -87,9 +88,11 @@ TEST_CASE("the tutorial can be followed in an empty folder") {
   CHECK(shell.verdict("verify --game build/game recordings", "match").at("steps_checked") == 600);
 }
 
-TEST_CASE("the transcripts of the README and of the page on layouts are real") {
+TEST_CASE("the transcripts of the README and of the pages on layouts and lines are real") {
+  const std::string page = GENERATE("docs/layout.md", "README.md", "docs/lines.md");
+  if (page != "docs/layout.md" && !can_trace()) return;
   const Shell shell;
-  const std::vector<Block> blocks = blocks_of(source_path(GENERATE("README.md", "docs/layout.md")));
+  const std::vector<Block> blocks = blocks_of(source_path(page));
   const auto transcript = std::find_if(blocks.begin(), blocks.end(),
                                        [](const Block& block) { return block.language == "console"; });
   REQUIRE(transcript != blocks.end());

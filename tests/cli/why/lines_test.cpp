@@ -98,6 +98,19 @@ TEST_CASE_METHOD(Players, "a variable that the game copies into its state is not
   CHECK_LACKS(result.dump(), "title_frames,");
 }
 
+TEST_CASE_METHOD(Players, "a state in Lua's tables gets the lines of what its script calls") {
+  if (!can_trace()) return;
+  if (!has_lua) return skip_test("this needs Lua");
+  must("STEPLOG_TEST_TOLL=1 steplog record --game 'bugs scripted_toll' --steps 60 -o a.steplog");
+  CHECK_HAS(text_at(blamed(why("scripted_toll"), "read", "scripted_toll", "scripted.cpp"), "evidence"),
+            "toll, which is not in the state; with 7 in place of 2");
+
+  must("TZ=XXX-9 steplog record --game 'bugs scripted_zone' --steps 60 --force -o a.steplog");
+  const Json result = run("TZ=UTC steplog why --json --game 'bugs scripted_zone' a.steplog").result();
+  CHECK(result.at("causes") == Json{"environment"});
+  blamed(result, "parts", "scripted_zone", "scripted.cpp");
+}
+
 TEST_CASE_METHOD(Players, "unset and invalid memory get their lines") {
   if (!can_trace()) return;
   struct Case {

@@ -20,7 +20,10 @@ Trials::Trials(TracedStep& step, std::uint64_t last_end, double seconds, double 
       deadline_(Clock::now() + std::chrono::duration_cast<Clock::duration>(
                                    std::chrono::duration<double>(std::min(seconds, 1e6)))) {}
 
+// Some trials are allowed however long they take, so that a busy machine does not change the answer for a
+// small game.
 void Trials::allow(std::size_t trials, double share) {
+  assured_count_ = count_ + static_cast<std::size_t>(0.5 / (step_.seconds() + 0.001));
   allowed_count_ = count_ + static_cast<std::size_t>(static_cast<double>(trials) * effort_);
   allowed_until_ =
       Clock::now() + std::chrono::duration_cast<Clock::duration>((deadline_ - Clock::now()) * share);
@@ -28,7 +31,7 @@ void Trials::allow(std::size_t trials, double share) {
 
 bool Trials::may_go_on() const {
   throw_if_interrupted();
-  const bool may = count_ < allowed_count_ && Clock::now() < allowed_until_;
+  const bool may = count_ < allowed_count_ && (count_ < assured_count_ || Clock::now() < allowed_until_);
   was_cut_short_ = was_cut_short_ || !may;
   return may;
 }
@@ -78,6 +81,7 @@ std::pair<Hold, bool> Trials::play(const Alteration& alteration, const Region& m
                                    const std::map<std::uint64_t, std::uint64_t>& values_by_step) {
   constexpr double most_seconds = 2;
   ++count_;
+  assured_count_ -= std::min<std::size_t>(assured_count_, 10);
   const std::uint64_t end = step_.run().end;
   const std::unique_ptr<ProcessCopy> copy = altered_copy(alteration);
   Hold hold;

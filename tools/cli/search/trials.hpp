@@ -85,6 +85,7 @@ class Trials {
   Clock::time_point allowed_until_ = deadline_;
   std::size_t count_ = 0;
   std::size_t allowed_count_ = 0;
+  std::size_t assured_count_ = 0;
   mutable bool was_cut_short_ = false;
 };
 
