@@ -44,7 +44,7 @@ void try_to_do_harm() {
   ::kill(::getppid(), SIGKILL);
 }
 
-const bool added =
+const bool added_harmful =
     add("harmful", {.in_step =
                         [](Run& run) {
                           if (!run.is_due() || (!is_armed && !run.is_live)) return;

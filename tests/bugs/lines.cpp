@@ -130,8 +130,8 @@ bool add_outside_values() {
              try {
                throw std::runtime_error(text.data());
              } catch (const std::exception& error) {
-               const long double root =
-                   std::sqrt(static_cast<long double>(error.what()[std::strlen(error.what()) / 2]));
+               const char middle = error.what()[std::strlen(error.what()) / 2];
+               const long double root = std::sqrt(static_cast<long double>(middle));
                run.world.gold += static_cast<std::int32_t>(1000 * std::exp(static_cast<double>(root) / 8));
              }
            },
@@ -239,7 +239,7 @@ bool add_libraries() {
   return true;
 }
 
-const bool added = add_outside_values() && add_memory() && add_threads() && add_libraries();
+const bool added_lines = add_outside_values() && add_memory() && add_threads() && add_libraries();
 
 }  // namespace
 }  // namespace colony

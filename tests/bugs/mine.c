@@ -2,9 +2,12 @@
  * argument chooses a bug, and comments mark the lines as in lines.cpp. */
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <steplog/steplog.h>
 #include <string.h>
+#include <ucontext.h>
+#include <unistd.h>
 
 #ifndef HEAD
 #define HEAD 0
@@ -31,6 +34,10 @@ typedef struct {
 static Mine mine;
 static const char* bug = "";
 Screen* screen;
+static FILE* script;
+static void* fiber_stack;
+int income = 2;
+int is_live;
 
 static int has(const char* name) { return strcmp(bug, name) == 0; }
 
@@ -61,6 +68,25 @@ APART void push(Miner* miner, float force) {
   miner->speed = has("fused") ? force * 0.37F + miner->speed : kept + 1; /* at: fused */
 }
 
+static void write_journal(void) {
+  FILE* journal = fopen("journal.txt", "a");
+  if (journal == NULL || fputs("a day\n", journal) < 0 || fclose(journal) != 0) abort();
+  mine.gold += screen->detail; /* read: journal */
+}
+
+APART void dig(void) { mine.gold += screen->detail; } /* read: fiber */
+
+static void run_in_fiber(void) {
+  static ucontext_t fiber, caller;
+  getcontext(&fiber);
+  fiber.uc_stack = (stack_t){.ss_sp = fiber_stack, .ss_size = 65536};
+  fiber.uc_link = &caller;
+  makecontext(&fiber, dig, 0);
+  swapcontext(&caller, &fiber);
+}
+
+APART void buy(void) { mine.gold += 9; } /* written: shop */
+
 static void update(void) {
   ++mine.tick;
   for (Miner* miner = mine.miners; miner != mine.miners + 6; ++miner) {
@@ -69,7 +95,11 @@ static void update(void) {
     push(miner, (float)miner->hp / 7);
   }
   if (mine.tick < 40) return;
-  if (has("detail")) mine.gold += screen->detail * 3;       /* read: detail */
+  if (strstr(bug, "detail")) mine.gold += screen->detail * 3;     /* read: detail */
+  if (has("stream")) mine.gold += screen->detail * fgetc(script); /* read: stream */
+  if (has("journal")) write_journal();
+  if (has("fiber")) run_in_fiber();
+  if (has("shop")) mine.gold += income;
   if (has("order")) place(&mine.miners[2], roll(), roll()); /* at: order */
   if (has("overflow")) mine.gold += turns_left(-2000000000, mine.tick * 5000000) ? 1 : 2;
   if (has("sine")) mine.miners[1].speed = sinf((float)mine.tick); /* at: sine */
@@ -111,7 +141,7 @@ static steplog_value described_as(const char* way) {
 }
 
 int main(int argc, char** argv) {
-  const int is_live = getenv("STEPLOG_RECORD") != NULL;
+  is_live = getenv("STEPLOG_RECORD") != NULL;
   const steplog_options options = steplog_options_from_environment("mine", 60, 60);
   uint8_t key = 0;
   const steplog_value input = {.struct_size = sizeof input, .data = &key, .bytes = 1};
@@ -120,11 +150,19 @@ int main(int argc, char** argv) {
   steplog_session* session = NULL;
   bug = argc > 1 ? argv[1] : "";
   memset(&mine, 0, sizeof mine);
-  screen = calloc(1, sizeof *screen);
-  screen->detail = is_live ? 5 : 2; /* set: detail */
+  script = fopen("script.txt", "r");
+  if (script != NULL) setvbuf(script, NULL, _IONBF, 0);
+  fiber_stack = malloc(65536);
+  screen = malloc(sizeof *screen);
+  if (has("detail_from_file")) {
+    if (read(fileno(script), screen, sizeof *screen) < 0) abort();
+  } else {
+    screen->detail = is_live ? 5 : 2; /* set: detail */
+  }
 
   int failed = steplog_session_create(&options, &session) || steplog_start(session, &state);
   while (!failed && steplog_running(session) && (!is_live || mine.tick < 120)) {
+    if (has("shop") && is_live && mine.tick % 50 == 49) buy();
     failed = steplog_begin_step(session, &input, NULL);
     update();
     failed = failed || steplog_end_step(session, &state);
@@ -132,5 +170,7 @@ int main(int argc, char** argv) {
   failed = failed || steplog_finish_with_state(session, &state, &result);
   steplog_session_destroy(session);
   free(screen);
+  free(fiber_stack);
+  if (script != NULL) fclose(script);
   return failed ? 2 : result.exit_code;
 }

@@ -51,6 +51,38 @@ TEST_CASE_METHOD(Mine, "the variable and the line are found however the state is
   }
 }
 
+TEST_CASE_METHOD(Mine, "a step may read a file, write one, or run on another stack") {
+  if (!can_trace()) return;
+  build("game", "gcc -O2 -g");
+  must("seq 1000 > script.txt");
+  for (const std::string bug : {"stream", "journal", "fiber"}) {
+    record("./game " + bug);
+    CHECK(
+        line(ask("./game " + bug), "read", bug).at("evidence") ==
+        "reads Screen::detail, which is not in the state; with 5 in place of 2, the rest of the log matches");
+  }
+}
+
+TEST_CASE_METHOD(Mine, "memory that was read from a file is not called unset") {
+  if (!can_trace()) return;
+  build("game", "gcc -O2 -g");
+  must(R"(printf '\0\0\0\0\5\0\0\0' > script.txt)");
+  record("./game detail_from_file");
+  must(cat(R"(printf '\0\0\0\0\)", GENERATE('0', '2'), R"(\0\0\0' > script.txt)"));
+  const Json result = ask("./game detail_from_file");
+  CHECK_HAS(line(result, "read", "detail").at("evidence").dump(), "which is not in the state");
+  CHECK_LACKS(result.at("causes").dump(), "uninitialized-memory");
+}
+
+TEST_CASE_METHOD(Mine, "a variable that would have to jump about is not blamed for a write between steps") {
+  if (!can_trace()) return;
+  build("game", "gcc -O2 -g");
+  record("./game shop");
+  const Json result = ask("./game shop");
+  CHECK(result.at("causes") == Json{"changed-between-steps"});
+  line(result, "written", "shop");
+}
+
 TEST_CASE_METHOD(Mine, "a separate debug file serves, and without one why says what it lacks") {
   if (!can_trace()) return;
   build("game", "gcc -O2 -g");

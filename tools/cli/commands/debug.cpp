@@ -191,12 +191,12 @@ int debug(const Path& recording, const DebugOptions& options) {
   commands.emplace_back(options.line_from_start ? "starti" : "run");
   // It is the second run in the process that differs.
   if (run.runs_twice() && !options.line_from_start) commands.emplace_back("continue");
-  // The watchpoints are set last, so that none of them stops the game on its way to the line.
-  if (!line.file.empty()) {
-    for (std::string& command : break_at(line, program)) commands.push_back(std::move(command));
-    commands.emplace_back("continue");
-  }
   if (!options.line_from_start) commands.push_back("source " + to_utf8(exchange.debugger_script_path()));
+  if (!line.file.empty()) {
+    commands.emplace_back("disable");  // No watchpoint is to stop the game on its way to the line.
+    for (std::string& command : break_at(line, program)) commands.push_back(std::move(command));
+    commands.insert(commands.end(), {"echo steplog: going on to the line\\n", "continue", "enable"});
+  }
   commands.insert(commands.end(),
                   {"set breakpoint pending on", "break exit", "break quick_exit", "break _exit"});
   std::vector<std::string> arguments{"-quiet"};
@@ -227,7 +227,7 @@ void define_debug(Command& command) {
                [&under = options->under](const std::string& name) { under = name; });
   command.flag("--early", "Stop as the step before ends, to see what changes the state between the two",
                options->early);
-  command.text("--line", "FILE:LINE", "Go on to the first time that the step comes by this line",
+  command.text("--line", "FILE:LINE", "From there, go on to the next time that the game comes by this line",
                [&line = options->line](const std::string& text) { line = text; });
   command.flag("--from-start", "Stop at --line the first time that the game comes by it at all",
                options->line_from_start);

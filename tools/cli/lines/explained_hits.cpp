@@ -63,7 +63,7 @@ class Explainer {
   }
 
   void take_hit(const Hold& hold) {
-    if (!std::exchange(traced_.reproduces_log, true)) traced_.holds_to_end = hold.is_to_end;
+    if (!std::exchange(traced_.reproduces_log, true)) traced_.is_convincing = hold.is_convincing();
   }
 
   // `change` completes "with ...".
@@ -100,13 +100,14 @@ class Explainer {
   void try_values_and_decisions() {
     const std::vector<Influence> influences =
         search_outside_values(trials_, oracle_.fields, slice_, oracle_.blames_build);
-    if (!influences.empty() && influences[0].hit && influences[0].hit->hold.is_to_end)
+    if (!influences.empty() && influences[0].hit && influences[0].hit->hold.is_convincing())
       return blame_values(influences);
     const std::vector<DecisionHit> decisions = search_decisions(trials_);
     // A variable says more than the condition that tests it, unless the log bears it out for fewer steps.
     const auto says_more = [&decisions](const std::vector<Influence>& values) {
-      return !values.empty() && values[0].hit &&
-             (decisions.empty() || decisions[0].hold.steps <= values[0].hit->hold.steps);
+      if (values.empty() || !values[0].hit) return false;
+      const Hold& hold = values[0].hit->hold;
+      return decisions.empty() || decisions[0].hold.steps <= (hold.is_fleeting ? 0 : hold.steps);
     };
     if (says_more(influences)) return blame_values(influences);
     if (!decisions.empty() && !oracle_.blames_build) {
@@ -191,6 +192,11 @@ class Explainer {
       other =
           possible_setter(*read.variable(), read.reading_code(), trace_.map(), step_.beginning().thread());
     add_line(traced_.lines, other.value_or(last));
+    const bool is_global = !trace_.map().locate(read.memory().address).module.empty();
+    if (!is_confirmed || !is_global || other || read.last_write() || step_.run().is_far) return;
+    traced_.is_convincing = false;
+    traced_.hints.push_back(fmt::format(
+        "no line was seen to set {}, so the player's build may begin with another value", read.name()));
   }
 
   void blame_decision(const DecisionHit& hit) {
@@ -250,7 +256,7 @@ class Explainer {
     }
     if (influences.size() > most_named)
       names.push_back(fmt::format("and {} more", influences.size() - most_named));
-    if (!names.empty() && traced_.culprit == Culprit::unknown && !traced_.holds_to_end)
+    if (!names.empty() && traced_.culprit == Culprit::unknown && !traced_.is_convincing)
       traced_.hints.push_back(fmt::format("the fields that differ depend on what is not in the state: {}",
                                           fmt::join(names, ", ")));
   }

@@ -10,7 +10,7 @@ void add_read(std::array<TracedStep*, 2> steps, const Parting::Read& read, const
   const auto described = [&](std::size_t side) {
     const Region memory = memory_read_by(steps[side]->trace(), read.events[side], read.inputs[side]).first;
     DescribedRead one(*steps[side], read.events[side], read.inputs[side], memory);
-    one.find_last_write();
+    one.find_last_write(true);
     return one;
   };
   // The probe's own variables are where it keeps the time and the random numbers that it hands out.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/lines/setters.hpp"
 #include "cli/search/guesses.hpp"
 #include "cli/symbols/call_sites.hpp"
 
@@ -49,8 +50,12 @@ DescribedRead::DescribedRead(TracedStep& step, EventId reader, const Input& inpu
     last_write_ = LastWrite{trace.stack_of(input.source), trace.events[input.source].role};
 }
 
-void DescribedRead::find_last_write() {
-  if (!last_write_ && !input_.is_unset) last_write_ = step_.last_write_to(memory_);
+void DescribedRead::find_last_write(bool value_varies) {
+  if (last_write_ || input_.is_unset) return;
+  last_write_ = step_.last_write_to(memory_);
+  const bool seems_unset =
+      last_write_ && (last_write_->role == Role::allocator || last_write_->role == Role::pool);
+  if (seems_unset && !value_varies && !(variable_ && variable_->past_size)) last_write_.reset();
 }
 
 std::uint64_t DescribedRead::reading_code() const {
@@ -93,8 +98,20 @@ std::string DescribedRead::describe(std::uint64_t bits) const {
       RawNumber{(bits_ & ~read) | bits << shift, variable_->memory.size}.moved_by(0));
 }
 
+// An optimizer that merges a few statements into vector instructions gives them all the line of the first.
 BlamedLine DescribedRead::read_line(const std::string& more, bool is_confirmed) const {
-  return {"read at", step_.trace().lines_of(reader_), what_it_does() + more, is_confirmed};
+  constexpr std::uint64_t most_merged_lines = 4;
+  std::vector<SourceLine> stack = step_.trace().lines_of(reader_);
+  const Instruction& reader = step_.trace().instruction_of(reader_);
+  const bool is_scalar_float = reader.name.ends_with("ss") || reader.name.ends_with("sd");
+  const bool may_be_merged =
+      variable_ && !stack.empty() && reader.operands[0].place >= location::vectors && !is_scalar_float;
+  for (std::uint64_t i = 0; may_be_merged && i <= most_merged_lines; ++i) {
+    if (!names_variable({"", stack[0].file, stack[0].line + i}, *variable_)) continue;
+    stack[0].line += i;
+    break;
+  }
+  return {"read at", std::move(stack), what_it_does() + more, is_confirmed};
 }
 
 BlamedLine DescribedRead::declaration_line(bool is_confirmed) const {

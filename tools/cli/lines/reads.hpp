@@ -17,8 +17,10 @@ class DescribedRead {
   DescribedRead(TracedStep& step, EventId reader, const Input& input, const Region& memory,
                 bool is_float = false);
 
-  /// Looks for the last write before the steps, which takes another run of the game.
-  void find_last_write();
+  /// Looks for the last write before the steps, which takes another run of the game. A block that seems never
+  /// to have been set may have had the same bytes read into it from a file. So that counts only if the
+  /// `value_varies` between runs.
+  void find_last_write(bool value_varies = false);
   [[nodiscard]] const std::optional<LastWrite>& last_write() const { return last_write_; }
   [[nodiscard]] const Region& memory() const { return memory_; }
   [[nodiscard]] const std::optional<Variable>& variable() const { return variable_; }

@@ -34,11 +34,6 @@ std::string last_member_of(std::string name) {
   return name.substr(name.find_last_of(":.") + 1);
 }
 
-bool has_name(const SourceLine& line, const std::string& name) {
-  const std::vector<std::string> text = source_text(line.file, line.line, line.line);
-  return !text.empty() && text[0].find(name) != std::string::npos;
-}
-
 bool is_in_constructor(const SourceLine& line) {
   const std::size_t last = line.function.rfind("::");
   return line.function.starts_with("__static_init") ||
@@ -48,8 +43,13 @@ bool is_in_constructor(const SourceLine& line) {
 
 }  // namespace
 
+bool names_variable(const SourceLine& line, const Variable& variable) {
+  const std::vector<std::string> text = source_text(line.file, line.line, line.line);
+  return !text.empty() && text[0].find(last_member_of(variable.name)) != std::string::npos;
+}
+
 bool gives_first_value(const SourceLine& line, const Variable& variable) {
-  return is_in_constructor(line) || !has_name(line, last_member_of(variable.name));
+  return is_in_constructor(line) || !names_variable(line, variable);
 }
 
 // The functions that have the variable's class in their names go first, since a large game may use up the
@@ -78,7 +78,7 @@ std::optional<BlamedLine> possible_setter(const Variable& variable, std::uint64_
       if (match == Match::none) continue;
       std::vector<SourceLine> lines = game_lines({CodeAddress{file.module, function.start + at}});
       if (!lines.empty() && !is_in_constructor(lines[0]) &&
-          (match == Match::by_address || has_name(lines[0], last_member_of(variable.name))))
+          (match == Match::by_address || names_variable(lines[0], variable)))
         return BlamedLine{"may be set at", std::move(lines), fmt::format("can set {}", variable.name), false,
                           BlamedLine::When::earlier};
     }

@@ -23,9 +23,9 @@ struct Traced {
   std::string setter{};
   /// Whether any change was tried.
   bool has_searched = false;
-  /// Whether a change gave the log's hash, and whether the run then matched for as long as it was given.
+  /// Whether a change gave the log's hash, and whether the later steps bear out that it is what happened.
   bool reproduces_log = false;
-  bool holds_to_end = false;
+  bool is_convincing = false;
   std::vector<std::string> hints{};
   /// Says what could not be done, and why. It completes "no line was found, because ...".
   std::string obstacle{};

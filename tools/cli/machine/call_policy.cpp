@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/futex.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -29,17 +30,22 @@ std::string file_of(const Tracee& copy, std::uint64_t descriptor) {
 
 CallVerdict judge_open(const Tracee& copy, std::uint64_t folder, std::uint64_t name, std::uint64_t flags) {
   constexpr std::uint64_t harmless = O_CLOEXEC | O_DIRECTORY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | 0100000;
-  if ((flags & ~harmless & UINT_MAX) != 0) return pretend(-EROFS);
   std::string path;
   for (char letter = 0; path.size() < PATH_MAX && copy.read(name + path.size(), &letter, 1) && letter != 0;)
     path += letter;
   if (!path.starts_with('/')) path = file_of(copy, folder) + '/' + path;
+  if ((flags & ~harmless & UINT_MAX) != 0) {
+    const bool reads_too = (flags & (O_ACCMODE | O_TRUNC)) == O_RDWR && is_ordinary_file(path);
+    return {.opened_instead = std::array{folder, reads_too ? name : 0}};
+  }
   if (is_ordinary_file(path)) return allowed;
   std::error_code unknown;
   return pretend(std::filesystem::exists(path, unknown) ? -EACCES : -ENOENT);
 }
 
 CallVerdict judge_read(const Tracee& copy, std::uint64_t descriptor) {
+  std::error_code unknown;
+  if (std::filesystem::read_symlink(file_of(copy, descriptor), unknown) == "/dev/null") return pretend(0);
   if (!is_ordinary_file(file_of(copy, descriptor))) return pretend(-EAGAIN);
   return {.moved_file = static_cast<int>(descriptor)};
 }
@@ -52,6 +58,10 @@ CallVerdict judge_futex(const Tracee& copy, const user_regs_struct& call) {
   const bool has_timeout = call.r10 != 0;
   return has_timeout ? CallVerdict{.pretended = -ETIMEDOUT, .is_wait = true}
                      : CallVerdict{Fate::needs_threads};
+}
+
+CallVerdict judge_clone(std::uint64_t flags) {
+  return {(flags & CLONE_THREAD) != 0 ? Fate::needs_threads : Fate::forbidden_call};
 }
 
 std::int64_t total_size_of_parts(const Tracee& copy, std::uint64_t parts, std::uint64_t count) {
@@ -120,6 +130,12 @@ CallVerdict judge_call(const Tracee& copy, const user_regs_struct& call, const s
     case SYS_pwrite64:
     case SYS_sendto: return pretend(static_cast<std::int64_t>(call.rdx));
     case SYS_writev: return pretend(total_size_of_parts(copy, call.rsi, call.rdx));
+    case SYS_unlink:
+    case SYS_unlinkat:
+    case SYS_rename:
+    case SYS_renameat:
+    case SYS_mkdir:
+    case SYS_ftruncate:
     case SYS_fsync:
     case SYS_fdatasync:
     case SYS_msync: return pretend(0);
@@ -129,8 +145,8 @@ CallVerdict judge_call(const Tracee& copy, const user_regs_struct& call, const s
     case SYS_clock_nanosleep:
     case SYS_poll:
     case SYS_ppoll: return {.pretended = 0, .is_wait = true};
-    case SYS_clone:
-    case SYS_clone3: return {Fate::needs_threads};
+    case SYS_clone: return judge_clone(call.rdi);
+    case SYS_clone3: return judge_clone(copy.number_at(call.rdi).value_or(0));
     case SYS_fork:
     case SYS_vfork:
     case SYS_execve: return {Fate::forbidden_call};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "cli/machine/tracee.hpp"
 
 namespace steplog::cli {
@@ -14,6 +16,9 @@ struct CallVerdict {
   bool is_wait = false;
   /// The descriptor whose position in its file the call moves.
   std::optional<int> moved_file{};
+  /// If this is set, the call is not made. The file whose name lies at this address, from this folder, is
+  /// opened only to read; or /dev/null is, if the address is 0.
+  std::optional<std::array<std::uint64_t, 2>> opened_instead{};
 };
 
 /// Judges a call by its registers. Only calls that cannot reach outside the process are let through: a copy

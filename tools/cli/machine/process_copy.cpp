@@ -1,5 +1,6 @@
 #include "cli/machine/process_copy.hpp"
 
+#include <fcntl.h>
 #include <linux/audit.h>
 #include <sys/mman.h>
 #include <sys/ptrace.h>
@@ -8,7 +9,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <fstream>
 
 #include "cli/machine/call_policy.hpp"
 #include "cli/system/interrupt.hpp"
@@ -29,13 +29,6 @@ std::uint64_t find_gate(const Tracee& game) {
     if (found != bytes.end()) return mapping->address + static_cast<std::uint64_t>(found - bytes.begin());
   }
   throw TraceProblem("the game's memory cannot be read");
-}
-
-std::optional<std::uint64_t> position_in_file(const Tracee& process, int descriptor) {
-  std::ifstream facts(fmt::format("/proc/{}/fdinfo/{}", process.id(), descriptor));
-  std::string label;
-  std::uint64_t position = 0;
-  return facts >> label >> position ? std::optional(position) : std::nullopt;
 }
 
 // A 32-bit call has other numbers, so the policy would misjudge it.
@@ -60,7 +53,10 @@ ProcessCopy::ProcessCopy(const Tracee& game) : gate_(find_gate(game)) {
 }
 
 ProcessCopy::ProcessCopy(ProcessCopy& original)
-    : Steppable(), gate_(original.gate_), shared_(original.shared_) {
+    : Steppable(),
+      gate_(original.gate_),
+      shared_(original.shared_),
+      file_positions_(original.file_positions_) {
   fork_from(original.thread_);
 }
 
@@ -107,10 +103,6 @@ void ProcessCopy::end() noexcept {
   }
   try {
     make_call(parent_, SYS_wait4, {static_cast<std::uint64_t>(thread_.id()), 0, __WALL | WNOHANG});
-    for (const auto& [descriptor, position] : file_positions_) {
-      if (position)
-        make_call(parent_, SYS_lseek, {static_cast<std::uint64_t>(descriptor), *position, SEEK_SET});
-    }
   } catch (const TraceProblem&) {  // The parent is gone, and whoever uses it next is told so.
   }
 }
@@ -167,21 +159,46 @@ std::optional<Halt> ProcessCopy::advance(Tracee::Until until, int signal) {
 
 void ProcessCopy::see_call_through() {
   constexpr unsigned most_waits = 2000;
-  user_regs_struct call = thread_.registers();
+  const user_regs_struct call = thread_.registers();
   const CallVerdict verdict =
       is_64_bit_call(thread_) ? judge_call(thread_, call, shared_) : CallVerdict{Fate::forbidden_call};
   fate_ = verdict.is_wait && ++waits_ > most_waits ? Fate::needs_threads
           : cpu_seconds() > cpu_limit_             ? Fate::out_of_time
                                                    : verdict.fate;
-  if (verdict.moved_file && !file_positions_.contains(*verdict.moved_file))
-    file_positions_[*verdict.moved_file] = position_in_file(parent_, *verdict.moved_file);
+  if (call.orig_rax == SYS_close) file_positions_.erase(static_cast<int>(call.rdi));
   // A call that ends the copy is cancelled too, whatever becomes of the process.
-  if (verdict.pretended || fate_ != Fate::alive) {
-    call.orig_rax = no_call;
-    call.rax = static_cast<std::uint64_t>(verdict.pretended.value_or(-EPERM));
-    thread_.set_registers(call);
-  }
-  advance(Tracee::Until::system_call);
+  const bool is_replaced = verdict.moved_file || verdict.opened_instead;
+  user_regs_struct after = call;
+  after.orig_rax = no_call;
+  after.rax = static_cast<std::uint64_t>(verdict.pretended.value_or(-EPERM));
+  if (verdict.pretended || is_replaced || fate_ != Fate::alive) thread_.set_registers(after);
+  if (!advance(Tracee::Until::system_call) || !is_replaced) return;
+  after.rax = static_cast<std::uint64_t>(
+      verdict.moved_file ? read_at_own_position(call, *verdict.moved_file)
+                         : open_to_read((*verdict.opened_instead)[0], (*verdict.opened_instead)[1]));
+  thread_.set_registers(after);
+}
+
+std::int64_t ProcessCopy::read_at_own_position(const user_regs_struct& call, int descriptor) {
+  const auto seek = [&](std::uint64_t offset, std::uint64_t whence) {
+    return static_cast<std::uint64_t>(make_call(thread_, SYS_lseek, {call.rdi, offset, whence}));
+  };
+  const std::uint64_t shared = seek(0, SEEK_CUR);
+  std::uint64_t& own = file_positions_.try_emplace(descriptor, shared).first->second;
+  if (own != shared) seek(own, SEEK_SET);
+  const std::int64_t result =
+      make_call(thread_, static_cast<long>(call.orig_rax), {call.rdi, call.rsi, call.rdx, call.r10});
+  own = seek(0, SEEK_CUR);
+  if (own != shared) seek(shared, SEEK_SET);
+  return result;
+}
+
+// The name of /dev/null goes below the part of the stack that the game may be using.
+std::int64_t ProcessCopy::open_to_read(std::uint64_t folder, std::uint64_t name) const {
+  constexpr std::string_view nothing("/dev/null\0", 10);
+  if (name == 0 && !thread_.write(name = thread_.registers().rsp - 256, nothing.data(), nothing.size()))
+    return -EFAULT;
+  return make_call(thread_, SYS_openat, {folder, name, O_RDONLY | O_CLOEXEC});
 }
 
 // The probe pins the cycle counter by making its instruction fault. Any other signal is a crash. It is not

@@ -15,7 +15,7 @@ class ProcessCopy final : public Steppable {
  public:
   /// These throw TraceProblem if no copy can be made. The second is much faster.
   explicit ProcessCopy(const Tracee& game);
-  explicit ProcessCopy(ProcessCopy& original);
+  ProcessCopy(ProcessCopy& original);
   ~ProcessCopy() override;
 
   /// Lets it use so much more CPU time. The limit is 10 seconds at first.
@@ -39,6 +39,9 @@ class ProcessCopy final : public Steppable {
   std::optional<Halt> advance(Tracee::Until until, int signal = 0);
   /// Deals with the system call that it has stopped at the beginning of.
   void see_call_through();
+  /// These make a call in the place of one that has been cancelled, and return its result.
+  std::int64_t read_at_own_position(const user_regs_struct& call, int descriptor);
+  [[nodiscard]] std::int64_t open_to_read(std::uint64_t folder, std::uint64_t name) const;
   /// Returns whether it can go on after a signal, which it must then be given.
   bool survives(int signal);
   [[nodiscard]] double cpu_seconds() const;
@@ -48,8 +51,9 @@ class ProcessCopy final : public Steppable {
   /// The address of some `syscall` instruction.
   std::uint64_t gate_ = 0;
   std::vector<Region> shared_;
-  /// The position that each descriptor had before the copy moved it, since its parent shares that.
-  std::map<int, std::optional<std::uint64_t>> file_positions_;
+  /// Its own position in each file that it has read. The kernel's is shared with all the others, and stays
+  /// put.
+  std::map<int, std::uint64_t> file_positions_;
   Fate fate_ = Fate::alive;
   unsigned waits_ = 0;
   double cpu_limit_ = 10;

@@ -26,7 +26,10 @@ struct Region {
   [[nodiscard]] bool overlaps(const Region& other) const {
     return holds(other.address) || other.holds(address);
   }
-  friend auto operator<=>(const Region&, const Region&) = default;
+  friend bool operator==(const Region&, const Region&) = default;
+  friend bool operator<(const Region& a, const Region& b) {
+    return a.address != b.address ? a.address < b.address : a.size < b.size;
+  }
 };
 
 /// One line of a process's memory map.

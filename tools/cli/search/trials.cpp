@@ -113,6 +113,8 @@ Hold Trials::play_on(const Alteration& alteration, const std::optional<Switch>& 
       std::pair<Hold, bool> further = play(alteration, variable->memory, values_by_step);
       if (further.first.steps <= best.first.steps) return false;
       further.first.changes = best.first.changes + (std::exchange(last, value) != value ? 1 : 0);
+      further.first.is_fleeting =
+          best.first.is_fleeting || (best.first.steps == 0 && further.first.changes != 0);
       best = further;
       return true;
     });

@@ -27,7 +27,11 @@ struct Hold {
   bool is_to_end = false;
   /// How often a variable had to change its value on the way.
   unsigned changes = 0;
+  /// Whether it had to change in the very next step. A variable that jumps about so can explain any one
+  /// difference.
+  bool is_fleeting = false;
 
+  [[nodiscard]] bool is_convincing() const { return is_to_end && !is_fleeting; }
   /// Whether it says more for a change than `other` does for another.
   [[nodiscard]] bool beats(const Hold& other) const {
     return steps != other.steps ? steps > other.steps : changes < other.changes;

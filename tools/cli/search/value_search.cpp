@@ -112,6 +112,7 @@ class ValueTrials {
   // Of the values that hold equally far, a round one is the likeliest to be what a person has chosen.
   void round_hit() {
     const RawNumber hit{found_.hit_bits, own_.size, own_.is_float};
+    if (own_.size == 1 || (!own_.is_float && std::abs(hit.real()) < 10)) return;
     for (const double unit : {100.0, 10.0, 1.0, 0.1, 0.01}) {
       for (const double rounded :
            {std::floor(hit.real() / unit) * unit, std::ceil(hit.real() / unit) * unit}) {

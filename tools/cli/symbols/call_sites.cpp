@@ -114,7 +114,7 @@ std::string bare_name(std::string_view function) {
   for (const char letter : without_parameters(std::string(function))) {
     if (depth == 0 && name.ends_with("::operator")) break;
     if (letter == '[' || letter == '<') ++depth;
-    if (depth == 0) name = letter == ' ' ? "" : name + letter;
+    if (depth == 0) letter == ' ' ? name.clear() : name.push_back(letter);
     if (letter == ']' || letter == '>') --depth;
   }
   return name;

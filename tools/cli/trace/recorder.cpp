@@ -160,9 +160,11 @@ class Recorder {
   }
 
   // Returns the first event of the call whose locals hold an address, or 0 if that is older than the trace.
+  // The stack of a coroutine lies among the game's other memory, so no locals are known there.
   [[nodiscard]] EventId birth_of(std::uint64_t address) const {
     const std::uint64_t lowest = machine_.cpu().at(location::rsp) - red_zone;
-    if (address - lowest >= stack_reach) return 0;
+    const bool is_on_first_stack = lowest - (first_stack_ - stack_reach) < 2 * stack_reach;
+    if (address - lowest >= stack_reach || !is_on_first_stack) return 0;
     const Frame* owner = &trace_.frames[frame_];
     while (owner->first != 0 && address >= owner->top) owner = &trace_.frames[owner->parent];
     return owner->first;
@@ -292,6 +294,7 @@ class Recorder {
 
   Machine& machine_;
   Trace& trace_;
+  const std::uint64_t first_stack_ = machine_.cpu().at(location::rsp);
   /// By the numbers of the instructions.
   std::vector<std::optional<Role>> roles_;
   /// Since the trace stopped being whole, how often each has run with its condition false and with it true.

@@ -10,13 +10,12 @@ namespace {
 
 using StopKind = TraceStop::Kind;
 
-std::string_view what_it_does(Fate fate) {
-  switch (fate) {
-    case Fate::needs_threads: return "starts or waits for other threads";
-    case Fate::forbidden_call: return "starts another program";
-    case Fate::out_of_time: return "does not end in a copy of the game";
-    default: return "ends the game";
-  }
+std::string_view what_it_does(Fate fate, bool has_threads) {
+  if (fate == Fate::needs_threads || (fate == Fate::out_of_time && has_threads))
+    return "starts or waits for other threads";
+  return fate == Fate::forbidden_call
+             ? "starts another program"
+             : "does not get to its end in a copy of the game, which cannot reach anything outside it";
 }
 
 Request request_to_trace(const StepRun& run) {
@@ -148,11 +147,14 @@ TracedStep::TracedStep(StepRun run)
 
   const auto began = std::chrono::steady_clock::now();
   std::optional<ProcessCopy> untraced(std::in_place, *beginning_);
+  // A step that spins until another thread is done would use up all the time that it is given.
+  if (game_.has_other_threads()) untraced->allow_seconds(2);
   const StepResult plain = finish_steps(*untraced, run_.end);
   untraced.reset();
   seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
-  if (plain.fate != Fate::alive && plain.fate != Fate::crashed) {
-    why_not_repeatable_ = fmt::format("{} {}", run_.subject(), what_it_does(plain.fate));
+  if (plain.fate != Fate::alive) {
+    why_not_repeatable_ =
+        fmt::format("{} {}", run_.subject(), what_it_does(plain.fate, game_.has_other_threads()));
     observe_in_place();
     return;
   }
@@ -190,20 +192,22 @@ std::optional<LastWrite> TracedStep::last_write_to(const Region& memory) {
   const Region watched = watchable_part(memory);
   std::map<std::pair<std::uint64_t, std::uint64_t>, LastWrite> known;
   const LastWrite* last = nullptr;
+  std::optional<std::uint64_t> last_value;
   unsigned count = 0;
   const auto on_write = [&](const Tracee& writer, std::size_t /*region*/) {
     const user_regs_struct registers = writer.registers();
     const auto [write, is_new] = known.try_emplace({registers.rip, registers.rsp});
     if (is_new) write->second = describe_write(*map_, writer);
     last = &write->second;
+    last_value = writer.number_at(watched.address, watched.size);
     return ++count < most_writes;
   };
   const auto on_new_program = [&last](const Tracee& /*process*/) { last = nullptr; };
   TracedGame again(run_.game, request_to_trace(run_), run_.prepare, {{watched}, on_write, on_new_program});
   run_to_beginning(again, run_);
+  // A watchpoint does not see what the kernel writes, as when a file is read.
   const bool is_same_run = again.thread().registers().rsp == beginning_->thread().registers().rsp &&
-                           again.thread().number_at(watched.address, watched.size) ==
-                               beginning_->thread().number_at(watched.address, watched.size);
+                           last_value == beginning_->thread().number_at(watched.address, watched.size);
   if (!is_same_run || last == nullptr || count >= most_writes) return std::nullopt;
   return LastWrite{last->stack, last->role, count};
 }

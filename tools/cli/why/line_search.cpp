@@ -17,6 +17,8 @@ namespace {
 
 // How far past the failure a change is played on.
 constexpr std::uint64_t steps_played_on = 3600;
+// What Valgrind is given if nothing points to memory.
+constexpr double seconds_for_a_guess = 6;
 
 CauseKind kind_for(Culprit culprit) {
   switch (culprit) {
@@ -124,7 +126,9 @@ class LineSearch {
           .hints = {
               "Valgrind was not run, since it would have to replay so many steps; a --budget lets it try"}};
     tell_("running the steps under Valgrind");
-    return ask_valgrind(tool, run, oracle(), suspects);
+    Oracle known = oracle();
+    if (!known.seconds && check_.causes.empty()) known.seconds = seconds_for_a_guess;
+    return ask_valgrind(tool, run, known, suspects);
   }
 
   Traced lines_of(Cause& cause, bool is_first) {
@@ -170,7 +174,7 @@ class LineSearch {
     Traced searched = search();
     std::erase_if(searched.lines, [](const BlamedLine& line) { return !line.is_confirmed; });
     searched.hints.clear();
-    if (!searched.holds_to_end && searched.lines.size() > 1) searched.lines.resize(1);
+    if (!searched.is_convincing && searched.lines.size() > 1) searched.lines.resize(1);
     searched.obstacle.clear();
     append(std::move(compared), searched);
     return searched;
@@ -201,16 +205,19 @@ class LineSearch {
         [&names](const ProbedSite& site) { return name_among(names, site.function).has_value(); }, false)};
   }
 
-  // A change between two steps can explain nearly anything, so it is tried only if nothing in the step does.
+  // A change between two steps can explain nearly anything, so it is tried only if nothing in the step is
+  // convincing.
   Traced search_everywhere() {
     Traced traced = search();
     has_searched_ = traced.has_searched;
     const bool has_room = scene_.failure().step && !is_ruled_out(check_, CauseKind::changed_between_steps) &&
                           !step_run().is_far;
-    if (has_searched_ && has_room && !traced.reproduces_log) {
-      if (Traced early = search(true); early.culprit == Culprit::write_between_steps) return early;
+    if (has_searched_ && has_room && !traced.is_convincing) {
+      Traced early = search(true);
+      if (early.culprit == Culprit::write_between_steps && (early.is_convincing || !traced.reproduces_log))
+        return early;
     }
-    if (traced.culprit == Culprit::unknown && !traced.holds_to_end) take_memory_errors(traced);
+    if (traced.culprit == Culprit::unknown && !traced.is_convincing) take_memory_errors(traced);
     return traced;
   }
 
@@ -245,7 +252,7 @@ class LineSearch {
     cause.reproduces_log = traced.reproduces_log;
     // Many variables may give one step's hash, and it takes the later steps to single one out.
     cause.is_confirmed =
-        traced.culprit == Culprit::outside_value ? traced.holds_to_end : traced.reproduces_log;
+        traced.culprit == Culprit::outside_value ? traced.is_convincing : traced.reproduces_log;
     tell_(fmt::format("found the cause {}", cause_name(kind_for(traced.culprit))));
     add_cause(kind_for(traced.culprit), std::move(cause), scene_.game(), outcome_);
     take_lines(std::move(traced), check_.causes.back(), outcome_);
