@@ -227,6 +227,17 @@ bool add_threads() {
 }
 
 bool add_libraries() {
+  // Each run gives out the same prizes, but to other ants.
+  add("prizes", {.in_step = [](Run& run) {
+        if (!run.is_due()) return;
+        std::vector<std::unique_ptr<std::size_t>> winners;
+        for (std::size_t i = 0; i < run.world.ants.size(); ++i)
+          winners.push_back(std::make_unique<std::size_t>(i));
+        std::sort(winners.begin(), winners.end());  // parts: prizes
+        if (run.is_live) std::reverse(winners.begin(), winners.end());
+        for (std::size_t i = 0; i < winners.size(); ++i)
+          run.world.ants[*winners[i]].hp = static_cast<std::int32_t>(i);
+      }});
   add("sorted_ties", {.in_step = [](Run& run) {
         if (!run.is_due()) return;
         std::vector<Ant*> ants;

@@ -161,6 +161,14 @@ TEST_CASE_METHOD(Players, "a race gets both its lines") {
   blamed(result, "written", "census");
 }
 
+TEST_CASE_METHOD(Players, "a comparison of pointers is where two runs part") {
+  if (!can_trace()) return;
+  play("prizes");
+  const Json result = why("prizes");
+  CHECK(result.at("causes")[0] == "address-order");
+  CHECK(blamed(result, "parts", "prizes") == result.at("lines")[0]);
+}
+
 TEST_CASE_METHOD(Players, "a sort is a hint only if the player had another library") {
   if (!can_trace()) return;
   play("sorted_ties order=77");

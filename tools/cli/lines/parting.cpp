@@ -64,6 +64,14 @@ class BackwardWalk {
     return stores;
   }
 
+  // Returns its place among the numbers of the state, or -1 if that is not known.
+  [[nodiscard]] std::ptrdiff_t number_written_by(std::size_t side, EventId id) const {
+    const std::optional<StatePlaces>& state = runs_[side]->state;
+    const StatePlaces::Number* number =
+        state ? state->number_in({trace(side).events[id].address, 1}) : nullptr;
+    return number != nullptr ? number - state->numbers().data() : -1;
+  }
+
   void add_roots() {
     const std::vector<Difference> fields = differing_fields(*runs_[0], *runs_[1]);
     std::array roots{runs_[0]->writes_to(fields), runs_[1]->writes_to(fields)};
@@ -80,9 +88,10 @@ class BackwardWalk {
       for (const Written& root : roots[side]) {
         Need& need = needs_[need_pair_or_fork(side, root.event)];
         need.lanes |= root.lanes;
-        need.address =
-            need.address || !std::binary_search(others.begin(), others.end(),
-                                                Written{alignment_.partner_of(side, root.event)}, by_event);
+        const EventId partner = alignment_.partner_of(side, root.event);
+        need.address = need.address ||
+                       !std::binary_search(others.begin(), others.end(), Written{partner}, by_event) ||
+                       number_written_by(side, root.event) != number_written_by(1 - side, partner);
       }
     }
   }
