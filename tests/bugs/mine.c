@@ -36,7 +36,7 @@ static const char* bug = "";
 Screen* screen;
 static FILE* script;
 static void* fiber_stack;
-int income = 2;
+int income;
 int is_live;
 
 static int has(const char* name) { return strcmp(bug, name) == 0; }
@@ -150,6 +150,7 @@ int main(int argc, char** argv) {
   steplog_session* session = NULL;
   bug = argc > 1 ? argv[1] : "";
   memset(&mine, 0, sizeof mine);
+  income = argc > 0 ? 2 : 0;
   script = fopen("script.txt", "r");
   if (script != NULL) setvbuf(script, NULL, _IONBF, 0);
   fiber_stack = malloc(65536);

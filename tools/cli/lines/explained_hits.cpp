@@ -1,6 +1,7 @@
 #include "cli/lines/explained_hits.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/lines/one_build.hpp"
 #include "cli/lines/open_results.hpp"

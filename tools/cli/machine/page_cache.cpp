@@ -1,5 +1,7 @@
 #include "cli/machine/page_cache.hpp"
 
+#include <utility>
+
 #include <cstring>
 
 namespace steplog::cli {

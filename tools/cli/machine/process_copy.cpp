@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <utility>
 
 #include "cli/machine/call_policy.hpp"
 #include "cli/system/interrupt.hpp"

@@ -1,5 +1,7 @@
 #include "cli/machine/traced_game.hpp"
 
+#include <utility>
+
 #include <sys/ptrace.h>
 
 #include <csignal>

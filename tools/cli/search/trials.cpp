@@ -1,6 +1,7 @@
 #include "cli/search/trials.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/system/interrupt.hpp"
 

@@ -1,6 +1,7 @@
 #include "cli/trace/code_map.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace steplog::cli {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 #include "cli/machine/page_cache.hpp"
 #include "cli/symbols/call_sites.hpp"
