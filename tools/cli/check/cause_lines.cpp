@@ -33,6 +33,7 @@ Traced trace_steps(PinnedRunner& runner, const Request& request, const Condition
   };
   if (is_of(cause, CauseKind::thread_order))
     return ask_valgrind(ValgrindTool::helgrind, step_run({}), {cause.finding.fields}, {});
+  if (cause.finding.verdict == Verdict::timed_out) return {.obstacle = "the step hangs"};
   if (is_of(cause, CauseKind::float_mode)) return find_float_mode_changes(step_run({}));
   if (cause.restored_at > cause.finding.step || (!cause.finding.step && first_index != 0))
     return {.obstacle = "the state differs as soon as it is loaded, before any step runs"};

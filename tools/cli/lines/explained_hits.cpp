@@ -58,7 +58,8 @@ class Explainer {
  private:
   [[nodiscard]] std::string result_of(const Hold& hold) const {
     if (hold.steps == 0) return "it gives the log's hash";
-    if (hold.is_to_end && oracle_.is_whole_log) return "the rest of the log matches";
+    if (oracle_.is_whole_log && step_.run().end + hold.steps >= oracle_.last_end)
+      return "the rest of the log matches";
     return fmt::format("it gives the log's hash, and so {} the next {}", hold.steps == 1 ? "does" : "do",
                        hold.steps == 1 ? "step" : counted(hold.steps, "step"));
   }
@@ -165,6 +166,7 @@ class Explainer {
   // what matters.
   std::vector<BlamedLine> effects_of(const Hit& hit, const DescribedRead& read) {
     const Observed changed = trials_.observe(hit.alteration);
+    if (!changed.trace.is_whole) return {};
     const Parting parting = find_parting(step_, changed, false);
     std::vector<BlamedLine> lines{
         deciding_line(parting, trace_, "the changed run"),

@@ -21,6 +21,8 @@ Traced guarded(const std::function<Traced()>& work) {
     return work();
   } catch (const TraceProblem& problem) {
     return {.obstacle = problem.what()};
+  } catch (const std::bad_alloc&) {
+    return {.obstacle = "there is not enough memory for a trace"};
   }
 }
 
@@ -150,11 +152,12 @@ Traced ask_valgrind(ValgrindTool tool, const StepRun& run, const Oracle& oracle,
                     const std::vector<BlamedLine>& suspects) {
   const bool is_for_races = tool == ValgrindTool::helgrind;
   std::vector<ValgrindError> errors;
-  const std::string obstacle = guarded([&] {
-                                 errors =
-                                     run_valgrind(tool, run, oracle.seconds.value_or(usual_valgrind_seconds));
-                                 return Traced();
-                               }).obstacle;
+  std::string obstacle;
+  try {
+    errors = run_valgrind(tool, run, oracle.seconds.value_or(usual_valgrind_seconds));
+  } catch (const TraceProblem& problem) {
+    obstacle = problem.what();
+  }
   Traced traced = errors.empty() && !is_for_races ? Traced() : guarded([&] {
     // A game with a race may fail at an earlier step this time.
     StepRun whole = run;

@@ -96,6 +96,9 @@ std::pair<Hold, bool> Trials::play(const Alteration& alteration, const Region& m
     hold.steps = stop->index - end;
     hold.is_to_end = stop->index >= last_end_;
   }
+  constexpr std::uint64_t enough_steps = 100;
+  hold.is_to_end =
+      hold.is_to_end || (copy && copy->fate() == Fate::out_of_time && hold.steps >= enough_steps);
   return {hold, false};
 }
 

@@ -23,7 +23,7 @@ Alteration storing(EventId before, const Region& memory, std::uint64_t bits);
 struct Hold {
   /// How many steps match after the traced ones.
   std::uint64_t steps = 0;
-  /// Whether those are all that the run was given.
+  /// Whether those are all that the run was given, or all that a slow game had time for.
   bool is_to_end = false;
   /// How often a variable had to change its value on the way.
   unsigned changes = 0;

@@ -128,7 +128,7 @@ Role CodeMap::role_at(std::uint64_t address) const {
 
 std::uint64_t CodeMap::key_of(std::uint64_t address) const {
   const CodeAddress place = locate(address);
-  return std::hash<std::string>()(from_utf8(place.module).filename().string()) + place.offset;
+  return std::hash<std::string>()(DebugInfo::of(place.module).identity()) + place.offset;
 }
 
 const Mapping* CodeMap::mapping_at(std::uint64_t address) const {

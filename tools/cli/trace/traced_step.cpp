@@ -204,7 +204,11 @@ std::optional<LastWrite> TracedStep::last_write_to(const Region& memory) {
   };
   const auto on_new_program = [&last](const Tracee& /*process*/) { last = nullptr; };
   TracedGame again(run_.game, request_to_trace(run_), run_.prepare, {{watched}, on_write, on_new_program});
-  run_to_beginning(again, run_);
+  try {
+    run_to_beginning(again, run_);
+  } catch (const TraceProblem&) {  // The rest of the answer stands without this.
+    return std::nullopt;
+  }
   // A watchpoint does not see what the kernel writes, as when a file is read.
   const bool is_same_run = again.thread().registers().rsp == beginning_->thread().registers().rsp &&
                            last_value == beginning_->thread().number_at(watched.address, watched.size);
