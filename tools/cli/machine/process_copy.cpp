@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/audit.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
@@ -39,12 +40,22 @@ bool is_64_bit_call(const Tracee& copy) {
          call.arch == AUDIT_ARCH_X86_64;
 }
 
+// A pinned game has one CPU, and waits for its turn there. A copy has no threads to keep in order, and stops
+// so often that on a busy machine it would do little but wait.
+void schedule_as_usual(const Tracee& copy) {
+  cpu_set_t cpus;
+  const sched_param usual{};
+  if (::sched_getaffinity(0, sizeof cpus, &cpus) == 0) ::sched_setaffinity(copy.id(), sizeof cpus, &cpus);
+  ::sched_setscheduler(copy.id(), SCHED_OTHER, &usual);
+}
+
 bool is_never_late() { return false; }
 
 }  // namespace
 
 ProcessCopy::ProcessCopy(const Tracee& game) : gate_(find_gate(game)) {
   fork_from(game);
+  schedule_as_usual(thread_);
   try {
     unshare_memory();
   } catch (...) {

@@ -141,14 +141,21 @@ std::optional<Halt> Tracee::poll(bool keeps_zombie) const {
 std::optional<Halt> Tracee::wait(const std::function<bool()>& is_late) const {
   for (std::uint64_t idle_polls = 1;; ++idle_polls) {
     if (const std::optional<Halt> halt = poll()) return halt;
-    if (idle_polls >= busy_polls && idle_polls % 8 == 0 && is_late()) return std::nullopt;
+    if (idle_polls >= busy_polls / 4 && idle_polls % 8 == 0 && is_late()) return std::nullopt;
     rest_between_polls(idle_polls);
   }
 }
 
+// On a busy machine a yield gives away a whole turn on the CPU, but a thread that has slept gets it back at
+// once.
 void rest_between_polls(std::uint64_t idle_polls) {
-  if (idle_polls < busy_polls) return std::this_thread::yield();
-  std::this_thread::sleep_for(std::chrono::microseconds(idle_polls < 4 * busy_polls ? 20 : 1000));
+  using namespace std::chrono_literals;
+  thread_local std::chrono::steady_clock::time_point busy_until;
+  const auto now = std::chrono::steady_clock::now();
+  if (idle_polls >= busy_polls || now < busy_until)
+    return std::this_thread::sleep_for(idle_polls < 4 * busy_polls ? 20us : 1ms);
+  std::this_thread::yield();
+  if (std::chrono::steady_clock::now() - now > 1ms) busy_until = now + 100ms;
 }
 
 }  // namespace steplog::cli

@@ -208,24 +208,31 @@ std::vector<Influence> best_first(std::vector<ValueTrials>& all) {
 std::vector<Influence> search_outside_values(Trials& trials, std::span<const Difference> fields,
                                              const std::vector<Lanes>& slice, bool only_in_slice) {
   constexpr std::size_t most_influences = 64;
+  constexpr std::size_t likeliest = 100;
   const std::vector<Target> targets = targets_among(trials.step().observed(), fields);
   std::vector<ValueTrials> all;
   trials.allow(12'000, 0.45);
-  for (const OutsideValue& value : list_outside_values(trials.step(), slice)) {
-    if (!trials.may_go_on() || all.size() == most_influences) break;
-    ValueTrials one(trials, value);
-    if ((only_in_slice && !value.is_in_slice) || !one.has_influence()) continue;
-    for (const Target& target : targets) one.aim_at(target);
-    one.try_likely_values(all.size() < 3 ? 400 : 32);
-    one.improve_hit();
-    if (all.emplace_back(std::move(one)).is_settled()) break;
+  const auto is_settled = [](const ValueTrials& one) { return one.is_settled(); };
+  const std::vector<OutsideValue> values = list_outside_values(trials.step(), slice);
+  for (std::size_t i = 0; i < values.size() && all.size() < most_influences && trials.may_go_on(); ++i) {
+    if (ValueTrials one(trials, values[i]);
+        (!only_in_slice || values[i].is_in_slice) && one.has_influence()) {
+      for (const Target& target : targets) one.aim_at(target);
+      one.try_likely_values(32);
+      one.improve_hit();
+      all.push_back(std::move(one));
+    }
+    // The likeliest values get a long search before the many others get any.
+    for (std::size_t k = 0; i + 1 == likeliest && k < std::min<std::size_t>(all.size(), 3); ++k) {
+      if (std::none_of(all.begin(), all.end(), is_settled)) all[k].try_likely_values(400);
+    }
+    if (std::any_of(all.begin(), all.end(), is_settled)) break;
   }
   trials.allow(1500, 0.3);
-  const auto is_settled = [](const ValueTrials& one) { return one.is_settled(); };
   for (const bool is_last_round : {false, true}) {
     for (auto one = all.begin(); one != all.end() && std::none_of(all.begin(), all.end(), is_settled);
          ++one) {
-      if (is_last_round) one->try_likely_values(std::max<std::size_t>(1200 / all.size(), 32));
+      if (is_last_round) one->try_likely_values(std::max<std::size_t>(1200 / all.size(), 64));
       if (is_last_round) one->improve_hit();
       one->let_it_switch();
     }
