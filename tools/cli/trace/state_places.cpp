@@ -10,7 +10,7 @@ namespace steplog::cli {
 // A number that the game works out as it saves has had the address of a temporary. That lay deeper in the
 // stack than the stop, or holds something else by now.
 std::optional<StatePlaces> StatePlaces::of(ProcessCopy& copy) {
-  constexpr std::uint64_t stack_reach = 1U << 20U;
+  constexpr std::uint64_t reach_of_temporaries = 1U << 20U;
   copy.ask_for_places();
   const std::optional<TraceStop> stop = copy.run_to_stop();
   if (!stop || stop->kind != TraceStop::Kind::located) return std::nullopt;
@@ -25,7 +25,7 @@ std::optional<StatePlaces> StatePlaces::of(ProcessCopy& copy) {
       Number& number = places.numbers_[i];
       const auto address = load_bytes<std::uint64_t>(addresses.data() + 8 * i);
       std::uint64_t bits = 0;
-      if (stack - address < stack_reach || !memory.read(address, &bits, number.region.size) ||
+      if (stack - address < reach_of_temporaries || !memory.read(address, &bits, number.region.size) ||
           bits != number.field.bits())
         continue;
       number.region.address = address;
