@@ -88,6 +88,7 @@ TEST_CASE_METHOD(Players, "with no hit, the values that the fields depend on are
   CHECK(blamed(result, "read", "secret_seed").at("confirmed") == false);
   CHECK_HAS(result.at("hints").dump(), "depend on what is not in the state: colony::settings.seed");
   CHECK_LACKS(result.at("ruled_out").dump(), "outside-state");
+  CHECK_LACKS(result.at("not_tried").dump(), "a cause was found first");
 }
 
 TEST_CASE_METHOD(Players, "a variable that the game copies into its state is not called outside it") {

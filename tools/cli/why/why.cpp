@@ -110,6 +110,10 @@ class Inquiry {
     const bool has_searched = find_lines(*scene_, experiments_ ? &experiments_->examiner() : nullptr,
                                          replay_.reference, tell_, outcome_);
     if (!has_named_cause() && (!has_searched || !question.failure.unhashed.empty())) vary(unhashed);
+    if (!has_named_cause())
+      not_tried(CauseKind::invalid_memory,
+                has_searched ? "no bad read showed here, but the log cannot rule one out for the player"
+                             : "a bad read is looked for only in a step that can be traced");
     if (is_open && !has_proof() && !has_cause(check(), CauseKind::files))
       add_hints(*scene_, *experiments_, outcome_);
   }
