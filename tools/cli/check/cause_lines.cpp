@@ -36,7 +36,7 @@ Traced trace_steps(PinnedRunner& runner, const Request& request, const Condition
   if (cause.finding.verdict == Verdict::timed_out) return {.obstacle = "the step hangs"};
   if (is_of(cause, CauseKind::float_mode)) return find_float_mode_changes(step_run({}));
   if (cause.restored_at > cause.finding.step || (!cause.finding.step && first_index != 0))
-    return {.obstacle = "the state differs as soon as it is loaded, before any step runs"};
+    return differs_once_loaded();
   if (is_of(cause, CauseKind::draw_changes_state) && !cause.finding.actual_hash)
     return find_writes_between_steps(step_run(conditions), cause.finding.fields);
   return compare_runs(

@@ -67,6 +67,10 @@ bool is_ruled_out(const CheckFacts& check, CauseKind kind) {
   return std::find(check.ruled_out.begin(), check.ruled_out.end(), cause_name(kind)) != check.ruled_out.end();
 }
 
+std::string hidden_by(CauseKind root) {
+  return fmt::format("it cannot be told from a side effect of {}; fix that first", cause_name(root));
+}
+
 void add_cause(CauseKind kind, Cause cause, const Game& game, Outcome& outcome) {
   give_name(kind, cause, outcome);
   cause.debug = debug_command(kind, cause, game, outcome);
@@ -76,8 +80,7 @@ void add_cause(CauseKind kind, Cause cause, const Game& game, Outcome& outcome) 
 
 void rename_cause(CauseKind kind, Cause& cause, Outcome& outcome) {
   if (has_cause(*outcome.check, kind)) return;
-  outcome.check->not_tried[cause.name] =
-      fmt::format("it cannot be told from a side effect of {}; fix that first", cause_name(kind));
+  outcome.check->not_tried[cause.name] = hidden_by(kind);
   give_name(kind, cause, outcome);
 }
 
@@ -92,8 +95,7 @@ void take_experiments(const std::vector<Experiment>& experiments, const Game& ga
       return experiment.cause && explains(other, experiment);
     });
     if (root != experiments.end()) {
-      check.not_tried[name] =
-          fmt::format("it cannot be told from a side effect of {}; fix that first", cause_name(root->found));
+      check.not_tried[name] = hidden_by(root->found);
     } else if (experiment.cause) {
       causes.push_back(&experiment);
     } else if (experiment.obstacle.empty() && experiment.kind != CauseKind::unknown) {

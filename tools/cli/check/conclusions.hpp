@@ -12,6 +12,9 @@ bool is_of(const Cause& cause, CauseKind kind);
 bool has_cause(const CheckFacts& check, CauseKind kind);
 bool is_ruled_out(const CheckFacts& check, CauseKind kind);
 
+/// Returns the reason why a cause that `root` could have brought about is listed as not tried.
+std::string hidden_by(CauseKind root);
+
 /// Gives a cause its name, its usual fix and its `debug` command, and adds it to `outcome.check`.
 void add_cause(CauseKind kind, Cause cause, const Game& game, Outcome& outcome);
 

@@ -10,6 +10,21 @@ namespace {
 
 using Phase = Progress::Phase;
 
+Reply read_reply(const Game& game, const Exchange& exchange) {
+  Reply reply;
+  std::error_code ignored;
+  if (!std::filesystem::exists(exchange.reply_path(), ignored)) return reply;
+  try {
+    reply = decode_message<Reply>(read_file(exchange.reply_path(), max_message_bytes));
+  } catch (const Error& error) {
+    reply = {};
+    reply.final = true;
+    reply.finding.verdict = Verdict::error;
+    reply.finding.message = fmt::format("{}: its result cannot be read: {}", game.command, error.what());
+  }
+  return reply;
+}
+
 std::string place_of(const Progress& progress) {
   switch (progress.phase) {
     case Phase::in_step:
@@ -98,21 +113,6 @@ Progress read_progress(const Exchange& exchange) {
       .open(exchange.progress_path())
       ->read(0, {reinterpret_cast<std::uint8_t*>(&progress), sizeof progress});
   return progress;
-}
-
-Reply read_reply(const Game& game, const Exchange& exchange) {
-  Reply reply;
-  std::error_code ignored;
-  if (!std::filesystem::exists(exchange.reply_path(), ignored)) return reply;
-  try {
-    reply = decode_message<Reply>(read_file(exchange.reply_path(), max_message_bytes));
-  } catch (const Error& error) {
-    reply = {};
-    reply.final = true;
-    reply.finding.verdict = Verdict::error;
-    reply.finding.message = fmt::format("{}: its result cannot be read: {}", game.command, error.what());
-  }
-  return reply;
 }
 
 RunHooks tracing_hooks() {

@@ -61,9 +61,8 @@ struct RunHooks {
 /// A launch that hands the game the request in `exchange`, and nothing else that steplog would act on.
 Launch prepare_launch(const Game& game, Request request, const Exchange& exchange);
 
-/// These return what a game has written to `exchange` so far.
+/// Returns how far a game has come, as it has written that to `exchange`.
 Progress read_progress(const Exchange& exchange);
-Reply read_reply(const Game& game, const Exchange& exchange);
 
 /// A game process that is serving a request. It watches the game's progress to notice a hang, and turns the
 /// way that the process ended into a verdict. The process is killed when this object is destroyed.

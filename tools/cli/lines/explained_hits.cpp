@@ -22,6 +22,15 @@ double usual_seconds_for(const TracedStep& step, const Oracle& oracle) {
   return oracle.blames_build ? seconds / 2 + 2 : seconds;
 }
 
+/// Where the steps go another way with a change. The stacks may be empty.
+struct Effects {
+  BlamedLine deciding{};
+  BlamedLine lone{};
+  /// The stack of a write to the state between two steps that only one of the runs makes.
+  std::optional<std::vector<SourceLine>> write{};
+  bool is_replays_write = false;
+};
+
 class Explainer {
  public:
   Explainer(TracedStep& step, const Oracle& oracle)
@@ -145,13 +154,12 @@ class Explainer {
     traced_.summary = fmt::format("{} {}", step_.run().subject(), read.what_it_does());
     traced_.proof = proof_of(best, read);
     take_hit(best.hit->hold);
-    const std::vector<BlamedLine> effects =
-        trace_.is_whole ? effects_of(*best.hit, read) : std::vector<BlamedLine>();
-    const auto later = effects.begin() + (traced_.culprit == Culprit::write_between_steps ? 2 : 0);
-    std::for_each(effects.begin(), later, [this](const BlamedLine& line) { add_line(traced_.lines, line); });
+    const Effects effects = effects_of(*best.hit);
+    if (effects.write) blame_write_between_steps(effects, read);
     add_line(traced_.lines, read.read_line("; " + traced_.proof, true));
     add_origins(read, true);
-    std::for_each(later, effects.end(), [this](const BlamedLine& line) { add_line(traced_.lines, line); });
+    add_line(traced_.lines, effects.deciding);
+    add_line(traced_.lines, effects.lone);
     if (const std::vector<SourceLine> setter = read.origin_line(true).stack; !setter.empty())
       traced_.setter = setter[0].function;
     for (const Influence& other : std::span(influences).subspan(1)) {
@@ -161,28 +169,31 @@ class Explainer {
     }
   }
 
-  // Traces the changed run, and returns the lines at which it goes another way. If it changes the state
-  // between two steps, the variable is mostly the one that tells live play from a replay, and that write is
-  // what matters.
-  std::vector<BlamedLine> effects_of(const Hit& hit, const DescribedRead& read) {
+  Effects effects_of(const Hit& hit) {
+    if (!trace_.is_whole) return {};
     const Observed changed = trials_.observe(hit.alteration);
     if (!changed.trace.is_whole) return {};
     const Parting parting = find_parting(step_, changed, false);
-    std::vector<BlamedLine> lines{
-        deciding_line(parting, trace_, "the changed run"),
-        lone_line(parting, {&trace_, &changed.trace}, {"the replay", "the changed run"})};
-    const Parting::OnSide write = lone_write_between_steps(step_.observed(), changed);
-    if (write.event == 0) return lines;
+    const std::array traces{&trace_, &changed.trace};
+    Effects effects{deciding_line(parting, trace_, "the changed run"),
+                    lone_line(parting, traces, {"the replay", "the changed run"})};
+    if (const Parting::OnSide write = lone_write_between_steps(step_.observed(), changed); write.event != 0) {
+      effects.write = traces[write.side]->lines_of(write.event);
+      effects.is_replays_write = write.side == 0;
+    }
+    return effects;
+  }
+
+  // The variable is then mostly the one that tells live play from a replay, and the write is what matters.
+  void blame_write_between_steps(const Effects& effects, const DescribedRead& read) {
     traced_.culprit = Culprit::write_between_steps;
     traced_.summary =
         fmt::format("what the game writes to its state between two steps depends on {}", read.name());
     const std::string evidence =
         fmt::format("changes the state between two steps, but {} with another value in {}; {}",
-                    write.side == 0 ? "not" : "only", read.name(), traced_.proof);
-    lines.insert(
-        lines.begin(),
-        {"written at", (write.side == 0 ? trace_ : changed.trace).lines_of(write.event), evidence, true});
-    return lines;
+                    effects.is_replays_write ? "not" : "only", read.name(), traced_.proof);
+    add_line(traced_.lines, {"written at", *effects.write, evidence, true});
+    add_line(traced_.lines, effects.deciding);
   }
 
   // The line that set it for the player may be one that a replay never runs.
@@ -226,10 +237,7 @@ class Explainer {
     take_hit(hit.hold);
     add_line(traced_.lines, {"decided at", trace_.lines_of(hit.event),
                              fmt::format("with {}, {}", proof, result_of(hit.hold)), true});
-    if (!is_first || hit.kind != DecisionHit::Kind::once || !trace_.is_whole) return;
-    const Observed changed = trials_.observe(hit.alteration);
-    lone_ = lone_line(find_parting(step_, changed, false), {&trace_, &changed.trace},
-                      {"the replay", "the changed run"});
+    if (is_first && hit.kind == DecisionHit::Kind::once) lone_ = effects_of(hit).lone;
   }
 
   // An unset value that bears on the fields is a bug, whatever the player's was. Where the fields depend on

@@ -8,8 +8,10 @@ Involved::Involved(const TracedStep& step, std::span<const Difference> fields,
   const std::optional<StatePlaces>& state = step.observed().state;
   slice_ = trace.slice(step.observed().writes_to(fields));
   std::set<std::uint64_t> addresses;
-  for (const auto* number : state ? state->numbers_within(fields) : std::vector<const StatePlaces::Number*>())
-    addresses.insert(number->region.address);
+  if (state) {
+    for (const StatePlaces::Number* number : state->numbers_within(fields))
+      addresses.insert(number->region.address);
+  }
   addresses.erase(0);
   for (EventId id = 1; id < trace.end(); ++id) {
     const bool is_involved = trace.events[id].role == Role::game &&

@@ -67,7 +67,7 @@ Traced compare_one_build(TracedStep& own, TracedStep& other, const OtherRun& abo
     if (event != 0) add_line(traced.lines, {label, traces[side]->lines_of(event), evidence, true});
   };
   if (parting.write.event != 0 &&
-      traces[parting.write.side]->events[parting.write.event].role >= Role::pool) {
+      leaves_unset(traces[parting.write.side]->events[parting.write.event].role)) {
     traced.culprit = Culprit::unset_memory;
     add("allocated at", parting.write.event, "gives a block in which a field that differs is then never set",
         parting.write.side);
@@ -83,17 +83,20 @@ Traced compare_one_build(TracedStep& own, TracedStep& other, const OtherRun& abo
   if (traced.lines.empty() && parting.pointer_read && parting.fork == 0)
     add("read at", parting.pointer_read->events[0],
         fmt::format("takes a pointer that is another in {}", about.name));
-  const bool has_origin = !traced.lines.empty();
-  if (!has_origin)
-    add("parts at", parting.fork, fmt::format("is where {} first goes another way", about.name));
-  for (auto crossing = parting.crossings.begin();
-       !has_origin && crossing != parting.crossings.end() && traced.lines.size() < 2; ++crossing)
-    add("read at", *crossing, fmt::format("comes upon another element in {}", about.name));
+  // With no value to blame, the first jump that went two ways leads the report.
+  const std::string first_fork = fmt::format("is where {} first goes another way", about.name);
+  if (traced.lines.empty()) {
+    add("parts at", parting.fork, first_fork);
+    for (const EventId crossing : parting.crossings) {
+      if (traced.lines.size() == 2) break;
+      add("read at", crossing, fmt::format("comes upon another element in {}", about.name));
+    }
+  }
   if (!about.varies_addresses) {
     add_line(traced.lines, deciding_line(parting, own.trace(), about.name));
     add_line(traced.lines, lone_line(parting, traces, {"the replay", about.name}));
   }
-  add("parts at", parting.fork, fmt::format("is where {} first goes another way", about.name));
+  add("parts at", parting.fork, first_fork);
   add("written at", parting.write.event, "writes a field that differs", parting.write.side);
   return traced;
 }

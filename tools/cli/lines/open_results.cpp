@@ -19,7 +19,7 @@ std::optional<std::string> what_is_open(const std::string& module, const std::st
     return std::find(names.begin(), names.end(), last) != names.end();
   };
   const auto has = [&name](std::string_view part) { return name.find(part) != std::string::npos; };
-  if (from_utf8(module).filename().string().starts_with("libm.so")) {
+  if (is_libm(module)) {
     const bool is_exact = has("sqrt") || has("floor") || has("ceil") || has("round") || has("trunc") ||
                           has("rint") || has("fmod") || has("fmin") || has("fmax");
     return others.math && !is_exact ? std::optional("calls libm, whose last digit differs between versions")
@@ -53,7 +53,7 @@ std::pair<std::string, std::string> callee_in(const std::vector<CodeAddress>& st
     if (lines.empty()) callee = {address.module, ""};
     for (const SourceLine& line : lines) {
       if (!is_system_module(address.module) && !game_lines(std::vector{line}).empty()) return callee;
-      if (!address.module.ends_with("steplog-probe.so")) callee = {address.module, line.function};
+      if (!is_probe(address.module)) callee = {address.module, line.function};
     }
   }
   return {};
@@ -64,7 +64,8 @@ EventId first_foreign_read(TracedStep& step, const Involved& involved) {
   const Trace& trace = step.trace();
   PageCache at_first(step.beginning().thread());
   for (EventId id = 1; id < trace.end(); ++id) {
-    for (const Input& input : involved.has_event(id) ? trace.inputs_of(id) : std::span<const Input>()) {
+    if (!involved.has_event(id)) continue;
+    for (const Input& input : trace.inputs_of(id)) {
       std::uint32_t first = 0;
       if (!input.is_memory || input.source != 0 || input.is_unset || is_part_of_pointer(trace, id, input))
         continue;
@@ -80,10 +81,9 @@ EventId first_foreign_read(TracedStep& step, const Involved& involved) {
 std::vector<BlamedLine> open_results(const Trace& trace, const std::vector<Lanes>& slice,
                                      OtherLibraries others) {
   std::vector<BlamedLine> lines;
-  std::set<std::pair<std::uint32_t, std::uint64_t>> seen;
+  std::set<Trace::Site> seen;
   for (EventId id = 1; id < trace.end() && lines.size() < 2 && (others.standard || others.math); ++id) {
-    const Event& event = trace.events[id];
-    if (slice[id] == 0 || !seen.emplace(event.instruction, trace.frames[event.frame].call).second) continue;
+    if (slice[id] == 0 || !seen.insert(trace.site_of(id)).second) continue;
     const auto [module, function] = callee_in(trace.stack_of(id));
     if (const std::optional<std::string> evidence = what_is_open(module, function, others))
       add_line(lines,
@@ -95,11 +95,9 @@ std::vector<BlamedLine> open_results(const Trace& trace, const std::vector<Lanes
 std::vector<BlamedLine> contacts_with_threads(TracedStep& step, const Involved& involved) {
   const Trace& trace = step.trace();
   std::vector<BlamedLine> lines;
-  std::set<std::pair<std::uint32_t, std::uint64_t>> seen;
+  std::set<Trace::Site> seen;
   for (EventId id = 1; id < trace.end() && lines.size() < 2; ++id) {
-    const Event& event = trace.events[id];
-    if (event.address == 0 || !seen.emplace(event.instruction, trace.frames[event.frame].call).second)
-      continue;
+    if (trace.events[id].address == 0 || !seen.insert(trace.site_of(id)).second) continue;
     const SourceLine* line = trace.line_of(id);
     if (line == nullptr || !involved.has_function_of(*line)) continue;
     const std::string name = bare_name(callee_in(trace.stack_of(id)).second);

@@ -140,12 +140,8 @@ class BackwardWalk {
     if (!is_explained && is_free) found_.free_result = id;
   }
 
-  [[nodiscard]] bool is_unwritten(std::size_t side, const Input& input) const {
-    return input.source == 0 || (input.is_memory && trace(side).events[input.source].role >= Role::pool);
-  }
-
   void follow(const Pair& pair, const std::array<Input, 2>& inputs) {
-    if (is_unwritten(0, inputs[0]) && is_unwritten(1, inputs[1])) {
+    if (trace(0).is_unwritten(inputs[0]) && trace(1).is_unwritten(inputs[1])) {
       if (!inputs[0].is_memory) return;
       const bool is_pointer = inputs[0].source == 0 && !inputs[0].is_unset &&
                               is_part_of_pointer(trace(0), pair[0], inputs[0]) &&

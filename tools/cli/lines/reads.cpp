@@ -53,8 +53,7 @@ DescribedRead::DescribedRead(TracedStep& step, EventId reader, const Input& inpu
 void DescribedRead::find_last_write(bool value_varies) {
   if (last_write_ || input_.is_unset) return;
   last_write_ = step_.last_write_to(memory_);
-  const bool seems_unset =
-      last_write_ && (last_write_->role == Role::allocator || last_write_->role == Role::pool);
+  const bool seems_unset = last_write_ && hands_out_blocks(last_write_->role);
   if (seems_unset && !value_varies && !(variable_ && variable_->past_size)) last_write_.reset();
 }
 
@@ -70,7 +69,7 @@ std::uint64_t DescribedRead::reading_code() const {
 Culprit DescribedRead::culprit() const {
   const Role writer = last_write_ ? last_write_->role : Role::game;
   if ((variable_ && variable_->past_size) || writer == Role::deallocator) return Culprit::invalid_memory;
-  return input_.is_unset || writer >= Role::pool ? Culprit::unset_memory : Culprit::outside_value;
+  return input_.is_unset || leaves_unset(writer) ? Culprit::unset_memory : Culprit::outside_value;
 }
 
 std::string DescribedRead::name() const {
@@ -93,9 +92,8 @@ std::string DescribedRead::describe(std::uint64_t bits) const {
                         variable_->memory.holds(memory_.address);
   if (!is_typed) return fmt::format("{}", RawNumber{bits, memory_.size, is_float_}.real());
   const std::uint64_t shift = 8 * (memory_.address - variable_->memory.address);
-  const std::uint64_t read = RawNumber{0, memory_.size}.moved_by(-1) << shift;
-  return variable_->type->describe(
-      RawNumber{(bits_ & ~read) | bits << shift, variable_->memory.size}.moved_by(0));
+  const std::uint64_t read = lowest_bytes(~std::uint64_t{0}, memory_.size) << shift;
+  return variable_->type->describe(lowest_bytes((bits_ & ~read) | bits << shift, variable_->memory.size));
 }
 
 // An optimizer that merges a few statements into vector instructions gives them all the line of the first.
@@ -129,7 +127,7 @@ BlamedLine DescribedRead::origin_line(bool is_confirmed) const {
   if (!last_write_ || last_write_->role == Role::session) return {};
   std::vector<SourceLine> stack = game_lines(last_write_->stack);
   const auto when = input_.source != 0 ? BlamedLine::When::in_step : BlamedLine::When::earlier;
-  if (last_write_->role == Role::allocator || last_write_->role == Role::pool)
+  if (hands_out_blocks(last_write_->role))
     return {"allocated at", std::move(stack), "allocates that block", is_confirmed, when};
   if (last_write_->role == Role::deallocator)
     return {"freed at", std::move(stack), "frees that block", is_confirmed, when};

@@ -42,6 +42,11 @@ bool is_update(const Trace& trace, EventId store) {
   return false;
 }
 
+std::string innermost_function(const Trace& trace, EventId id) {
+  const std::vector<SourceLine> lines = source_lines(trace.map().locate(trace.instruction_of(id).address));
+  return lines.empty() ? "" : bare_name(lines[0].function);
+}
+
 // The stores of one run whose keys no other store has. It leaves out all that the game's functions do not
 // make.
 class UniqueStores {
@@ -51,10 +56,7 @@ class UniqueStores {
       const Event& event = trace.events[id];
       if (!event.stores || event.role != Role::game) continue;
       const auto [function, is_new] = functions_.try_emplace(event.instruction);
-      if (const std::vector<SourceLine> lines =
-              is_new ? source_lines(trace.stack_of(id)[0]) : std::vector<SourceLine>();
-          !lines.empty())
-        function->second = bare_name(lines[0].function);
+      if (is_new) function->second = innermost_function(trace, id);
       if (const auto [store, is_first] = events.try_emplace({function->second, event.result}, id); !is_first)
         store->second = 0;
     }

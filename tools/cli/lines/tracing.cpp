@@ -60,6 +60,19 @@ bool are_one_build(const Trace& a, const Trace& b) {
          std::includes(second.begin(), second.end(), first.begin(), first.end());
 }
 
+// Returns a number of the fields that has another value as the step begins than the step before has left, or
+// null.
+const StatePlaces::Number* first_changed_before_step(TracedStep& step,
+                                                     const std::vector<Difference>& fields) {
+  if (!step.state_before()) return nullptr;
+  for (const StatePlaces::Number* number : step.state_before()->numbers_within(fields)) {
+    const std::optional<std::uint64_t> now =
+        step.beginning().thread().number_at(number->region.address, number->region.size);
+    if (now && *now != number->field.bits()) return number;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 std::string_view tracing_obstacle() { return ""; }
@@ -111,24 +124,18 @@ Traced find_writes_between_steps(const StepRun& run, const std::vector<Differenc
     watched.is_far = false;
     TracedStep step(watched);
     require_lines(step);
-    const std::optional<StatePlaces>& before = step.state_before();
-    for (const auto* number :
-         before ? before->numbers_within(fields) : std::vector<const StatePlaces::Number*>()) {
-      const Region& memory = number->region;
-      if (step.beginning().thread().number_at(memory.address, memory.size).value_or(number->field.bits()) ==
-          number->field.bits())
-        continue;
-      const std::optional<LastWrite> write = step.last_write_to(memory);
-      Traced traced;
-      const std::string evidence =
-          fmt::format("changes {} before step {} begins", before->path_of(*number).shown(), *run.first);
-      if (write)
-        add_line(traced.lines,
-                 {"written at", game_lines(write->stack), evidence, true, BlamedLine::When::between_steps});
-      if (!traced.lines.empty()) return traced;
-      break;
+    const StatePlaces::Number* number = first_changed_before_step(step, fields);
+    const std::optional<LastWrite> write =
+        number != nullptr ? step.last_write_to(number->region) : std::nullopt;
+    Traced traced;
+    if (write) {
+      const std::string evidence = fmt::format("changes {} before step {} begins",
+                                               step.state_before()->path_of(*number).shown(), *run.first);
+      add_line(traced.lines,
+               {"written at", game_lines(write->stack), evidence, true, BlamedLine::When::between_steps});
     }
-    return Traced{.obstacle = "no write to those fields could be watched between the steps"};
+    if (traced.lines.empty()) traced.obstacle = "no write to those fields could be watched between the steps";
+    return traced;
   });
 }
 

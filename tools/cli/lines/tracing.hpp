@@ -31,6 +31,11 @@ struct Traced {
   std::string obstacle{};
 };
 
+/// The result for a failure that has no step to trace.
+inline Traced differs_once_loaded() {
+  return {.obstacle = "the state differs as soon as it is loaded, before any step runs"};
+}
+
 /// What a log tells of the steps at which a replay fails.
 struct Oracle {
   /// The fields that differ, with the log's values if those are known.

@@ -45,7 +45,8 @@ EventId first_new_value(const Side& side, const Side& other, bool trusts_integer
   for (const Written& root : side.roots) needed[root.event] |= root.lanes;
   EventId first = 0;
   for (EventId id = trace.end() - 1; id != 0; --id) {
-    for (const Input& input : needed[id] != 0 ? trace.inputs_of(id) : std::span<const Input>()) {
+    if (needed[id] == 0) continue;
+    for (const Input& input : trace.inputs_of(id)) {
       if ((input.feeds & needed[id]) == 0 || input.use == Input::Use::address) continue;
       const bool is_computed = input.source != 0 && trace.instruction_of(input.source).is_float_arithmetic;
       const bool is_stored =

@@ -49,15 +49,14 @@ void explain_access(const ValgrindError& error, const std::string& subject, Trac
                           what + ", as Valgrind has seen"});
   if (error.parts.size() < 2) return;
   const ValgrindError::Part& origin = error.parts[1];
-  const bool is_freed = origin.text.ends_with("free'd");
-  const bool is_local = has_words(origin, "stack allocation");
-  add_line(traced.lines, {is_freed   ? "freed at"
-                          : is_local ? "a local of"
-                                     : "allocated at",
-                          game_lines(origin.stack),
-                          is_freed   ? "frees that block"
-                          : is_local ? "begins the function that has the unset local"
-                                     : "allocates that block"});
+  const std::vector<SourceLine> stack = game_lines(origin.stack);
+  if (origin.text.ends_with("free'd")) {
+    add_line(traced.lines, {"freed at", stack, "frees that block"});
+  } else if (has_words(origin, "stack allocation")) {
+    add_line(traced.lines, {"declared in", stack, "begins the function that has the unset local"});
+  } else {
+    add_line(traced.lines, {"allocated at", stack, "allocates that block"});
+  }
 }
 
 }  // namespace

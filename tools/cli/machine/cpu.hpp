@@ -40,6 +40,10 @@ constexpr bool condition_holds(unsigned condition, std::uint64_t flags) {
   return tests[condition / 2] != (condition % 2 != 0);
 }
 
+constexpr bool tests_signed_order(unsigned condition) { return condition >= 12; }
+constexpr bool tests_unsigned_order(unsigned condition) { return condition / 2 == 1 || condition / 2 == 3; }
+constexpr bool tests_sign(unsigned condition) { return condition / 2 == 4; }
+
 /// native_code.cpp has assembly that relies on this layout.
 struct Cpu {
   /// In the order of their numbers in machine code.

@@ -1,8 +1,7 @@
 #include "cli/machine/page_cache.hpp"
 
-#include <utility>
-
 #include <cstring>
+#include <utility>
 
 namespace steplog::cli {
 

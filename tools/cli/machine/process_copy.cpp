@@ -49,8 +49,6 @@ void schedule_as_usual(const Tracee& copy) {
   ::sched_setscheduler(copy.id(), SCHED_OTHER, &usual);
 }
 
-bool is_never_late() { return false; }
-
 }  // namespace
 
 ProcessCopy::ProcessCopy(const Tracee& game) : gate_(find_gate(game)) {
@@ -82,8 +80,7 @@ void ProcessCopy::fork_from(const Tracee& parent) {
     throw TraceProblem(fmt::format("no copy of the game could be made ({})",
                                    std::generic_category().message(static_cast<int>(-result))));
   }
-  if (thread_.wait(is_never_late)->kind == Halt::Kind::ended)
-    throw TraceProblem("a copy of the game was killed");
+  if (thread_.wait().kind == Halt::Kind::ended) throw TraceProblem("a copy of the game was killed");
   thread_.set_registers(parent.registers());
 }
 
@@ -111,7 +108,7 @@ void ProcessCopy::unshare_memory() {
 
 void ProcessCopy::end() noexcept {
   ::kill(thread_.id(), SIGKILL);
-  while (thread_.wait(is_never_late)->kind != Halt::Kind::ended) {
+  while (thread_.wait().kind != Halt::Kind::ended) {
   }
   try {
     make_call(parent_, SYS_wait4, {static_cast<std::uint64_t>(thread_.id()), 0, __WALL | WNOHANG});
@@ -130,7 +127,7 @@ std::int64_t ProcessCopy::make_call(const Tracee& tracee, long number, std::arra
   tracee.set_registers(call);
   for (int halts_left = 2; halts_left != 0;) {
     tracee.resume(Tracee::Until::system_call);
-    const Halt halt = *tracee.wait(is_never_late);
+    const Halt halt = tracee.wait();
     if (halt.kind == Halt::Kind::ended) throw TraceProblem("the game was killed while it was traced");
     if (halt.is(Halt::Kind::event, PTRACE_EVENT_CLONE)) *child = tracee.new_child();
     if (halt.kind != Halt::Kind::system_call || --halts_left != 0) continue;

@@ -1,11 +1,10 @@
 #include "cli/machine/traced_game.hpp"
 
-#include <utility>
-
 #include <sys/ptrace.h>
 
 #include <csignal>
 #include <thread>
+#include <utility>
 
 #include "cli/system/interrupt.hpp"
 
@@ -26,16 +25,15 @@ std::uintptr_t debug_register(std::size_t number) {
 }
 
 // Where the machine has no debug registers, the calls fail and no write is ever seen.
-void set_watchpoints(const Tracee& tracee, const std::vector<Region>& regions, unsigned wanted) {
-  std::uint64_t control = 0;
-  for (std::size_t i = 0; i < regions.size(); ++i) {
-    if ((wanted >> i & 1U) == 0) continue;
-    constexpr std::uint64_t on_write = 1;
-    const std::uint64_t length = regions[i].size == 8 ? 2 : regions[i].size - 1;
-    control |= std::uint64_t{1} << 2 * i | (on_write | length << 2U) << (16 + 4 * i);
-    ::ptrace(PTRACE_POKEUSER, tracee.id(), debug_register(i), regions[i].address);
-  }
-  ::ptrace(PTRACE_POKEUSER, tracee.id(), debug_register(7), control);
+void set_watchpoint(const Tracee& tracee, const Region& memory) {
+  constexpr std::uint64_t on_write = 0x10001;
+  const std::uint64_t length = memory.size == 8 ? 2 : memory.size - 1;
+  ::ptrace(PTRACE_POKEUSER, tracee.id(), debug_register(0), memory.address);
+  ::ptrace(PTRACE_POKEUSER, tracee.id(), debug_register(7), on_write | length << 18U);
+}
+
+void clear_watchpoint(const Tracee& tracee) {
+  ::ptrace(PTRACE_POKEUSER, tracee.id(), debug_register(7), nullptr);
 }
 
 bool is_watchpoint(const Tracee& tracee, const Halt& halt) {
@@ -67,9 +65,8 @@ class HangWatch {
 }  // namespace
 
 TracedGame::TracedGame(const Game& game, const Request& request, const std::function<void(Launch&)>& prepare,
-                       Watch watch)
-    : game_(game), watch_(std::move(watch)) {
-  renew_watch();
+                       std::optional<Watch> watch)
+    : timeout_seconds_(game.timeout_seconds), watch_(std::move(watch)) {
   Launch launch = prepare_launch(game, request, exchange_);
   launch.fixed_addresses = true;
   launch.environment["LD_BIND_NOW"] = "1";
@@ -111,26 +108,17 @@ std::vector<Tracee> TracedGame::followed() const {
   return all;
 }
 
-void TracedGame::renew_watch() { watched_ = (1U << watch_.regions.size()) - 1; }
-
-void TracedGame::take_write(const Tracee& tracee) {
-  const auto hits = static_cast<unsigned>(::ptrace(PTRACE_PEEKUSER, tracee.id(), debug_register(6), nullptr));
-  for (std::size_t i = 0; i < watch_.regions.size(); ++i) {
-    if (((hits & watched_) >> i & 1U) != 0 && !watch_.on_write(tracee, i)) watched_ &= ~(1U << i);
-  }
-}
-
 void TracedGame::take_halt(const Tracee& tracee, const Halt& halt) {
   if (halt.kind == Halt::Kind::ended) return void(threads_.erase(tracee.id()));
   Followed& thread = threads_[tracee.id()];
   thread.is_stopped = true;
   if (is_watchpoint(tracee, halt)) {
-    take_write(tracee);
+    if (watch_ && !watch_->on_write(tracee)) watch_.reset();
   } else if (halt.kind == Halt::Kind::signal) {
     thread.signal = halt.number;
   } else if (halt.is(Halt::Kind::event, PTRACE_EVENT_EXEC)) {
-    thread.armed = 0;
-    if (watch_.on_new_program) watch_.on_new_program(tracee);
+    thread.has_watchpoint = false;
+    if (watch_) watch_->on_new_program();
   } else if (halt.kind == Halt::Kind::event && halt.number != PTRACE_EVENT_STOP) {
     threads_[tracee.new_child().id()];
   }
@@ -139,13 +127,14 @@ void TracedGame::take_halt(const Tracee& tracee, const Halt& halt) {
 void TracedGame::resume(const Tracee& tracee, Tracee::Until until) {
   const auto found = threads_.find(tracee.id());
   if (found == threads_.end() || !std::exchange(found->second.is_stopped, false)) return;
-  if (std::exchange(found->second.armed, watched_) != watched_)
-    set_watchpoints(tracee, watch_.regions, watched_);
+  const bool had_watchpoint = std::exchange(found->second.has_watchpoint, watch_.has_value());
+  if (watch_ && !had_watchpoint) set_watchpoint(tracee, watch_->memory);
+  if (!watch_ && had_watchpoint) clear_watchpoint(tracee);
   tracee.resume(until, std::exchange(found->second.signal, 0));
 }
 
 bool TracedGame::run_until(const std::function<bool(const Tracee&, const Halt&)>& is_wanted) {
-  HangWatch hang(exchange_, game_.timeout_seconds);
+  HangWatch hang(exchange_, timeout_seconds_);
   for (std::uint64_t idle_polls = 0; threads_.contains(first_process_); rest_between_polls(idle_polls++)) {
     for (const Tracee& tracee : followed()) {
       resume(tracee);
@@ -189,13 +178,10 @@ void TracedGame::hold_other_threads() {
 
 bool TracedGame::has_other_threads() const { return threads_of(stepping_.id()).size() > 1; }
 
-Reply TracedGame::reply() const { return read_reply(game_, exchange_); }
-
 Fate TracedGame::run_instruction(bool is_system_call) {
-  const auto never = [] { return false; };
   while (!is_system_call) {
     resume(stepping_, Tracee::Until::next_instruction);
-    const Halt halt = *stepping_.wait(never);
+    const Halt halt = stepping_.wait();
     take_halt(stepping_, halt);
     if (halt.kind == Halt::Kind::ended) return Fate::crashed;
     if (halt.kind == Halt::Kind::system_call) return Fate::forbidden_call;

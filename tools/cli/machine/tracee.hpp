@@ -88,8 +88,11 @@ class Tracee {
   void resume(Until until, int signal = 0) const;
   /// Returns nothing while it runs. If it has ended, it is reaped unless the caller `keeps_zombie`.
   [[nodiscard]] std::optional<Halt> poll(bool keeps_zombie = false) const;
-  /// Waits for its next halt. Returns nothing once `is_late` says so, which is asked about once a
-  /// millisecond.
+  /// These wait for its next halt. The second returns nothing once `is_late` says so, which is asked about
+  /// once a millisecond.
+  [[nodiscard]] Halt wait() const {
+    return *wait([] { return false; });
+  }
   [[nodiscard]] std::optional<Halt> wait(const std::function<bool()>& is_late) const;
 
  private:

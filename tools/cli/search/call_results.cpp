@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "cli/symbols/call_sites.hpp"
+
 namespace steplog::cli {
 namespace {
 
@@ -99,7 +101,7 @@ std::optional<Hit> search_call_orders(Trials& trials, const std::vector<Lanes>& 
 std::optional<Hit> search_math_results(Trials& trials, const std::vector<Lanes>& slice) {
   const Trace& trace = trials.trace();
   const auto is_in_libm = [&trace](std::uint64_t address) {
-    return from_utf8(trace.map().locate(address).module).filename().string().starts_with("libm.so");
+    return is_libm(trace.map().locate(address).module);
   };
   const EventCounts in_slice(trace, [&slice](EventId id) { return slice[id] != 0; });
   trials.allow(400, 0.2);

@@ -37,8 +37,8 @@ std::optional<Alteration> patch_for(const Trace& trace, const Tracee& game, Even
   const Instruction& test = trace.instruction_of(trace.condition_of(id)->source);
   const std::uint64_t opcode = instruction.address + instruction.condition_offset;
   const std::uint64_t own = game.number_at(opcode, 1).value_or(0);
-  const bool is_signed_order = *instruction.condition >= 12;
-  const bool is_order = is_signed_order || *instruction.condition / 2 == 1 || *instruction.condition / 2 == 3;
+  const bool is_signed_order = tests_signed_order(*instruction.condition);
+  const bool is_order = is_signed_order || tests_unsigned_order(*instruction.condition);
   if (kind == DecisionKind::negated) return patching(opcode, own ^ 1U, 1);
   if (kind == DecisionKind::at_equality && is_order)
     return patching(opcode, own ^ (is_signed_order ? 2U : 4U), 1);
@@ -169,7 +169,7 @@ std::vector<DecisionHit> search_decisions(Trials& trials) { return DecisionSearc
 EventId overflow_behind(const Trace& trace, EventId decision) {
   const unsigned condition = *trace.instruction_of(decision).condition;
   const EventId test = trace.condition_of(decision)->source;
-  if (test == 0 || (condition < 12 && condition / 2 != 4)) return 0;
+  if (test == 0 || (!tests_signed_order(condition) && !tests_sign(condition))) return 0;
   for (const Input& input : trace.inputs_of(test)) {
     const EventId source = input.use == Input::Use::data ? trace.first_reader(test, input).second.source : 0;
     const std::string_view name = source != 0 ? trace.instruction_of(source).name : "";

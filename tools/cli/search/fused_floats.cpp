@@ -153,7 +153,7 @@ class FusionSearch {
   // The other build may have left some sums alone, so smaller sets are tried as well.
   std::optional<FusionHit> run() {
     trials_.allow(300, 0.3);
-    std::set<Site> sites;
+    std::set<Trace::Site> sites;
     for (const MultiplyAdd& sum : sums_) {
       if (matters(sum) && rounds_otherwise(trace_, sum)) sites.insert(site_of(sum));
     }
@@ -168,12 +168,8 @@ class FusionSearch {
   }
 
  private:
-  /// The instruction that adds, and the call of its function.
-  using Site = std::pair<std::uint32_t, std::uint64_t>;
-
-  [[nodiscard]] Site site_of(const MultiplyAdd& sum) const {
-    const Event& event = trace_.events[sum.addend().event];
-    return {event.instruction, trace_.frames[event.frame].call};
+  [[nodiscard]] Trace::Site site_of(const MultiplyAdd& sum) const {
+    return trace_.site_of(sum.addend().event);
   }
   [[nodiscard]] bool matters(const MultiplyAdd& sum) const {
     return (slice_[sum.addend().event] & lane_of_byte(sum.addend().byte)) != 0;

@@ -21,7 +21,7 @@ std::uint64_t RawNumber::nearest_to(double real) const {
 }
 
 std::uint64_t RawNumber::moved_by(std::int64_t steps) const {
-  return (bits + static_cast<std::uint64_t>(steps)) & ~std::uint64_t{0} >> (64 - 8 * size);
+  return lowest_bytes(bits + static_cast<std::uint64_t>(steps), size);
 }
 
 std::vector<std::uint64_t> probing_values(const RawNumber& number) {

@@ -6,6 +6,11 @@
 // The values that are tried in the place of a number.
 namespace steplog::cli {
 
+/// `size` is from 1 to 8.
+constexpr std::uint64_t lowest_bytes(std::uint64_t bits, std::uint64_t size) {
+  return bits & ~std::uint64_t{0} >> (64 - 8 * size);
+}
+
 /// The bits of an integer or a float of up to eight bytes.
 struct RawNumber {
   std::uint64_t bits = 0;

@@ -47,9 +47,8 @@ class OutsideReads {
     const std::size_t width = width_of_use(user, used);
     if (width == 8 && used.byte % 8 != 0) return;
     const auto [reader, input] = trace_.first_reader(user, used);
-    const bool is_unwritten = input.source == 0 || trace_.events[input.source].role >= Role::pool;
     Carried carried = carried_[input.source];
-    if (input.is_memory && is_unwritten)
+    if (input.is_memory && trace_.is_unwritten(input))
       carried = {value_read_by(reader, input, width, trace_.instruction_of(user).is_float), 0};
     if (carried.value == 0) return;
     OutsideValue& value = values_[carried.value - 1];

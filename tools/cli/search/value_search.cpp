@@ -165,13 +165,11 @@ class ValueTrials {
   [[nodiscard]] Alteration alteration_for(std::uint64_t bits) const {
     return storing(value().is_lasting() ? 0 : value().reader, value().memory, bits);
   }
-  [[nodiscard]] std::uint64_t cut_to_size(std::uint64_t bits) const {
-    return RawNumber{bits, own_.size}.moved_by(0);
-  }
 
   std::optional<StepResult> run(std::uint64_t bits) {
-    return tried_.insert(cut_to_size(bits)).second ? std::optional(trials_.run(alteration_for(bits)))
-                                                   : std::nullopt;
+    return tried_.insert(lowest_bytes(bits, own_.size)).second
+               ? std::optional(trials_.run(alteration_for(bits)))
+               : std::nullopt;
   }
 
   void take_hit(std::uint64_t bits) {
@@ -180,7 +178,7 @@ class ValueTrials {
     Hit hit{alteration_for(bits), trials_.play_on(alteration_for(bits)), value().reader};
     if (found_.hit && !hit.hold.beats(found_.hit->hold)) return;
     found_.hit = std::move(hit);
-    found_.hit_bits = cut_to_size(bits);
+    found_.hit_bits = lowest_bytes(bits, own_.size);
   }
 
   Trials& trials_;
@@ -212,9 +210,12 @@ std::vector<Influence> search_outside_values(Trials& trials, std::span<const Dif
   const std::vector<Target> targets = targets_among(trials.step().observed(), fields);
   std::vector<ValueTrials> all;
   trials.allow(12'000, 0.45);
-  const auto is_settled = [](const ValueTrials& one) { return one.is_settled(); };
+  const auto is_settled = [&all] {
+    return std::any_of(all.begin(), all.end(), [](const ValueTrials& one) { return one.is_settled(); });
+  };
   const std::vector<OutsideValue> values = list_outside_values(trials.step(), slice);
-  for (std::size_t i = 0; i < values.size() && all.size() < most_influences && trials.may_go_on(); ++i) {
+  for (std::size_t i = 0;
+       i < values.size() && all.size() < most_influences && !is_settled() && trials.may_go_on(); ++i) {
     if (ValueTrials one(trials, values[i]);
         (!only_in_slice || values[i].is_in_slice) && one.has_influence()) {
       for (const Target& target : targets) one.aim_at(target);
@@ -222,20 +223,21 @@ std::vector<Influence> search_outside_values(Trials& trials, std::span<const Dif
       one.improve_hit();
       all.push_back(std::move(one));
     }
+    if (i + 1 != likeliest) continue;
     // The likeliest values get a long search before the many others get any.
-    for (std::size_t k = 0; i + 1 == likeliest && k < std::min<std::size_t>(all.size(), 3); ++k) {
-      if (std::none_of(all.begin(), all.end(), is_settled)) all[k].try_likely_values(400);
+    for (ValueTrials& one : std::span(all).first(std::min<std::size_t>(all.size(), 3))) {
+      if (!is_settled()) one.try_likely_values(400);
     }
-    if (std::any_of(all.begin(), all.end(), is_settled)) break;
   }
   trials.allow(1500, 0.3);
-  for (const bool is_last_round : {false, true}) {
-    for (auto one = all.begin(); one != all.end() && std::none_of(all.begin(), all.end(), is_settled);
-         ++one) {
-      if (is_last_round) one->try_likely_values(std::max<std::size_t>(1200 / all.size(), 64));
-      if (is_last_round) one->improve_hit();
-      one->let_it_switch();
-    }
+  for (ValueTrials& one : all) {
+    if (!is_settled()) one.let_it_switch();
+  }
+  for (ValueTrials& one : all) {
+    if (is_settled()) break;
+    one.try_likely_values(std::max<std::size_t>(1200 / all.size(), 64));
+    one.improve_hit();
+    one.let_it_switch();
   }
   return best_first(all);
 }

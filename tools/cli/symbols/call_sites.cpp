@@ -13,6 +13,16 @@ bool is_system_module(std::string_view module) {
                      [&](const char* library) { return name.starts_with(library); });
 }
 
+bool is_libm(std::string_view module) { return from_utf8(module).filename().string().starts_with("libm.so"); }
+
+bool is_probe(std::string_view module) { return module.ends_with("steplog-probe.so"); }
+
+std::string without_unnamed_namespaces(std::string name) {
+  constexpr std::string_view unnamed = "(anonymous namespace)::";
+  for (std::size_t at = 0; (at = name.find(unnamed)) != std::string::npos;) name.erase(at, unnamed.size());
+  return name;
+}
+
 namespace {
 
 bool is_library_code(const SourceLine& site) {
@@ -51,8 +61,7 @@ bool is_steplogs(const SourceLine& line) {
 // "ns::Unit::hit(int) const [clone .cold]" gives "ns::Unit::hit".
 std::string without_parameters(std::string name) {
   if (name.find("+0x") != std::string::npos) return name;  // It is a file and an offset.
-  constexpr std::string_view unnamed = "(anonymous namespace)::";
-  for (std::size_t at = 0; (at = name.find(unnamed)) != std::string::npos;) name.erase(at, unnamed.size());
+  name = without_unnamed_namespaces(std::move(name));
   std::size_t at = name.rfind(')');
   if (at == std::string::npos) return name.substr(0, name.find(".cold"));
   for (int depth = 0; at != 0 && (depth += (name[at] == ')' ? 1 : 0) - (name[at] == '(' ? 1 : 0)) != 0;) --at;

@@ -41,10 +41,14 @@ std::vector<SourceLine> own_frames(const std::vector<CodeAddress>& stack);
 std::vector<SourceLine> game_lines(const std::vector<CodeAddress>& stack);
 std::vector<SourceLine> game_lines(std::vector<SourceLine> stack);
 
+/// "(anonymous namespace)::Unit" gives "Unit".
+std::string without_unnamed_namespaces(std::string name);
 /// "void std::__1::sort<int*>(int*, int*)" gives "std::__1::sort".
 std::string bare_name(std::string_view function);
 
 /// Whether a file is one of the system's libraries, or one that a tool has preloaded.
 bool is_system_module(std::string_view module);
+bool is_libm(std::string_view module);
+bool is_probe(std::string_view module);
 
 }  // namespace steplog::cli

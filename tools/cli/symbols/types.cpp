@@ -70,7 +70,8 @@ const std::vector<Type::Member>& Type::members() const {
   static std::unordered_map<const void*, std::vector<Member>> all;
   const auto [known, is_new] = all.try_emplace(identity());
   std::vector<Member>& members = known->second;
-  for (Dwarf_Die child : is_new&& kind_ == Kind::record ? children_of(entry_) : std::vector<Dwarf_Die>()) {
+  if (!is_new || kind_ != Kind::record) return members;
+  for (Dwarf_Die child : children_of(entry_)) {
     const int tag = dwarf_tag(&child);
     if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) || dwarf_hasattr(&child, DW_AT_declaration) != 0)
       continue;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "cli/symbols/call_sites.hpp"
+
 namespace steplog::cli {
 namespace {
 
@@ -122,8 +124,7 @@ Role CodeMap::role_at(std::uint64_t address) const {
   const DebugInfo::Symbol* function = symbol_at(address);
   const Role role = function != nullptr ? role_by_name(function->mangled_name) : Role::game;
   const Module* module = module_at(address);
-  return role == Role::game && module != nullptr && module->path.ends_with("steplog-probe.so") ? Role::tool
-                                                                                               : role;
+  return role == Role::game && module != nullptr && is_probe(module->path) ? Role::tool : role;
 }
 
 std::uint64_t CodeMap::key_of(std::uint64_t address) const {

@@ -23,6 +23,9 @@ enum class Role : std::uint8_t {
 };
 
 constexpr bool is_opaque(Role role) { return role >= Role::session; }
+constexpr bool hands_out_blocks(Role role) { return role == Role::pool || role == Role::allocator; }
+/// Whether what a function has written counts as no value at all.
+constexpr bool leaves_unset(Role role) { return hands_out_blocks(role) || role == Role::deallocator; }
 
 /// One call that is in progress in a stopped thread.
 struct StackFrame {

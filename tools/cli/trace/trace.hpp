@@ -137,6 +137,15 @@ class Trace {
     return std::span(inputs).subspan(events[id].first_input, last - events[id].first_input);
   }
   [[nodiscard]] bool is_between_steps(EventId id) const;
+  /// Whether the trace has given an input no value: it is older, or lies in a local or a block that is unset.
+  [[nodiscard]] bool is_unwritten(const Input& input) const {
+    return input.source == 0 || (input.is_memory && leaves_unset(events[input.source].role));
+  }
+  /// An instruction and the call of its function. It stands for all the events that have the same.
+  using Site = std::pair<std::uint32_t, std::uint64_t>;
+  [[nodiscard]] Site site_of(EventId id) const {
+    return {events[id].instruction, frames[events[id].frame].call};
+  }
   /// Returns the value of an operand that an event has read, or of its first eight bytes from `byte` on.
   [[nodiscard]] std::uint64_t operand_value(EventId id, std::size_t operand, std::size_t byte = 0) const;
   /// Returns the input that tells whether the condition of a jump, a move or a set held, or null.

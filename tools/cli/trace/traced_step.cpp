@@ -25,10 +25,25 @@ Request request_to_trace(const StepRun& run) {
   return request;
 }
 
-// `copy` is at the end of the steps' work.
-void judge(ProcessCopy& copy, std::uint64_t end, Observed& observed) {
-  observed.result = finish_steps(copy, end);
-  if (observed.result.fate == Fate::alive) observed.state = StatePlaces::of(copy);
+// `at_end` is a copy that is stopped at the end of the steps' work.
+void judge(std::unique_ptr<ProcessCopy> at_end, std::uint64_t end, Observed& observed) {
+  observed.at_end = std::move(at_end);
+  ProcessCopy judged(*observed.at_end);
+  observed.result = finish_steps(judged, end);
+  if (observed.result.fate == Fate::alive) observed.state = StatePlaces::of(judged);
+}
+
+/// The addresses of the stores that nothing has overwritten, by the first four bytes of their values.
+using LastStores = std::unordered_multimap<std::uint32_t, std::uint64_t>;
+
+LastStores last_stores_in(const Trace& trace) {
+  LastStores stores;
+  for (EventId id = trace.end() - 1; id != 0; --id) {
+    const Event& event = trace.events[id];
+    if (event.stores && trace.writers.at(event.address).event == id)
+      stores.emplace(event.result, event.address);
+  }
+  return stores;
 }
 
 bool holds_number(ProcessCopy& at_end, const Region& memory, const StatePlaces& state,
@@ -66,16 +81,12 @@ LastWrite describe_write(CodeMap& map, const Tracee& writer) {
 
 std::vector<Region> Observed::memory_of(std::span<const StatePlaces::Number* const> numbers) const {
   int tries_left = at_end ? 100 : 0;
-  std::optional<std::unordered_multimap<std::uint32_t, std::uint64_t>> stores;
+  std::optional<LastStores> stores;
   std::vector<Region> found;
   for (const StatePlaces::Number* number : numbers) {
     if (number->region.address != 0) found.push_back(number->region);
     if (number->region.address != 0 || tries_left <= 0) continue;
-    for (EventId id = stores ? 0 : (stores.emplace(), trace.end() - 1); id != 0; --id) {
-      const Event& event = trace.events[id];
-      if (event.stores && trace.writers.at(event.address).event == id)
-        stores->emplace(event.result, event.address);
-    }
+    if (!stores) stores = last_stores_in(trace);
     const std::uint64_t bits = number->field.bits();
     const auto [first, last] = stores->equal_range(static_cast<std::uint32_t>(bits));
     for (auto store = first; store != last && tries_left > 0; ++store) {
@@ -91,8 +102,9 @@ std::vector<Region> Observed::memory_of(std::span<const StatePlaces::Number* con
 }
 
 std::vector<Written> Observed::writes_to(std::span<const Difference> fields) const {
+  if (!state) return {};
   std::vector<Written> writes;
-  for (const Region& memory : state ? memory_of(state->numbers_within(fields)) : std::vector<Region>()) {
+  for (const Region& memory : memory_of(state->numbers_within(fields))) {
     for (std::uint64_t at = memory.address; at < memory.end(); at += 4) {
       if (const Writers::Writer writer = trace.writers.at(at); writer.event != 0)
         writes.push_back({writer.event, lane_of_byte(writer.byte)});
@@ -168,10 +180,7 @@ Observed TracedStep::observe(std::unique_ptr<ProcessCopy> copy,
   Observed observed{Trace(code_, *map_)};
   Machine machine(*copy, code_);
   observed.result.fate = record(machine, copy->thread(), run_.end, observed.trace, before_each);
-  if (observed.result.fate != Fate::alive) return observed;
-  observed.at_end = std::move(copy);
-  ProcessCopy judged(*observed.at_end);
-  judge(judged, run_.end, observed);
+  if (observed.result.fate == Fate::alive) judge(std::move(copy), run_.end, observed);
   return observed;
 }
 
@@ -179,10 +188,8 @@ void TracedStep::observe_in_place() {
   Observed& observed = observed_.emplace(Observed{Trace(code_, *map_)});
   Machine machine(game_, code_);
   observed.result.fate = record(machine, game_.thread(), run_.end, observed.trace, {});
-  if (observed.result.fate != Fate::alive) return;
-  observed.at_end = std::make_unique<ProcessCopy>(game_.thread());
-  ProcessCopy judged(*observed.at_end);
-  judge(judged, run_.end, observed);
+  if (observed.result.fate == Fate::alive)
+    judge(std::make_unique<ProcessCopy>(game_.thread()), run_.end, observed);
 }
 
 // Unwinding takes far longer than a write, so it is done once for each place and depth that writes.
@@ -194,7 +201,7 @@ std::optional<LastWrite> TracedStep::last_write_to(const Region& memory) {
   const LastWrite* last = nullptr;
   std::optional<std::uint64_t> last_value;
   unsigned count = 0;
-  const auto on_write = [&](const Tracee& writer, std::size_t /*region*/) {
+  const auto on_write = [&](const Tracee& writer) {
     const user_regs_struct registers = writer.registers();
     const auto [write, is_new] = known.try_emplace({registers.rip, registers.rsp});
     if (is_new) write->second = describe_write(*map_, writer);
@@ -202,8 +209,9 @@ std::optional<LastWrite> TracedStep::last_write_to(const Region& memory) {
     last_value = writer.number_at(watched.address, watched.size);
     return ++count < most_writes;
   };
-  const auto on_new_program = [&last](const Tracee& /*process*/) { last = nullptr; };
-  TracedGame again(run_.game, request_to_trace(run_), run_.prepare, {{watched}, on_write, on_new_program});
+  const auto on_new_program = [&last] { last = nullptr; };
+  TracedGame again(run_.game, request_to_trace(run_), run_.prepare,
+                   TracedGame::Watch{watched, on_write, on_new_program});
   try {
     run_to_beginning(again, run_);
   } catch (const TraceProblem&) {  // The rest of the answer stands without this.

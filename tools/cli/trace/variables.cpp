@@ -150,9 +150,11 @@ class VariableSearch {
         });
     if (holder == whole.members().end()) return false;
     part.type = holder->type;
-    if (const std::string longer = with_member(part.name, holder->name);
-        std::exchange(part.name, longer) != longer)
-      (part.declared = declaration_of(holder->entry))->function = whole.name();
+    if (std::string longer = with_member(part.name, holder->name); longer != part.name) {
+      part.name = std::move(longer);
+      part.declared = declaration_of(holder->entry);
+      part.declared->function = whole.name();
+    }
     part.memory = {address_ - offset + holder->offset, holder->type.size()};
     part.offsets.push_back(offset);
     return true;
@@ -187,12 +189,10 @@ class VariableSearch {
   // A table of virtual functions has a symbol that names its class, and tells how far in the pointer points.
   std::optional<std::pair<Type, std::uint64_t>> whole_object_at(std::uint64_t address) {
     constexpr std::string_view title = "vtable for ";
-    constexpr std::string_view unnamed = "(anonymous namespace)::";
     const std::uint64_t table = pointer_at(address);
     const DebugInfo::Symbol* symbol = map_.symbol_at(table);
-    std::string name = symbol != nullptr ? symbol->name() : "";
+    const std::string name = symbol != nullptr ? without_unnamed_namespaces(symbol->name()) : "";
     if (!name.starts_with(title) || is_system_module(map_.locate(table).module)) return std::nullopt;
-    for (std::size_t at = 0; (at = name.find(unnamed)) != std::string::npos;) name.erase(at, unnamed.size());
     DebugInfo& file = DebugInfo::of(map_.locate(table).module);
     std::optional<Type> type = Type::named(name.substr(title.size()), file);
     for (std::uint64_t slot = table; !type && slot != table + 32; slot += 8) {

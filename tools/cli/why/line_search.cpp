@@ -107,8 +107,7 @@ class LineSearch {
   Traced search(bool begins_early = false) {
     if (!scene_.failure().actual_hash)
       return {.obstacle = "the log has no hash of the failing step to search by"};
-    if (!scene_.failure().step && scene_.first_suspect() != 0)
-      return {.obstacle = "the state differs as soon as it is loaded, before any step runs"};
+    if (!scene_.failure().step && scene_.first_suspect() != 0) return differs_once_loaded();
     StepRun run = step_run();
     run.begins_early = begins_early;
     Traced traced = search_steps(run, oracle());
@@ -240,8 +239,7 @@ class LineSearch {
           "no value that was tried for a variable outside the state explains it";
     if (traced.culprit == Culprit::unknown) return keep_without_cause(std::move(traced));
     if (Cause* files = files_behind(traced)) {
-      check_.not_tried[std::string(cause_name(CauseKind::outside_state))] =
-          "it cannot be told from a side effect of files; fix that first";
+      check_.not_tried[std::string(cause_name(CauseKind::outside_state))] = hidden_by(CauseKind::files);
       files->lines.resize(1);
       return take_lines(std::move(traced), *files, outcome_);
     }
