@@ -44,6 +44,11 @@ static int has(const char* name) { return strcmp(bug, name) == 0; }
 /* Like many old games, it takes its numbers from a table with a small index. */
 APART int roll(void) { return ++mine.dice * 167 % 251; }
 
+static inline int roll_below(int limit) {
+  mine.dice = (uint8_t)(mine.dice * 37 + 11);
+  return (mine.dice >> 1) % limit;
+}
+
 APART void place(Miner* miner, int x, int y) {
   miner->x = x;
   miner->y = y;
@@ -100,7 +105,8 @@ static void update(void) {
   if (has("journal")) write_journal();
   if (has("fiber")) run_in_fiber();
   if (has("shop")) mine.gold += income;
-  if (has("order")) place(&mine.miners[2], roll(), roll()); /* at: order */
+  if (has("order")) place(&mine.miners[2], roll(), roll());                   /* at: order */
+  if (has("inlined")) place(&mine.miners[2], roll_below(50), roll_below(30)); /* at: inlined */
   if (has("overflow")) mine.gold += turns_left(-2000000000, mine.tick * 5000000) ? 1 : 2;
   if (has("sine")) mine.miners[1].speed = sinf((float)mine.tick); /* at: sine */
 }

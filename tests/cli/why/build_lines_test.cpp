@@ -127,6 +127,17 @@ TEST_CASE_METHOD(Mine, "from the log alone, what a compiler has chosen is confir
   }
 }
 
+TEST_CASE_METHOD(Mine, "the order of two calls is found even if they are inlined") {
+  if (!can_trace()) return;
+  const auto [players, own] = GENERATE(std::pair{"clang", "gcc"}, std::pair{"gcc", "clang"});
+  build("release", cat(players, " -O2"));
+  build("dev", cat(own, " -O2 -g"));
+  record("./release inlined");
+  const Json result = ask("./dev inlined");
+  CHECK(result.at("causes") == Json{"build"});
+  CHECK_HAS(line(result, "at", "inlined").at("evidence").dump(), "with those calls in the opposite order");
+}
+
 TEST_CASE_METHOD(Mine, "a fused multiply-add is found on either side") {
   if (!can_trace()) return;
   if (run("grep -qw fma /proc/cpuinfo").code != 0) return skip_test("this needs a CPU with FMA");

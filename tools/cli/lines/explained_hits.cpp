@@ -83,8 +83,11 @@ class Explainer {
     traced_.summary = fmt::format("{} {}", step_.run().subject(), what_it_does);
     traced_.proof = fmt::format("with {}, {}", change, result_of(hit.hold));
     take_hit(hit.hold);
+    std::vector<SourceLine> stack = trace_.lines_of(hit.event);
+    stack.erase(stack.begin(),
+                stack.begin() + static_cast<std::ptrdiff_t>(std::min(hit.inner_lines, stack.size())));
     add_line(traced_.lines,
-             {"at", trace_.lines_of(hit.event), fmt::format("{}; {}", what_it_does, traced_.proof), true});
+             {"at", std::move(stack), fmt::format("{}; {}", what_it_does, traced_.proof), true});
   }
 
   // One last bit may come out right by chance, so these are tried only where the log says that the builds

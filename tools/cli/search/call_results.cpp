@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "cli/search/inlined_calls.hpp"
 #include "cli/symbols/call_sites.hpp"
 
 namespace steplog::cli {
@@ -95,7 +96,7 @@ std::optional<Hit> search_call_orders(Trials& trials, const std::vector<Lanes>& 
         trials.run(statement.second.alteration).matches_log)
       return std::move(statement.second);
   }
-  return std::nullopt;
+  return search_inlined_call_orders(trials, slice);
 }
 
 std::optional<Hit> search_math_results(Trials& trials, const std::vector<Lanes>& slice) {

@@ -2,8 +2,7 @@
 
 #include "cli/search/trials.hpp"
 
-// Changes to what calls return. In both, `slice` is that of the differing fields, and the hit's event is a
-// call.
+// Changes to what calls return. In both, `slice` is that of the differing fields.
 namespace steplog::cli {
 
 /// Tries the calls that one statement makes to one function in the opposite order, as another compiler may

@@ -136,9 +136,7 @@ Alteration rounding_otherwise(const Trace& trace, const std::vector<const Multip
          }});
   }
   writes.insert(writes.end(), reads.begin(), reads.end());
-  std::stable_sort(writes.begin(), writes.end(),
-                   [](const Tweak& a, const Tweak& b) { return a.before < b.before; });
-  return writes;
+  return in_order(std::move(writes));
 }
 
 class FusionSearch {

@@ -7,6 +7,12 @@
 
 namespace steplog::cli {
 
+Alteration in_order(std::vector<Tweak> tweaks) {
+  std::stable_sort(tweaks.begin(), tweaks.end(),
+                   [](const Tweak& a, const Tweak& b) { return a.before < b.before; });
+  return tweaks;
+}
+
 Alteration storing(EventId before, const Region& memory, std::uint64_t bits) {
   return {{before, [=](Machine& machine, const Tracee& /*thread*/) {
              machine.write(memory.address, &bits, memory.size);

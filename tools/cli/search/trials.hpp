@@ -16,6 +16,9 @@ struct Tweak {
 /// Its tweaks are in the order of their events.
 using Alteration = std::vector<Tweak>;
 
+/// Puts tweaks in the order of their events. Those for one event keep their order.
+Alteration in_order(std::vector<Tweak> tweaks);
+
 /// Returns the alteration that stores a number of up to eight bytes.
 Alteration storing(EventId before, const Region& memory, std::uint64_t bits);
 
@@ -96,9 +99,11 @@ class Trials {
 /// A change that gives the log's hash.
 struct Hit {
   Alteration alteration;
-  Hold hold;
-  /// The event that it is about.
+  Hold hold{};
+  /// The event that it is about, and how many of that event's innermost lines lie in a call that it is about
+  /// as a whole.
   EventId event = 0;
+  std::size_t inner_lines = 0;
 };
 
 }  // namespace steplog::cli
