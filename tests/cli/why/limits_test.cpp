@@ -1,6 +1,7 @@
 // What `why`, `check` and `minimize` cost on a long log, and how `why` stops early.
 
 #include "cli/check/variations.hpp"
+#include "support/lines.hpp"
 #include "support/players.hpp"
 
 namespace steplog::test {
@@ -11,6 +12,12 @@ constexpr std::uint64_t long_steps = 20'000;
 struct LongLogs : Players {
   static std::string game(const std::string& name) {
     return cat(name, " steps=", long_steps, " at=18000 count=counted");
+  }
+
+  // The command of a game that has no debug information.
+  [[nodiscard]] std::string untraceable(const std::string& name) const {
+    must("strip -o untraceable $(command -v bugs)");
+    return "./untraceable " + game(name);
   }
 
   // The steps that the games have run since the last call, in replays of the log.
@@ -40,9 +47,8 @@ TEST_CASE_METHOD(LongLogs, "why takes at most three replays of a long log, with 
   CHECK_HAS(read_text(*this / "why.html"), "<svg");
 }
 
-TEST_CASE_METHOD(
-    LongLogs,
-    "in a game that cannot load, why takes three replays and its traces, unless a condition matters") {
+TEST_CASE_METHOD(LongLogs,
+                 "why takes at most three replays in a game that cannot load, unless a condition matters") {
   const auto [name, reference, cause] = GENERATE(
       table<std::string, std::string, std::string>({{"preview_rolls", "", "changed-between-steps"},
                                                     {"open_menu", "", ""},
@@ -53,12 +59,31 @@ TEST_CASE_METHOD(
   const Json result = why(game(name + " loads=0 damage=0"), "diverged",
                           reference.empty() ? "" : cat("--reference 'bugs ", game(reference), " loads=0'"));
   CHECK(untraced_causes(result) == (cause.empty() ? Strings() : Strings{cause}));
-  CHECK(replays() <= (cause == "build" ? 5 : 4));
-  if (!cause.empty()) return;
+  CHECK(replays() <= 3);
+  if (!cause.empty() || !can_trace()) return;
+  CHECK(result.at("lines")[0].at("confirmed") == true);
+  CHECK(result.at("not_tried").at("entropy") == "a cause was found first");
+}
+
+TEST_CASE_METHOD(LongLogs,
+                 "a game that cannot load has its conditions varied if the trace explains nothing") {
+  play(game("open_menu"));
+  const Json result =
+      verdict(cat("why --game '", untraceable("open_menu loads=0"), "' a.steplog"), "diverged");
+  CHECK(replays() <= 3);
   CHECK_HAS(result.at("not_tried").at("entropy").dump(), "only varied together");
   CHECK_HAS(result.at("not_tried").at("process-state").dump(), "another long replay");
-  CHECK_HAS(result.at("not_tried").at("locale").dump(),
-            reference.empty() ? "only varied together" : "another long replay");
+  if (can_trace()) CHECK_HAS(result.at("not_tried").at("locale").dump(), "another long replay");
+}
+
+TEST_CASE_METHOD(LongLogs,
+                 "in a game that cannot load, a cause that is found after the trace gets its line") {
+  if (!can_trace()) return;
+  play(game("unset_pointer"));
+  const Json result = why(game("unset_pointer loads=0"), "crashed");
+  CHECK(result.at("causes") == Json{"uninitialized-memory"});
+  CHECK(result.at("lines")[0].at("function") == "colony::unset_number");
+  CHECK_LACKS(result.value("notes", Json::array()).dump(), "no line was found");
 }
 
 TEST_CASE_METHOD(LongLogs, "a game that cannot load is also given the player's language") {
@@ -77,7 +102,7 @@ TEST_CASE_METHOD(LongLogs, "a game that cannot load is given a comma locale if t
 TEST_CASE_METHOD(LongLogs, "why does not claim to have varied a game that goes past the probe") {
   play(game("open_menu"));
   const Json result = verdict(
-      cat("why --game 'env -u LD_PRELOAD bugs ", game("open_menu loads=0"), "' a.steplog"), "diverged");
+      cat("why --game 'env -u LD_PRELOAD ", untraceable("open_menu loads=0"), "' a.steplog"), "diverged");
   CHECK_HAS(result.at("not_tried").at("entropy").dump(), "cannot be preloaded");
 }
 
@@ -99,8 +124,12 @@ TEST_CASE_METHOD(LongLogs,
 
 TEST_CASE_METHOD(LongLogs, "for a game that cannot load, the conditions are halved until one is left") {
   play(game("unset_damage found=5"));
-  CHECK(why(game("unset_damage loads=0")).at("causes") == Json{"uninitialized-memory"});
+  CHECK(verdict(cat("why --game '", untraceable("unset_damage loads=0"), "' a.steplog"), "diverged")
+            .at("causes") == Json{"uninitialized-memory"});
   CHECK(replays() <= 16);
+  if (!can_trace()) return;
+  CHECK(why(game("unset_damage loads=0")).at("causes") == Json{"uninitialized-memory"});
+  CHECK(replays() <= 2);
 }
 
 TEST_CASE_METHOD(LongLogs,

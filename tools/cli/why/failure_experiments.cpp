@@ -56,6 +56,16 @@ void FailureExperiments::run(std::uint64_t replays) {
   if (is_open && scene_.recording().start().index != 0 && scene_.failure().step) look_past_failure();
 }
 
+bool FailureExperiments::can_wait() const {
+  return !Scene::is_quick(scene_.first_of(scene_.shortest()), scene_.end()) && !needs_locale() &&
+         examination_.question->differing_files.empty();
+}
+
+// A game can take up the locale after it has made its Session, so the variables count too.
+bool FailureExperiments::needs_locale() const {
+  return !is_excluded_by_log(cause_name(CauseKind::locale), outcome_);
+}
+
 // Returns whether the excerpt is long, and fails in the same way whatever is varied.
 bool FailureExperiments::is_steady(const Excerpt& excerpt, std::uint64_t replays) {
   constexpr std::uint64_t most_rounds = 3;
@@ -64,10 +74,9 @@ bool FailureExperiments::is_steady(const Excerpt& excerpt, std::uint64_t replays
   on_excerpt_(scene_.first_of(excerpt), excerpt.end);
   const Path log = scene_.write(excerpt);
   // The locale has to wait for the second round, which is worth its cost if the player's may have been
-  // another. A game can take up the locale after it has made its Session, so the variables count too.
-  const bool needs_locale = !is_excluded_by_log(cause_name(CauseKind::locale), outcome_);
+  // another.
   const auto rounds =
-      static_cast<std::size_t>(std::clamp<std::uint64_t>(replays, needs_locale ? 2 : 1, most_rounds));
+      static_cast<std::size_t>(std::clamp<std::uint64_t>(replays, needs_locale() ? 2 : 1, most_rounds));
   for (std::size_t round = 0; round < rounds; ++round) {
     Conditions varied = all_at_once(examination_.kinds, round, outcome_.log->header, runner.folder().path());
     varied.probe += libm_setting(excerpt.end - 1);

@@ -18,6 +18,8 @@ class FailureExperiments {
   /// Adds what it finds to the outcome, also if it is interrupted. If it must go back to the start of a long
   /// log, it takes only so many `replays` to see whether any condition matters, and more only to tell which.
   void run(std::uint64_t replays);
+  /// Whether they would take long replays, while nothing in the log points to the locale or to a file.
+  [[nodiscard]] bool can_wait() const;
   /// A run that has told which files and variables the game uses, or null if there was none.
   [[nodiscard]] const PinnedRun* probed_run() const;
   Examiner& examiner() { return examiner_; }
@@ -27,6 +29,7 @@ class FailureExperiments {
   std::vector<CallSite> libm_calls();
 
  private:
+  [[nodiscard]] bool needs_locale() const;
   bool is_steady(const Excerpt& excerpt, std::uint64_t replays);
   void examine(const Excerpt& excerpt, const Examination& examination);
   void look_past_failure();

@@ -139,7 +139,8 @@ class LineSearch {
     if (is_of(cause, CauseKind::files) && cause.conditions.empty()) return file_lines();
     if (examiner_ == nullptr || examiner_->baseline() == nullptr) return {};
     Traced traced = trace_experiment(*examiner_, cause, outcome_);
-    if (is_first && traced.lines.empty() && cause.finding.step == scene_.failure().step) {
+    if (is_first && traced.lines.empty() && cause.finding.step == scene_.failure().step &&
+        !step_run().is_far) {
       if (Traced searched = search(); searched.reproduces_log) traced.lines = std::move(searched.lines);
     }
     if (!is_first || !is_of(cause, CauseKind::uninitialized_memory)) return traced;
@@ -160,17 +161,24 @@ class LineSearch {
     append(std::move(seen), traced);
   }
 
-  // A change that gives the log's hash says more than a comparison of two builds can. But unless the rest of
-  // the log bears it out, it may be chance, and so it leaves room for the comparison.
-  Traced build_lines() {
+  Traced compare_with_reference() {
     StepRun theirs = step_run();
     theirs.game = {reference_->command, reference_->timeout_seconds, reference_->layout};
     theirs.game.layout.common_fields = scene_.failure().coverage.has_value();
     StepRun own = step_run();
     own.prepare = theirs.prepare = {};
-    Traced compared = compare_runs(own, {theirs, "the reference"});
+    return compare_runs(own, {theirs, "the reference"});
+  }
+
+  // A change that gives the log's hash says more than a comparison of two builds can. But unless the rest of
+  // the log bears it out, it may be chance, and so it leaves room for the comparison. That is mostly the
+  // quicker of the two and goes first, unless its two replays are long ones.
+  Traced build_lines() {
+    const bool is_far = step_run().is_far;
+    Traced searched = is_far ? search() : Traced();
+    Traced compared = searched.is_convincing ? Traced() : compare_with_reference();
     if (!compared.lines.empty() && compared.lines[0].is_confirmed) return compared;
-    Traced searched = search();
+    if (!is_far) searched = search();
     std::erase_if(searched.lines, [](const BlamedLine& line) { return !line.is_confirmed; });
     searched.hints.clear();
     if (!searched.is_convincing && searched.lines.size() > 1) searched.lines.resize(1);

@@ -5,6 +5,7 @@
 #include "cli/check/conclusions.hpp"
 #include "cli/check/unhashed_fields.hpp"
 #include "cli/game/command_line.hpp"
+#include "cli/lines/tracing.hpp"
 #include "cli/system/interrupt.hpp"
 #include "cli/why/answer.hpp"
 #include "cli/why/failure_experiments.hpp"
@@ -73,6 +74,11 @@ class Inquiry {
     return std::any_of(check().causes.begin(), check().causes.end(),
                        [](const Cause& cause) { return !is_of(cause, CauseKind::unknown); });
   }
+  bool has_confirmed_line() {
+    return std::any_of(check().causes.begin(), check().causes.end(), [](const Cause& cause) {
+      return cause.is_confirmed && !cause.lines.empty() && cause.lines[0].is_confirmed;
+    });
+  }
   void not_tried(CauseKind kind, std::string reason) {
     check().not_tried[std::string(cause_name(kind))] = std::move(reason);
   }
@@ -107,8 +113,7 @@ class Inquiry {
     has_proof() ? look_for_drawing() : vary_the_replay(unhashed);
     const bool is_open = !has_named_cause();
     if (is_open) blame_files(scene_->failure().step, experiments_->probed_run());
-    const bool has_searched = find_lines(*scene_, experiments_ ? &experiments_->examiner() : nullptr,
-                                         replay_.reference, tell_, outcome_);
+    const bool has_searched = are_experiments_put_off_ ? trace_before_experiments() : trace();
     if (!has_named_cause() && (!has_searched || !question.failure.unhashed.empty())) vary(unhashed);
     if (!has_named_cause())
       not_tried(CauseKind::invalid_memory,
@@ -116,6 +121,23 @@ class Inquiry {
                              : "a bad read is looked for only in a step that can be traced");
     if (is_open && !has_proof() && !has_cause(check(), CauseKind::files))
       add_hints(*scene_, *experiments_, outcome_);
+  }
+
+  bool trace() {
+    return find_lines(*scene_, experiments_ ? &experiments_->examiner() : nullptr, replay_.reference, tell_,
+                      outcome_);
+  }
+
+  bool trace_before_experiments() {
+    const std::size_t notes_before = outcome_.notes.size();
+    const bool has_searched = trace();
+    if (has_confirmed_line()) return has_searched;
+    const std::size_t causes_before = check().causes.size();
+    experiments_->run(replays_left());
+    if (check().causes.size() == causes_before) return has_searched;
+    outcome_.notes.resize(notes_before);  // They say why there is no line, and now there may be one.
+    trace();
+    return has_searched;
   }
 
   void vary_the_replay(UnhashedFields& unhashed) {
@@ -206,7 +228,8 @@ class Inquiry {
     make_experiments({CauseKind::uninitialized_memory, CauseKind::address_order, CauseKind::thread_order});
   }
 
-  // How often the steps up to the failure can still be run within three replays of the log.
+  // How often the steps up to the failure can still be run within three replays of the log, of which the
+  // trace takes one.
   [[nodiscard]] std::uint64_t replays_left() const {
     const std::uint64_t first = scene_->recording().start().index;
     const std::uint64_t all = 3 * scene_->length() / (scene_->end() - first);
@@ -215,6 +238,7 @@ class Inquiry {
       ++spent;                    // For the game's own log.
     if (outcome_.death) ++spent;  // For the stack.
     if (replay_.reference) ++spent;
+    if (tracing_obstacle().empty()) ++spent;
     return all - std::min(all, spent);
   }
 
@@ -224,7 +248,10 @@ class Inquiry {
     };
     const Examination examination{
         .kinds = std::move(kinds), .jobs = options_.jobs, .on_progress = on_progress_};
-    experiments_.emplace(*scene_, outcome_, examination, tell_steps).run(replays_left());
+    experiments_.emplace(*scene_, outcome_, examination, tell_steps);
+    // A trace takes one long replay, and mostly saves the dozen that it takes to single out a condition.
+    are_experiments_put_off_ = tracing_obstacle().empty() && experiments_->can_wait();
+    if (!are_experiments_put_off_) experiments_->run(replays_left());
   }
 
   void vary(UnhashedFields& unhashed) {
@@ -253,6 +280,7 @@ class Inquiry {
   FirstReplay first_;
   std::optional<Scene> scene_;
   std::optional<FailureExperiments> experiments_;
+  bool are_experiments_put_off_ = false;
   std::string untried_reason_ = "a cause was found first";
 };
 
