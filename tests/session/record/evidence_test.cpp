@@ -73,9 +73,10 @@ TEST_CASE("stages on threads get the same notes, if each of them asks") {
   stages[0].note_changes();
   if (all_ask) stages[1].note_changes();
   session.start_stages();
-  threads.emplace_back([&] {
+  // The thread is joined after `stages` is gone, so it has a Stage of its own.
+  threads.emplace_back([&abaci, stage = stages[0]]() mutable {
     std::int32_t key = 0;
-    for (std::uint64_t step = 0; stages[0].begin_step(step, key); stages[0].end_step(step++)) {
+    for (std::uint64_t step = 0; stage.begin_step(step, key); stage.end_step(step++)) {
       ++abaci[0].steps;
       if (step == 90) key = 2;
     }
