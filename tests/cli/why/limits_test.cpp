@@ -86,6 +86,16 @@ TEST_CASE_METHOD(LongLogs,
   CHECK_LACKS(result.value("notes", Json::array()).dump(), "no line was found");
 }
 
+TEST_CASE_METHOD(LongLogs,
+                 "in a game that cannot load, a file that differs is blamed only if the game uses it") {
+  must("mkdir player; echo damage 2 > rules.txt; echo damage 6 > player/rules.txt");
+  for (const std::string name : {"open_menu", "named_rule"}) {
+    play(game(name));
+    CHECK(untraced_causes(why(game(name + " loads=0"))) ==
+          (name == "named_rule" ? Strings{"files"} : Strings()));
+  }
+}
+
 TEST_CASE_METHOD(LongLogs, "a game that cannot load is also given the player's language") {
   play(game("language"), "LANG=tr_TR");
   CHECK(why(game("language loads=0"), "diverged", cat("--reference 'bugs ", game("language loads=0"), "'"))

@@ -26,10 +26,10 @@ std::uintptr_t debug_register(std::size_t number) {
 
 // Where the machine has no debug registers, the calls fail and no write is ever seen.
 void set_watchpoint(const Tracee& tracee, const Region& memory) {
-  constexpr std::uint64_t on_write = 0x10001;
+  constexpr std::uint64_t enabled_for_writes = 0x10001;
   const std::uint64_t length = memory.size == 8 ? 2 : memory.size - 1;
   ::ptrace(PTRACE_POKEUSER, tracee.id(), debug_register(0), memory.address);
-  ::ptrace(PTRACE_POKEUSER, tracee.id(), debug_register(7), on_write | length << 18U);
+  ::ptrace(PTRACE_POKEUSER, tracee.id(), debug_register(7), enabled_for_writes | length << 18U);
 }
 
 void clear_watchpoint(const Tracee& tracee) {
