@@ -156,7 +156,7 @@ int main(int argc, char** argv) {
   steplog_session* session = NULL;
   bug = argc > 1 ? argv[1] : "";
   memset(&mine, 0, sizeof mine);
-  income = argc > 0 ? 2 : 0;
+  income = argc > 0 ? 2 : 0; /* It is always 2, but the compiler must not know that. */
   script = fopen("script.txt", "r");
   if (script != NULL) setvbuf(script, NULL, _IONBF, 0);
   fiber_stack = malloc(65536);

@@ -96,6 +96,12 @@ TEST_CASE_METHOD(LongLogs,
   }
 }
 
+TEST_CASE_METHOD(LongLogs,
+                 "a game that cannot load has its locale varied if the player's may have been another") {
+  play(game("open_menu"), "LANG=tr_TR");
+  CHECK_HAS(why(game("open_menu loads=0")).at("not_tried").at("locale").dump(), "only varied together");
+}
+
 TEST_CASE_METHOD(LongLogs, "a game that cannot load is also given the player's language") {
   play(game("language"), "LANG=tr_TR");
   CHECK(why(game("language loads=0"), "diverged", cat("--reference 'bugs ", game("language loads=0"), "'"))
@@ -137,7 +143,11 @@ TEST_CASE_METHOD(LongLogs, "for a game that cannot load, the conditions are halv
   CHECK(verdict(cat("why --game '", untraceable("unset_damage loads=0"), "' a.steplog"), "diverged")
             .at("causes") == Json{"uninitialized-memory"});
   CHECK(replays() <= 16);
+}
+
+TEST_CASE_METHOD(LongLogs, "in a game that cannot load, a trace that finds the cause saves the experiments") {
   if (!can_trace()) return;
+  play(game("unset_damage found=5"));
   CHECK(why(game("unset_damage loads=0")).at("causes") == Json{"uninitialized-memory"});
   CHECK(replays() <= 2);
 }

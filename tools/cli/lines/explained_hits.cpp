@@ -187,7 +187,8 @@ class Explainer {
     return effects;
   }
 
-  // The variable is then mostly the one that tells live play from a replay, and the write is what matters.
+  // A variable that decides such a write mostly just tells live play from a replay. So the write is blamed
+  // first.
   void blame_write_between_steps(const Effects& effects, const DescribedRead& read) {
     traced_.culprit = Culprit::write_between_steps;
     traced_.summary =

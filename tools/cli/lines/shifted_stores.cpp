@@ -43,7 +43,7 @@ bool is_update(const Trace& trace, EventId store) {
 }
 
 std::string innermost_function(const Trace& trace, EventId id) {
-  const std::vector<SourceLine> lines = source_lines(trace.map().locate(trace.instruction_of(id).address));
+  const std::vector<SourceLine> lines = source_lines(trace.place_of(id));
   return lines.empty() ? "" : bare_name(lines[0].function);
 }
 

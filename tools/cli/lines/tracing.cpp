@@ -60,8 +60,7 @@ bool are_one_build(const Trace& a, const Trace& b) {
          std::includes(second.begin(), second.end(), first.begin(), first.end());
 }
 
-// Returns a number of the fields that has another value as the step begins than the step before has left, or
-// null.
+// Returns a number within the fields that has changed since the step before ended, or null.
 const StatePlaces::Number* first_changed_before_step(TracedStep& step,
                                                      const std::vector<Difference>& fields) {
   if (!step.state_before()) return nullptr;

@@ -10,25 +10,22 @@ namespace {
 /// The events of each copy of one instruction, with the copies in the order in which they first ran.
 using Copies = std::vector<std::vector<EventId>>;
 
-CodeAddress place_of(const Trace& trace, EventId id) {
-  return trace.map().locate(trace.instruction_of(id).address);
-}
-
-bool writes_one_number(const Instruction& instruction) {
+bool writes_register(const Instruction& instruction) {
   return !instruction.operands.empty() && instruction.operands[0].writes &&
          !instruction.operands[0].is_memory && instruction.operands[0].place < location::x87;
 }
 
-// Copies are instructions of one kind that were inlined from one line, by way of the same lines.
+// Two instructions count as copies if they have the same operation, the same constant, and the same stack of
+// inlined lines.
 std::vector<Copies> inlined_copies_in(const Trace& trace) {
   std::map<std::uint32_t, std::vector<EventId>> runs;
   for (EventId id = 1; id + 1 < trace.end(); ++id) {
-    if (trace.events[id].role == Role::game && writes_one_number(trace.instruction_of(id)))
+    if (trace.events[id].role == Role::game && writes_register(trace.instruction_of(id)))
       runs[trace.events[id].instruction].push_back(id);
   }
   std::map<std::string, Copies> by_origin;
   for (auto& [number, events] : runs) {
-    const CodeAddress place = place_of(trace, events[0]);
+    const CodeAddress place = trace.place_of(events[0]);
     if (is_system_module(place.module)) continue;
     const std::vector<SourceLine> lines = source_lines(place);
     if (lines.size() < 2) continue;
@@ -46,9 +43,10 @@ std::vector<Copies> inlined_copies_in(const Trace& trace) {
   return all;
 }
 
-// Returns the innermost of the lines of one instruction that have been inlined apart from another's. There
-// are none if both belong to one call.
-std::vector<SourceLine> lines_inlined_apart(const CodeAddress& first, const CodeAddress& second) {
+// Returns those lines of the first instruction that lie within an inlined call which does not hold the
+// second. The next line out is the statement that makes both calls. It returns none if the two are in the
+// same call.
+std::vector<SourceLine> lines_within_own_call(const CodeAddress& first, const CodeAddress& second) {
   DebugInfo& file = DebugInfo::of(first.module);
   const std::vector<Dwarf_Die> own = file.scopes_at(first.offset);
   const std::vector<Dwarf_Die> other = file.scopes_at(second.offset);
@@ -96,7 +94,7 @@ std::optional<Hit> search_inlined_call_orders(Trials& trials, const std::vector<
   for (const Copies& copies : all) {
     if (std::none_of(copies.begin(), copies.end(), has_part_in_slice)) continue;
     const std::vector<SourceLine> inner =
-        lines_inlined_apart(place_of(trace, copies[0][0]), place_of(trace, copies[1][0]));
+        lines_within_own_call(trace.place_of(copies[0][0]), trace.place_of(copies[1][0]));
     if (inner.empty() || !trials.may_go_on()) continue;
     Alteration alteration = swapping_results(trials, copies);
     if (trials.run(alteration).matches_log)

@@ -102,6 +102,7 @@ std::pair<Hold, bool> Trials::play(const Alteration& alteration, const Region& m
     hold.steps = stop->index - end;
     hold.is_to_end = stop->index >= last_end_;
   }
+  // A slow game may use up its time before the end, and then so many matching steps have to do.
   constexpr std::uint64_t enough_steps = 100;
   hold.is_to_end =
       hold.is_to_end || (copy && copy->fate() == Fate::out_of_time && hold.steps >= enough_steps);

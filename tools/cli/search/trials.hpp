@@ -100,9 +100,9 @@ class Trials {
 struct Hit {
   Alteration alteration;
   Hold hold{};
-  /// The event that it is about, and how many of that event's innermost lines lie in a call that it is about
-  /// as a whole.
+  /// The event that it is about.
   EventId event = 0;
+  /// How many of that event's innermost lines a report leaves out, because they lie within an inlined call.
   std::size_t inner_lines = 0;
 };
 

@@ -50,7 +50,7 @@ const Input* Trace::condition_of(EventId id) const {
 }
 
 std::vector<CodeAddress> Trace::stack_of(EventId id) const {
-  std::vector<CodeAddress> stack{map_->locate(instruction_of(id).address)};
+  std::vector<CodeAddress> stack{place_of(id)};
   for (std::uint32_t at = events[id].frame; at != 0 && stack.size() < max_stack_depth; at = frames[at].parent)
     stack.push_back(map_->locate(frames[at].call));
   return stack;

@@ -132,16 +132,18 @@ class Trace {
   [[nodiscard]] const Instruction& instruction_of(EventId id) const {
     return (*code_)[events[id].instruction];
   }
+  /// Returns the file that has an event's instruction, and where that lies in it.
+  [[nodiscard]] CodeAddress place_of(EventId id) const { return map_->locate(instruction_of(id).address); }
   [[nodiscard]] std::span<const Input> inputs_of(EventId id) const {
     const std::size_t last = id + 1 < events.size() ? events[id + 1].first_input : inputs.size();
     return std::span(inputs).subspan(events[id].first_input, last - events[id].first_input);
   }
   [[nodiscard]] bool is_between_steps(EventId id) const;
-  /// Whether the trace has given an input no value: it is older, or lies in a local or a block that is unset.
+  /// Whether no event has set an input. It is then older than the trace, or lies in an unset local or block.
   [[nodiscard]] bool is_unwritten(const Input& input) const {
     return input.source == 0 || (input.is_memory && leaves_unset(events[input.source].role));
   }
-  /// An instruction and the call of its function. It stands for all the events that have the same.
+  /// An instruction, and the address from which its function was called.
   using Site = std::pair<std::uint32_t, std::uint64_t>;
   [[nodiscard]] Site site_of(EventId id) const {
     return {events[id].instruction, frames[events[id].frame].call};

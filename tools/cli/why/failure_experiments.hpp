@@ -18,7 +18,8 @@ class FailureExperiments {
   /// Adds what it finds to the outcome, also if it is interrupted. If it must go back to the start of a long
   /// log, it takes only so many `replays` to see whether any condition matters, and more only to tell which.
   void run(std::uint64_t replays);
-  /// Whether they would take long replays, while nothing in the log points to the locale or to a file.
+  /// Whether the experiments had better come after the trace. That is so if they need long replays, and if
+  /// the log does not show that the player had another locale or other files.
   [[nodiscard]] bool can_wait() const;
   /// A run that has told which files and variables the game uses, or null if there was none.
   [[nodiscard]] const PinnedRun* probed_run() const;

@@ -139,6 +139,7 @@ class LineSearch {
     if (is_of(cause, CauseKind::files) && cause.conditions.empty()) return file_lines();
     if (examiner_ == nullptr || examiner_->baseline() == nullptr) return {};
     Traced traced = trace_experiment(*examiner_, cause, outcome_);
+    // The search is a second try for a line, which is not worth another long replay.
     if (is_first && traced.lines.empty() && cause.finding.step == scene_.failure().step &&
         !step_run().is_far) {
       if (Traced searched = search(); searched.reproduces_log) traced.lines = std::move(searched.lines);
@@ -170,9 +171,9 @@ class LineSearch {
     return compare_runs(own, {theirs, "the reference"});
   }
 
-  // A change that gives the log's hash says more than a comparison of two builds can. But unless the rest of
-  // the log bears it out, it may be chance, and so it leaves room for the comparison. That is mostly the
-  // quicker of the two and goes first, unless its two replays are long ones.
+  // A hit of the search says more than a comparison of two builds can. But a hit that the rest of the log
+  // does not bear out may be chance, so it leaves room for the comparison. The comparison is usually quicker,
+  // and goes first. Where replays are long, the search goes first, since it needs one and the comparison two.
   Traced build_lines() {
     const bool is_far = step_run().is_far;
     Traced searched = is_far ? search() : Traced();
