@@ -11,6 +11,7 @@
 #include <ctime>
 #include <filesystem>
 #include <fstream>
+#include <thread>
 
 #include "bugs/colony.hpp"
 
@@ -166,6 +167,13 @@ bool add_machines() {
                         hidden =
                             ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 0;
                       }});
+  // It acts like a race. With `unlucky=1` only its first run goes wrong, and the experiment that tells it of
+  // 7 CPUs changes the same field earlier.
+  add("strikes_by_chance", {.in_step = [](Run& run) {
+        if (run.step == 5 && std::thread::hardware_concurrency() == 7) run.world.ants[4].hp -= 1;
+        if (run.is_due() && run.number("unlucky") != 0 && std::filesystem::create_directory("has_run"))
+          run.world.ants[4].hp -= 1;
+      }});
   add("halloween",
       {.in_step = wound_by_hidden, .at_boot = [](Run& run) {
          const std::time_t now = std::time(nullptr);

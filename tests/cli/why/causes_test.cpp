@@ -258,6 +258,13 @@ TEST_CASE_METHOD(Players, "an unhashed field is tried with the player's value fi
   CHECK_HAS(evidence_of(why("aimed_by_camera"), "outside-state", false), "was not the player's by step 49");
 }
 
+TEST_CASE_METHOD(Players,
+                 "a reference that matches does not hide a race, if the failure does not come again") {
+  play("strikes_by_chance");
+  const Json result = why("strikes_by_chance unlucky=1", "diverged", "--reference 'bugs strikes_by_chance'");
+  CHECK(result.at("causes") == Json{"thread-order", "build"});
+}
+
 TEST_CASE_METHOD(Players, "another bug than the one that struck the player is only a hint") {
   play("counts_matches");
   const Json result = why("counts_matches");

@@ -145,7 +145,9 @@ bool FailureExperiments::is_relevant(const Experiment& experiment) const {
   // If the log was watched, it has shown already what became of an earlier change between steps.
   const bool is_settled = experiment.found == CauseKind::draw_changes_state && !cause.finding.actual_hash &&
                           is_watched(scene_.recording(), scene_.end() - 1);
-  return is_there || (!blames_build_ && !always_strikes && !is_settled);
+  // If this build fails at another step each time, the reference may have matched the log by chance.
+  const bool is_builds_fault = blames_build_ && scene_.comes_again().value_or(true);
+  return is_there || (!is_builds_fault && !always_strikes && !is_settled);
 }
 
 bool FailureExperiments::has_relevant_cause() const {
