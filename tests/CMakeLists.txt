@@ -112,6 +112,7 @@ target_compile_options(commits PRIVATE -O0)
 steplog_test_game(pond games/pond.cpp)
 target_compile_options(pond PRIVATE -O0)
 steplog_test_game(marine games/marine.cpp)
+steplog_test_game(horde games/horde.cpp)
 steplog_test_game(speck games/speck.cpp)
 steplog_test_game(relay games/relay.cpp)
 steplog_test_game(unportable games/unportable.cpp)
@@ -137,5 +138,14 @@ if(TARGET steplog::sdl)
 endif()
 
 catch_discover_tests(steplog_tests PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED TEST: ")
+
+find_program(STEPLOG_NODE node)
+if(STEPLOG_NODE)
+  add_test(NAME "the page of inspect works in a browser" COMMAND "${STEPLOG_NODE}" "${CMAKE_CURRENT_SOURCE_DIR}/browser/inspect_test.cjs")
+else()
+  add_test(NAME "the page of inspect works in a browser" COMMAND "${CMAKE_COMMAND}" -E echo "SKIPPED TEST: this needs node")
+endif()
+set_tests_properties("the page of inspect works in a browser" PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED TEST: "
+  ENVIRONMENT "STEPLOG_BINARY_DIR=${PROJECT_BINARY_DIR};NODE_PATH=${PROJECT_SOURCE_DIR}/.cache/node/node_modules")
 
 steplog_add_replay_tests(TARGET arena DIRECTORY "${PROJECT_SOURCE_DIR}/recordings/arena")

@@ -1,11 +1,12 @@
 # Included by tools/cross after project(). It points the build at the libraries that were made for one
 # platform, in STEPLOG_CROSS_LIBRARIES, and at headers that serve all, in STEPLOG_CROSS_HEADERS.
-foreach(target cereal::cereal xxHash::xxhash nlohmann_json::nlohmann_json CLI11::CLI11 fmt::fmt zstd::libzstd PNG::PNG)
+foreach(target cereal::cereal xxHash::xxhash nlohmann_json::nlohmann_json CLI11::CLI11 fmt::fmt zstd::libzstd PNG::PNG ZLIB::ZLIB)
   add_library(${target} INTERFACE IMPORTED)
   target_include_directories(${target} INTERFACE "${STEPLOG_CROSS_HEADERS}")
 endforeach()
 target_compile_definitions(fmt::fmt INTERFACE FMT_HEADER_ONLY)
 target_link_libraries(zstd::libzstd INTERFACE "${STEPLOG_CROSS_LIBRARIES}")
+target_link_libraries(ZLIB::ZLIB INTERFACE "${STEPLOG_CROSS_LIBRARIES}")
 target_link_libraries(PNG::PNG INTERFACE "${STEPLOG_CROSS_LIBRARIES}")
 
 add_executable(unportable tests/games/unportable.cpp)

@@ -86,6 +86,7 @@ def gather_headers(sources: Path) -> Path:
     folder.mkdir(exist_ok=True)
     links = {name: Path("/usr/include") / name for name in ("cereal", "CLI", "nlohmann", "fmt", "xxhash.h")}
     links |= {name: sources / "libpng1.6" / name for name in ("png.h", "pngconf.h")}
+    links |= {name: sources / "zlib" / name for name in ("zlib.h", "zconf.h")}
     links |= {"pnglibconf.h": sources / "libpng1.6/scripts/pnglibconf.h.prebuilt", "zstd.h": sources / "libzstd/lib/zstd.h"}
     for name, target in links.items():
         if not (folder / name).is_symlink():

@@ -3,19 +3,22 @@ steplog_find(cli11 PACKAGE CLI11 TARGETS CLI11::CLI11 PKG_CONFIG CLI11 DEBIAN li
 steplog_find(json PACKAGE nlohmann_json TARGETS nlohmann_json::nlohmann_json PKG_CONFIG nlohmann_json DEBIAN nlohmann-json3-dev)
 steplog_find(fmt PACKAGE fmt TARGETS fmt::fmt PKG_CONFIG fmt DEBIAN libfmt-dev)
 steplog_find(png PACKAGE PNG TARGETS PNG::PNG PKG_CONFIG libpng DEBIAN libpng-dev)
+steplog_find(zlib PACKAGE ZLIB TARGETS ZLIB::ZLIB PKG_CONFIG zlib DEBIAN zlib1g-dev)
 
 # All of the command but its verbs and its console. The tests link this too. It is not installed.
 add_library(steplog_cli_parts STATIC)
 steplog_unity_group(steplog_cli_parts text json logs report)
 steplog_unity_group(steplog_cli_parts games system files symbols diff game plot frames corpus verify minimize)
-steplog_unity_group(steplog_cli_parts causes recover check why)
-file(GLOB web_files CONFIGURE_DEPENDS report/web/*)
-steplog_embed(steplog_cli_parts steplog::cli::web cli/report/web_files.hpp ${web_files})
+steplog_unity_group(steplog_cli_parts causes recover check why triage inspect)
+foreach(folder report inspect)
+  file(GLOB web_files CONFIGURE_DEPENDS ${folder}/web/*)
+  steplog_embed(steplog_cli_parts steplog::cli::web cli/${folder}/web_files.hpp ${web_files})
+endforeach()
 steplog_own_target(steplog_cli_parts)
 target_include_directories(steplog_cli_parts PUBLIC .. "${PROJECT_SOURCE_DIR}/src")
 target_compile_definitions(steplog_cli_parts PRIVATE _FILE_OFFSET_BITS=64)
 target_link_libraries(steplog_cli_parts PUBLIC steplog steplog::dependency_json steplog::dependency_fmt Threads::Threads
-                                        PRIVATE steplog::dependency_png)
+                                        PRIVATE steplog::dependency_png steplog::dependency_zlib)
 # It gives the stacks of crashes and the lines of call sites.
 if(STEPLOG_WITH_LIBDW AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_EXE_LINKER_FLAGS MATCHES "-static( |$)")
   steplog_find(dw OPTIONAL PACKAGE libdw PKG_CONFIG libdw)

@@ -14,6 +14,8 @@ constexpr std::array verbs{
     Verb{"record", "Record a game with no player, from a script or at random", define_record},
     Verb{"verify", "Replay recordings in a game and check every hash", define_verify},
     Verb{"why", "Say why a player's recording does not replay: the values and the cause", define_why},
+    Verb{"triage", "Replay a folder of players' recordings, and group them by what is wrong", define_triage},
+    Verb{"inspect", "Write a page for browsing the state around a step, in one run or two", define_inspect},
     Verb{"diff", "Compare logs; no game is needed", define_diff},
     Verb{"info", "Say what a log holds, and whether it is whole", define_info},
     Verb{"dump", "Print the steps of a log, or the state at one", define_dump},

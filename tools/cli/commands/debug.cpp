@@ -184,6 +184,8 @@ int debug(const Path& recording, const DebugOptions& options) {
   Launch launch = prepare_launch(game, request, exchange);
   std::string program;
   std::vector<std::string> commands = see_through_launcher(game, recording, launch, program);
+  if (const std::string file = game.debug_files.empty() ? "" : debug_file_of(program); !file.empty())
+    commands.insert(commands.end(), {"set confirm off", "symbol-file " + shell_word(file), "set confirm on"});
   // gdb reads the script when it first stops, so it must not stop for a signal that is harmless to games.
   commands.emplace_back(
       "handle SIGPIPE SIGUSR1 SIGUSR2 SIGHUP SIGPWR SIGXCPU SIG34 SIG35 SIG36 SIG37 nostop noprint pass");

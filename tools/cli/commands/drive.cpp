@@ -3,12 +3,14 @@
 
 #include "cli/commands/verbs.hpp"
 #include "cli/console/console.hpp"
+#include "cli/diff/step_values.hpp"
 #include "cli/files/output.hpp"
 #include "cli/files/text_file.hpp"
 #include "cli/frames/png.hpp"
 #include "cli/game/driven_game.hpp"
 #include "cli/json/members.hpp"
 #include "cli/logs/repair.hpp"
+#include "cli/plot/columns.hpp"
 #include "value/lookup.hpp"
 
 namespace steplog::cli {
@@ -24,13 +26,28 @@ Json position_json(const DriveResponse& response) {
 }
 
 Json state_json(DrivenGame& game, Members& command) {
-  const std::string path = command.text("path", "");
+  const FieldPath path(command.text("path", ""));
   command.require_no_more();
   const DriveResponse response = game.state();
-  const std::optional<Value> value = value_at(Tree(response.state).root(), FieldPath(path));
-  if (!value) reject(fmt::format("the state has no field '{}'", path));
+  const FieldPath whole = path.is_general() ? list_of_column(path) : path;
+  std::optional<Value> value = value_at(Tree(response.state).root(), whole);
+  if (!value && whole.is_within(FieldPath("input")))
+    value = input_value_at(Tree(game.last_input()).root(), whole);
+  const auto refuse = [&path] { reject(fmt::format("the state has no field '{}'", path.text())); };
+  if (!value) refuse();
+  const Tree found(*value);
   Json json = position_json(response);
-  json["state"] = to_json(Tree(*value).root());
+  if (!path.is_general()) {
+    json["state"] = to_json(found.root());
+    return json;
+  }
+  json["state"] = json["paths"] = Json::array();
+  for (const Element& element : elements_of_column(found.root(), path)) {
+    json["state"].push_back(to_json(Tree(element.value).root()));
+    json["paths"].push_back(element.path.text());
+  }
+  const Field list = through_choices(found.root());
+  if (json["paths"].empty() && (!is_sequence(list.tag()) || list.size() != 0)) refuse();
   return json;
 }
 

@@ -16,7 +16,8 @@ void define_plot(Command& command) {
   const auto given = std::make_shared<Arguments>();
   PlotOptions& options = given->options;
   command.paths("recordings", "A log, or two to overlay", options.recordings);
-  command.words("--field", "PATH", "Numbers to plot, such as ball.x or 'units[3].hp'", given->fields,
+  command.words("--field", "PATH",
+                "Numbers to plot, such as ball.x, 'units[#17].hp', 'units[].hp' or input.move", given->fields,
                 Need::required);
   command.number("--from", "The first step", options.from);
   command.number("--to", "The last step", options.to);

@@ -8,6 +8,8 @@ namespace steplog::cli {
 void define_record(Command& command);
 void define_verify(Command& command);
 void define_why(Command& command);
+void define_triage(Command& command);
+void define_inspect(Command& command);
 void define_diff(Command& command);
 void define_info(Command& command);
 void define_dump(Command& command);

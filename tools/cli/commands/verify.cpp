@@ -27,8 +27,7 @@ void define_verify(Command& command) {
   command.flag("--bisect",
                "For git bisect run: exit with 125, to skip the commit, where the game cannot be judged",
                given->bisect);
-  command.text("--shard", "K/N", "Verify only the Kth of N equal parts of the corpus, from 1",
-               [&shard = given->reporter.shard](const std::string& text) { shard = Shard::parse(text); });
+  given->reporter.add_shard_option(command);
   command.flag("--split", "Spread each recording over the cores, from its keyframes", given->split);
   given->reporter.add_options(command);
   command.read_limits(given->options.read);

@@ -113,14 +113,14 @@ void Command::game(Game& into) {
     note_game(into.command = command, [&into]() -> Game& { return into; });
   };
   text("--game", "CMD", game_help, take, Need::required);
-  add_timeout();
+  add_game_options();
 }
 
 void Command::game(std::optional<Game>& into, const std::string& help) {
   text("--game", "CMD", help, [this, &into](const std::string& command) {
     note_game(command, [&game = into.emplace(Game{command})]() -> Game& { return game; });
   });
-  add_timeout();
+  add_game_options();
 }
 
 void Command::games(std::vector<Game>& into, const std::string& help) {
@@ -129,7 +129,7 @@ void Command::games(std::vector<Game>& into, const std::string& help) {
     note_game(command, [&into, i = into.size() - 1]() -> Game& { return into[i]; });
   };
   texts("--game", "CMD", help, take, Need::required);
-  add_timeout();
+  add_game_options();
 }
 
 void Command::reference(std::optional<Game>& into, const std::string& help) {
@@ -138,7 +138,7 @@ void Command::reference(std::optional<Game>& into, const std::string& help) {
   });
 }
 
-void Command::add_timeout() {
+void Command::add_game_options() {
   text("--timeout", "SECONDS",
        "How long the game may go without finishing a step; 0 is for ever (default 60)",
        [this](const std::string& given) {
@@ -146,6 +146,13 @@ void Command::add_timeout() {
          timeout_seconds_ = std::strtod(given.c_str(), &end);
          if (given.empty() || *end != '\0' || !(timeout_seconds_ >= 0))
            refuse("--timeout", "a number of seconds", given);
+       });
+  text("--debug-files", "DIR", "Where the debug files of a stripped game are, if not beside it",
+       [this](const std::string& given) {
+         std::error_code ignored;
+         if (!std::filesystem::is_directory(from_utf8(given), ignored))
+           refuse("--debug-files", "a folder", given);
+         search_for_debug_files_in(from_utf8(debug_files_ = given));
        });
 }
 
@@ -173,7 +180,10 @@ void Command::check_outputs() const {
 }
 
 int Command::run() const {
-  for (const auto& game : games_) game().timeout_seconds = timeout_seconds_;
+  for (const auto& game : games_) {
+    game().timeout_seconds = timeout_seconds_;
+    game().debug_files = debug_files_;
+  }
   try {
     check_outputs();
     for (const auto& prepare : preparations_) prepare();

@@ -56,7 +56,8 @@ class Command {
     });
   }
 
-  // The options that several verbs share. Each `game` adds --timeout, which holds for the reference too.
+  // The options that several verbs share. Each `game` adds --timeout and --debug-files, which hold for the
+  // reference too.
   void game(Game& into);
   void game(std::optional<Game>& into, const std::string& help);
   void games(std::vector<Game>& into, const std::string& help);
@@ -82,7 +83,7 @@ class Command {
  private:
   static std::uint64_t parse_number(const std::string& option, const std::string& digits, std::uint64_t max);
 
-  void add_timeout();
+  void add_game_options();
   void note_game(const std::string& command, std::function<Game&()> game);
   void check_outputs() const;
 
@@ -90,6 +91,7 @@ class Command {
   std::vector<Path> inputs_;
   std::vector<Path> outputs_;
   double timeout_seconds_ = Game().timeout_seconds;
+  std::string debug_files_;
   std::vector<std::function<Game&()>> games_;
   std::vector<std::function<void()>> preparations_;
   std::vector<std::function<void(Failed&)>> reactions_;

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "cli/corpus/corpus.hpp"
+#include "cli/report/groups.hpp"
 #include "cli/report/markup.hpp"
 #include "cli/report/merge.hpp"
 #include "cli/report/result_json.hpp"
@@ -16,20 +17,12 @@ namespace steplog::cli {
 
 namespace {
 
-std::string head_of(const Path& file) {
-  std::string head(256, '\0');
-  std::error_code ignored;
-  if (std::filesystem::is_regular_file(file, ignored))
-    std::ifstream(file, std::ios::binary).read(head.data(), static_cast<std::streamsize>(head.size()));
-  return head;
-}
-
 // An old report may be replaced, but not a log or a program.
 void check_report_path(const Path& path) {
   Output{path, true}.check();
   const std::string head = head_of(path);
   const bool is_program = head.starts_with("\177ELF") || head.starts_with("#!") || head.starts_with("MZ");
-  if (is_program || head.starts_with(text_of(magic))) {
+  if (is_program || begins_as_recording(path)) {
     throw Error(Errc::exists, fmt::format("{}: a report would replace this {}", to_utf8(path),
                                           is_program ? "program" : "recording"));
   }
@@ -99,6 +92,11 @@ void Reporter::add_options(Command& command) {
   });
 }
 
+void Reporter::add_shard_option(Command& command) {
+  command.text("--shard", "K/N", "Replay only the Kth of N equal parts of the recordings, from 1",
+               [this](const std::string& text) { shard = Shard::parse(text); });
+}
+
 void Reporter::replace_old_reports(const Error& error) const {
   const Json report = report_json(Json::array({result_json(failed_outcome("steplog", error))}));
   const auto may_write = [this](const Path& path) {
@@ -113,12 +111,11 @@ Path Reporter::folder_beside_report(std::string_view suffix) const {
   return report.empty() ? report : report.replace_extension().concat(suffix);
 }
 
-void Reporter::print_result(const Json& result) const {
+void Reporter::print_text(const std::string& text) const {
   if (json_) return;
   // GitHub's runner obeys commands that it finds in the output, and a recording's text is a stranger's.
   const std::string token =
       in_github_actions() ? hex(std::random_device()(), 8) + hex(std::random_device()(), 8) : "";
-  const std::string text = result_text(result, output_style());
   print_verbatim(stdout,
                  token.empty() ? text : fmt::format("::stop-commands::{}\n{}::{}::\n", token, text, token));
   flush_output();
@@ -146,7 +143,7 @@ int Reporter::run(const std::string& label, std::size_t count,
   const auto take = [&](const Outcome& outcome) {
     results.push_back(result_json(outcome));
     bar.clear();
-    print_result(results.back());
+    print_text(result_text(results.back(), output_style()));
   };
   run_corpus(count, jobs, job, take, bar.callback());
   Json report = report_json(std::move(results));
@@ -155,7 +152,11 @@ int Reporter::run(const std::string& label, std::size_t count,
 }
 
 int Reporter::show(const Json& report) {
-  for (const Json& result : report.at("results")) print_result(result);
+  if (report.contains("groups")) {
+    print_text(groups_text(report, output_style()));
+  } else {
+    for (const Json& result : report.at("results")) print_text(result_text(result, output_style()));
+  }
   return conclude(report);
 }
 

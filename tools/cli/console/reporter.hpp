@@ -12,6 +12,7 @@ namespace steplog::cli {
 class Reporter {
  public:
   void add_options(Command& command);
+  void add_shard_option(Command& command);
 
   /// Runs a job for each of `count` recordings, prints the outcomes, and returns the exit code.
   int run(const std::string& label, std::size_t count,
@@ -33,7 +34,7 @@ class Reporter {
   /// Writes reports that hold only `error`. Until the paths are checked, it replaces nothing but steplog's
   /// own reports.
   void replace_old_reports(const Error& error) const;
-  void print_result(const Json& result) const;
+  void print_text(const std::string& text) const;
   [[nodiscard]] int conclude(const Json& report) const;
 
   bool json_ = false;

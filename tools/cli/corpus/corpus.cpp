@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <atomic>
+#include <fstream>
 #include <mutex>
 #include <set>
 #include <thread>
 
 #include "cli/system/process.hpp"
+#include "log/v1/record.hpp"
 #include "os/system.hpp"
 
 namespace steplog::cli {
@@ -22,7 +24,8 @@ bool is_named_as_recording(const Path& path) {
 }
 
 // `outer` has the folders that this one is in, since a link may lead back to one of them.
-void search_folder(const Path& folder, std::vector<Path>& outer, std::vector<Path>& found) {
+void search_folder(const Path& folder, const FileTest& also_takes, std::vector<Path>& outer,
+                   std::vector<Path>& found) {
   std::error_code error;
   const Path real = without_links(folder);
   if (std::find(outer.begin(), outer.end(), real) != outer.end()) return;
@@ -30,13 +33,16 @@ void search_folder(const Path& folder, std::vector<Path>& outer, std::vector<Pat
   for (fs::directory_iterator at(folder, error); !error && at != fs::end(at); at.increment(error)) {
     std::error_code unknown;
     if (at->is_directory(unknown)) {
-      if (!fs::exists(at->path() / failed_runs_marker, unknown)) search_folder(at->path(), outer, found);
+      if (!fs::exists(at->path() / failed_runs_marker, unknown))
+        search_folder(at->path(), also_takes, outer, found);
     } else if (is_named_as_recording(at->path())) {
       found.push_back(at->path());  // Also if it is a dangling link, which then fails and is not skipped.
     } else if (at->is_symlink(unknown) && !at->exists(unknown)) {
       fmt::print(stderr,
                  "steplog: warning: {} is a link to nothing, so any recordings behind it are left out\n",
                  printable(to_utf8(at->path())));
+    } else if (also_takes && also_takes(at->path())) {
+      found.push_back(at->path());
     }
   }
   if (error)
@@ -44,10 +50,10 @@ void search_folder(const Path& folder, std::vector<Path>& outer, std::vector<Pat
   outer.pop_back();
 }
 
-std::vector<Path> recordings_under(const Path& folder) {
+std::vector<Path> recordings_under(const Path& folder, const FileTest& also_takes) {
   std::vector<Path> outer;
   std::vector<Path> found;
-  search_folder(folder, outer, found);
+  search_folder(folder, also_takes, outer, found);
   if (found.empty()) reject(fmt::format("{}: holds no .steplog recordings", to_utf8(folder)));
   std::sort(found.begin(), found.end());
   return found;
@@ -55,17 +61,28 @@ std::vector<Path> recordings_under(const Path& folder) {
 
 }  // namespace
 
-std::vector<Path> find_recordings(const std::vector<Path>& places) {
+std::vector<Path> find_recordings(const std::vector<Path>& places, const FileTest& also_takes) {
   std::vector<Path> recordings;
   std::set<Path> seen;
   for (const Path& place : places) {
     std::error_code ignored;
-    for (const Path& path : fs::is_directory(place, ignored) ? recordings_under(place) : std::vector{place}) {
+    for (const Path& path :
+         fs::is_directory(place, ignored) ? recordings_under(place, also_takes) : std::vector{place}) {
       if (seen.insert(path.lexically_normal()).second) recordings.push_back(path);
     }
   }
   return recordings;
 }
+
+std::string head_of(const Path& file) {
+  std::string head(256, '\0');
+  std::error_code ignored;
+  if (fs::is_regular_file(file, ignored))
+    std::ifstream(file, std::ios::binary).read(head.data(), static_cast<std::streamsize>(head.size()));
+  return head;
+}
+
+bool begins_as_recording(const Path& file) { return head_of(file).starts_with(text_of(magic)); }
 
 void run_parallel(std::size_t count, unsigned jobs, const std::function<void(std::size_t)>& job) {
   std::atomic<std::size_t> next = 0;

@@ -7,7 +7,12 @@
 
 namespace steplog::cli {
 
-/// Finds the values that a log has for every step: those that were watched, and all in a full log.
+/// Returns the part of `input` that a path such as `input.mouse.x` names. A list of names also answers
+/// whether it holds one, as in `input.keys.down.space`.
+std::optional<Value> input_value_at(const Field& input, const FieldPath& path);
+
+/// Finds the values that a log has for every step: the inputs, the fields that were watched, and all in a
+/// full log.
 class StepValues {
  public:
   explicit StepValues(const Header& header) : is_full_(header.detail == Detail::full) {}

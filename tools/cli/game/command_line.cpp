@@ -14,6 +14,7 @@ std::string declaration_options(const Declarations& declared) {
 std::string command_line(std::string_view verb, const Game& game, std::string_view recording) {
   const bool has_own_timeout = game.timeout_seconds != Game().timeout_seconds;
   std::string options = has_own_timeout ? " --timeout " + shortest(game.timeout_seconds) : "";
+  if (!game.debug_files.empty()) options += " --debug-files " + path_word(game.debug_files);
   const bool judges = verb == "verify" || verb == "debug" || verb == "why";
   if (judges && game.layout.common_fields) options += " --common-fields";
   if (judges || verb == "rerecord") options += declaration_options(game.layout.declared);

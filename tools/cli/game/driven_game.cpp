@@ -88,6 +88,19 @@ DriveResponse DrivenGame::state() {
   return ask(command);
 }
 
+// The game's present recording lacks the step if it has begun just after it.
+Value DrivenGame::last_input() const {
+  std::vector<Path> logs{recording_};
+  for (auto known = logs_.rbegin(); known != logs_.rend(); ++known) logs.push_back(known->log);
+  for (const Path& path : logs) {
+    LogReader log(path);
+    if (log.start().index >= index_) continue;
+    log.seek(index_ - 1);
+    if (Entry entry; log.next(entry)) return std::move(entry.input);
+  }
+  reject("there is no input before the first step");
+}
+
 Image DrivenGame::frame(int width, int height, const View& view) {
   Image image(width, height);
   const DriveResponse response = ask({DriveCommand::Kind::frame, 0, {}, width, height, view});

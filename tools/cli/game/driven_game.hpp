@@ -28,6 +28,8 @@ class DrivenGame {
   DriveResponse ask(const DriveCommand& command);
   /// Returns the state that the game is in.
   DriveResponse state();
+  /// Returns the input of the step that has led to that state.
+  [[nodiscard]] Value last_input() const;
   Image frame(int width, int height, const View& view);
 
   [[nodiscard]] const std::optional<GameRun>& ending() const { return ending_; }

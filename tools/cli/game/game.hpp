@@ -21,6 +21,8 @@ struct Game {
   double timeout_seconds = 60;
   /// This goes with every request to it.
   LayoutOptions layout{};
+  /// The folder with its debug files, if it was stripped and they are not beside it.
+  std::string debug_files{};
 };
 
 /// How a game died, or hung.

@@ -24,6 +24,14 @@ void throw_no_such_step(LogReader& log, std::uint64_t index) {
                      steps_between(log.start().index, log.position())));
 }
 
+std::optional<std::uint64_t> fatal_step_of(LogReader& log) {
+  log.seek(all_steps);
+  if (log.position() == log.start().index) return std::nullopt;
+  log.seek(log.position() - 1);
+  Entry last;
+  return log.next(last) && !last.finished ? std::optional(last.step.index) : std::nullopt;
+}
+
 std::string steps_between(std::uint64_t first, std::uint64_t end) {
   return first == end ? "no steps" : fmt::format("steps {} to {}", first, end - 1);
 }

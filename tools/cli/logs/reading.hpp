@@ -18,6 +18,9 @@ void throw_if_damaged(const LogReader& log);
 /// Throws for a step that the log was found not to hold. The message says which steps it does hold.
 [[noreturn]] void throw_no_such_step(LogReader& log, std::uint64_t index);
 
+/// Returns the step that a log ends inside of, as that of a crash does.
+std::optional<std::uint64_t> fatal_step_of(LogReader& log);
+
 /// Returns "steps 3 to 9" for the steps from 3 up to 10, or "no steps".
 std::string steps_between(std::uint64_t first, std::uint64_t end);
 /// Returns how many steps a `dropped` note stands for.

@@ -1,58 +1,26 @@
 #include "cli/minimize/failure_oracle.hpp"
 
 #include <algorithm>
-#include <cctype>
 
+#include "cli/game/crash_identity.hpp"
 #include "cli/system/shell_words.hpp"
 
 namespace steplog::cli {
 namespace {
-
-// What an assertion said, less the numbers, which change with the inputs.
-std::string last_words(std::string_view output) {
-  output = output.substr(0, output.find_last_not_of("\r\n ") + 1);
-  std::string words;
-  bool in_number = false;
-  for (const char c : output.substr(output.find_last_of('\n') + 1)) {
-    const auto byte = static_cast<unsigned char>(c);
-    in_number = std::isdigit(byte) != 0 || c == '-' || (in_number && (std::isalnum(byte) != 0 || c == '.'));
-    if (!in_number) words += c;
-  }
-  return words;
-}
-
-// Where an endless recursion runs out of stack is a matter of chance, and so is the depth of any other.
-std::vector<SourceLine> identity_of(const std::vector<SourceLine>& stack) {
-  constexpr std::size_t overflow_frames = 200;
-  const bool has_overflowed = stack.size() >= overflow_frames;
-  std::vector<SourceLine> distinct;
-  for (const SourceLine& frame : std::span(stack).subspan(has_overflowed ? overflow_frames / 2 : 0)) {
-    if (std::find(distinct.begin(), distinct.end(), frame) == distinct.end()) distinct.push_back(frame);
-  }
-  if (has_overflowed) {
-    std::sort(distinct.begin(), distinct.end(), [](const SourceLine& a, const SourceLine& b) {
-      return std::tie(a.function, a.file, a.line) < std::tie(b.function, b.file, b.line);
-    });
-  }
-  return distinct;
-}
 
 std::optional<Failure> death_of(const GameRun& run) {
   if (run.death && run.death->is_hang())
     return Failure{Failure::Kind::hang, "", {}, run.death->step, "the game hangs"};
   if (!run.death || !run.death->is_crash()) return std::nullopt;
   const Death& death = *run.death;
-  // Two assertions may share one call to abort, so the words count beside the stack.
-  const bool spoke_last = death.exit->signal == 0 || death.exit->is_abort();
-  const std::string& said =
-      death.error_output.empty() && !death.is_by_signal() ? death.output : death.error_output;
+  CrashIdentity crash = identify_crash(death);
   return Failure{Failure::Kind::crash,
-                 death.exit->describe() + (spoke_last ? last_words(said) : ""),
+                 crash.ending + crash.last_words,
                  {},
                  death.step,
                  fmt::format("the game dies with {}{}", death.exit->describe(),
                              death.stack.empty() ? "" : " in " + death.stack[0].function),
-                 identity_of(death.stack)};
+                 std::move(crash.stack)};
 }
 
 }  // namespace
@@ -92,7 +60,8 @@ std::optional<Failure> FailureOracle::divergence(const Path& log) const {
                   {},
                   finding.step.value_or(0),
                   "the two builds differ"};
-  if (finding.verdict == Verdict::crashed && run.death) failure.stack = identity_of(run.death->stack);
+  if (finding.verdict == Verdict::crashed && run.death && run.death->is_crash())
+    failure.stack = identify_crash(*run.death).stack;
   for (const Difference& field : finding.fields) failure.fields.push_back(field.path.general());
   return failure;
 }

@@ -4,10 +4,10 @@
 #include <list>
 
 #include "cli/diff/log_diff.hpp"
-#include "cli/diff/step_values.hpp"
 #include "cli/game/command_line.hpp"
 #include "cli/game/replay.hpp"
 #include "cli/logs/reading.hpp"
+#include "cli/plot/columns.hpp"
 #include "steplog/detail/archive/encoder.hpp"
 #include "value/describe.hpp"
 #include "value/lookup.hpp"
@@ -66,6 +66,40 @@ Value plotted_value(Value value) {
   return number ? encode(*number) : Value();
 }
 
+// Returns an empty value unless it is a number.
+Value number_in(Value value, ShapeCache& shapes) {
+  if (!value.empty() && shapes.open(value).node().holds_labelled) value = plotted_value(std::move(value));
+  if (value.empty()) return {};
+  const Field field = through_choices(shapes.open(value));
+  return is_scalar(field.tag()) ? field.to_value() : Value();
+}
+
+std::vector<Element> numbers_of_column(const FieldPath& column, StepValues& values, const Entry* entry,
+                                       ShapeCache& shapes) {
+  const std::optional<Value> list =
+      entry != nullptr ? values.at(*entry, list_of_column(column)) : std::nullopt;
+  std::vector<Element> elements =
+      list ? elements_of_column(shapes.open(*list), column) : std::vector<Element>();
+  for (Element& element : elements) element.value = number_in(std::move(element.value), shapes);
+  std::erase_if(elements, [](const Element& element) { return element.value.empty(); });
+  return elements;
+}
+
+// One NaN makes all three so, which a plot then points out.
+std::array<Value, 3> lowest_mean_highest(std::span<const Element> numbers, ShapeCache& shapes) {
+  if (numbers.empty()) return {};
+  double lowest = INFINITY;
+  double highest = -lowest;
+  double sum = 0;
+  for (const Element& number : numbers) {
+    const double value = shapes.open(number.value).real();
+    lowest = std::isnan(value) ? value : std::min(lowest, value);
+    highest = std::isnan(value) ? value : std::max(highest, value);
+    sum += value;
+  }
+  return {encode(lowest), encode(sum / static_cast<double>(numbers.size())), encode(highest)};
+}
+
 // A spreadsheet runs a cell that begins like a formula.
 std::string csv_text(std::string_view text) {
   std::string quoted = text.find_first_of("=+-@") == 0 ? "\"'" : "\"";
@@ -91,6 +125,7 @@ FieldSeries::FieldSeries(PlotOptions options, const OnProgress& on_progress) : o
     throw_no_such_step(log, options_.from.value_or(options_.to.value_or(first_)));
   }
   if (runs_.size() == 2) divergence_ = diff_logs(runs_[0].log, runs_[1].log, options_.read).state_step;
+  find_elements();
 }
 
 void FieldSeries::add_run(const Path& recording, const std::optional<Game>& game,
@@ -101,7 +136,8 @@ void FieldSeries::add_run(const Path& recording, const std::optional<Game>& game
     Replay replay(*game, recording);
     replay.with_progress(log.start().index, log.declared_end(), on_progress);
     if (options_.to && *options_.to != all_steps) replay.until(*options_.to + 1);
-    for (const FieldPath& field : options_.fields) replay.request().watch.push_back(field.text());
+    for (const FieldPath& field : options_.fields)
+      replay.request().watch.push_back((field.is_general() ? list_of_column(field) : field).text());
     replay.request().detail = Detail::hash;
     replay.request().keyframe_every = 0;
     run.log = folder_ / std::to_string(runs_.size());
@@ -122,7 +158,7 @@ void FieldSeries::add_run(const Path& recording, const std::optional<Game>& game
   runs_.push_back(std::move(run));
 }
 
-void FieldSeries::read_rows(const OnRow& on_row) const {
+void FieldSeries::read_entries(const OnEntry& on_entry) const {
   struct Cursor {
     Cursor(const Path& path, const ReadOptions& read) : log(path, read) {}
 
@@ -132,27 +168,59 @@ void FieldSeries::read_rows(const OnRow& on_row) const {
   };
   std::list<Cursor> cursors;
   for (const Run& run : runs_) cursors.emplace_back(run.log, options_.read).log.seek(first_);
-  const std::size_t columns = runs_.size() * options_.fields.size();
-  std::vector<Value> values(columns);
-  std::vector<ShapeCache> shapes(columns);
-  std::vector<std::optional<Field>> row(columns);
   for (std::uint64_t step = first_; step < end_; ++step) {
-    std::size_t column = 0;
-    for (Cursor& cursor : cursors) {
+    for (std::size_t run = 0; Cursor & cursor : cursors) {
       const bool has_step = cursor.log.position() == step && next_entry(cursor.log, cursor.entry, {});
-      for (const FieldPath& path : options_.fields) {
-        values[column] = has_step ? cursor.values.at(cursor.entry, path).value_or(Value()) : Value();
-        if (!values[column].empty() && shapes[column].open(values[column]).node().holds_labelled)
-          values[column] = plotted_value(std::move(values[column]));
-        row[column] = values[column].empty()
-                          ? std::nullopt
-                          : std::optional(through_choices(shapes[column].open(values[column])));
-        if (row[column] && !is_scalar(row[column]->tag())) row[column].reset();
-        ++column;
-      }
+      on_entry(step, run++, cursor.values, has_step ? &cursor.entry : nullptr);
     }
-    on_row(step, row);
   }
+}
+
+void FieldSeries::find_elements() {
+  ShapeCache shapes;
+  for (const FieldPath& path : options_.fields) {
+    std::map<FieldPath, std::size_t>& elements = fields_.emplace_back(Asked{path}).elements;
+    if (!path.is_general()) continue;
+    read_entries([&](std::uint64_t /*step*/, std::size_t /*run*/, StepValues& values, const Entry* entry) {
+      if (elements.size() > max_elements) return;
+      for (const Element& element : numbers_of_column(path, values, entry, shapes))
+        elements.try_emplace(element.path, elements.size());
+    });
+  }
+}
+
+std::vector<std::string> FieldSeries::names_of(const Asked& field, std::size_t most_apart) {
+  const std::string& path = field.path.text();
+  if (!field.path.is_general()) return {path};
+  if (field.elements.size() > most_apart) return {"lowest " + path, "mean " + path, "highest " + path};
+  std::vector<std::string> names(field.elements.size());
+  for (const auto& [element, place] : field.elements) names[place] = element.text();
+  return names;
+}
+
+void FieldSeries::read_rows(std::size_t most_apart, const OnRow& on_row) const {
+  ShapeCache shapes;
+  std::vector<Value> row;
+  read_entries([&](std::uint64_t step, std::size_t run, StepValues& values, const Entry* entry) {
+    for (const Asked& field : fields_) {
+      if (!field.path.is_general()) {
+        row.push_back(entry != nullptr ? number_in(values.at(*entry, field.path).value_or(Value()), shapes)
+                                       : Value());
+        continue;
+      }
+      std::vector<Element> numbers = numbers_of_column(field.path, values, entry, shapes);
+      if (field.elements.size() > most_apart) {
+        for (Value& value : lowest_mean_highest(numbers, shapes)) row.push_back(std::move(value));
+        continue;
+      }
+      const std::size_t first = row.size();
+      row.resize(first + field.elements.size());
+      for (Element& number : numbers) row[first + field.elements.at(number.path)] = std::move(number.value);
+    }
+    if (run + 1 != runs_.size()) return;
+    on_row(step, row);
+    row.clear();
+  });
 }
 
 void FieldSeries::throw_no_values(const FieldPath& field) const {
@@ -167,49 +235,66 @@ void FieldSeries::throw_no_values(const FieldPath& field) const {
 }
 
 std::vector<Plot> FieldSeries::plots(bool lenient) {
-  const std::size_t fields = options_.fields.size();
-  std::vector<Thinner> columns(runs_.size() * fields, Thinner(end_ - first_));
-  std::vector<std::optional<std::uint64_t>> not_finite_at(columns.size());
-  read_rows([&](std::uint64_t step, std::span<const std::optional<Field>> row) {
+  constexpr std::size_t most_apart = 8;
+  std::size_t width = 0;
+  for (const Asked& field : fields_) width += names_of(field, most_apart).size();
+  std::vector<Thinner> lines(runs_.size() * width, Thinner(end_ - first_));
+  std::vector<std::optional<std::uint64_t>> not_finite_at(lines.size());
+  ShapeCache shapes;
+  read_rows(most_apart, [&](std::uint64_t step, std::span<const Value> row) {
     for (std::size_t i = 0; i < row.size(); ++i) {
-      columns[i].add(step, row[i] ? row[i]->real() : NAN);
-      if (row[i] && !std::isfinite(row[i]->real()) && !not_finite_at[i]) not_finite_at[i] = step;
+      const double value = row[i].empty() ? NAN : shapes.open(row[i]).real();
+      lines[i].add(step, value);
+      if (!row[i].empty() && !std::isfinite(value) && !not_finite_at[i]) not_finite_at[i] = step;
     }
   });
   std::vector<Plot> plots;
-  for (std::size_t field = 0; field < fields; ++field) {
-    Plot plot{options_.fields[field].text(), first_, end_ - 1, divergence_, {}};
-    for (std::size_t run = 0; run < runs_.size(); ++run) {
-      const std::size_t column = run * fields + field;
-      plot.traces.push_back(
-          {runs_[run].name +
-               (not_finite_at[column] ? fmt::format(" (not finite at step {})", *not_finite_at[column]) : ""),
-           columns[column].take()});
+  for (std::size_t place = 0; const Asked& field : fields_) {
+    const std::size_t plots_before = plots.size();
+    for (const std::string& name : names_of(field, most_apart)) {
+      Plot plot{name, first_, end_ - 1, divergence_, {}};
+      for (std::size_t line = place++; const Run& run : runs_) {
+        plot.traces.push_back(
+            {run.name +
+                 (not_finite_at[line] ? fmt::format(" (not finite at step {})", *not_finite_at[line]) : ""),
+             lines[line].take()});
+        line += width;
+      }
+      if (std::any_of(plot.traces.begin(), plot.traces.end(),
+                      [](const Plot::Trace& trace) { return !trace.points.empty(); }))
+        plots.push_back(std::move(plot));
     }
-    if (std::any_of(plot.traces.begin(), plot.traces.end(),
-                    [](const Plot::Trace& trace) { return !trace.points.empty(); })) {
-      plots.push_back(std::move(plot));
-    } else if (!lenient) {
-      throw_no_values(options_.fields[field]);
-    }
+    if (plots.size() == plots_before && !lenient) throw_no_values(field.path);
   }
   return plots;
 }
 
 void FieldSeries::write_csv(const std::function<void(std::string_view)>& write) {
+  for (const Asked& field : fields_) {
+    if (field.elements.size() > max_elements)
+      reject(
+          fmt::format("{}: '{}' has more than {} elements in these steps, which is too many for a table; "
+                      "name some, or draw a picture",
+                      to_utf8(options_.recordings.front()), field.path.text(), max_elements));
+  }
   plots();  // So that a wrong path is refused before anything is written.
   std::string line = "step";
   for (std::size_t run = 0; run < runs_.size(); ++run) {
-    for (const FieldPath& field : options_.fields)
-      line += ',' + csv_text(runs_.size() == 1 ? field.text() : (run == 0 ? "A " : "B ") + field.text());
+    for (const Asked& field : fields_) {
+      for (const std::string& name : names_of(field, max_elements))
+        line += ',' + csv_text(runs_.size() == 1 ? name : (run == 0 ? "A " : "B ") + name);
+    }
   }
   write(line + '\n');
-  read_rows([&](std::uint64_t step, std::span<const std::optional<Field>> row) {
+  ShapeCache shapes;
+  read_rows(max_elements, [&](std::uint64_t step, std::span<const Value> row) {
     line = std::to_string(step);
-    for (const std::optional<Field>& value : row)
-      line += ',' + (!value                         ? ""
-                     : value->tag() == Tag::boolean ? std::to_string(value->bits())
-                                                    : describe_without_labels(*value));
+    for (const Value& value : row) {
+      line += ',';
+      if (value.empty()) continue;
+      const Field number = shapes.open(value);
+      line += number.tag() == Tag::boolean ? std::to_string(number.bits()) : describe_without_labels(number);
+    }
     write(line + '\n');
   });
 }

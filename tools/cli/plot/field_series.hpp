@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/diff/drifts.hpp"
+#include "cli/diff/step_values.hpp"
 #include "cli/game/game.hpp"
 #include "cli/plot/plot.hpp"
 #include "steplog/detail/value/field.hpp"
@@ -28,7 +29,8 @@ class FieldSeries {
   /// Replays, if there is a game to do so.
   explicit FieldSeries(PlotOptions options, const OnProgress& on_progress = {});
 
-  /// One for each field. Throws for a field that is never a number, or with `lenient` leaves it out.
+  /// One for each field, and several for a column. Throws for a field that is never a number, or with
+  /// `lenient` leaves it out.
   std::vector<Plot> plots(bool lenient = false);
   /// A row for each step and a column for each field in each run, with every digit.
   void write_csv(const std::function<void(std::string_view)>& write);
@@ -40,16 +42,31 @@ class FieldSeries {
     std::string name;
     Path log;
   };
-  /// It has a value or none for each field of the first run, then of the second.
-  using OnRow = std::function<void(std::uint64_t step, std::span<const std::optional<Field>> values)>;
+  /// A field as it was asked for. A column, such as `units[].hp`, stands for many.
+  struct Asked {
+    FieldPath path;
+    /// For a column, the place of each element that it ever has, up to one more than `max_elements`.
+    std::map<FieldPath, std::size_t> elements{};
+  };
+  /// It has a number or an empty value for each of the `names` in the first run, then in the second.
+  using OnRow = std::function<void(std::uint64_t step, std::span<const Value> values)>;
+  using OnEntry =
+      std::function<void(std::uint64_t step, std::size_t run, StepValues& values, const Entry* entry)>;
+  static constexpr std::size_t max_elements = 8000;
 
   void add_run(const Path& recording, const std::optional<Game>& game, const OnProgress& on_progress);
-  void read_rows(const OnRow& on_row) const;
+  /// Goes through each run on each step. The entry is null where a run lacks the step.
+  void read_entries(const OnEntry& on_entry) const;
+  void find_elements();
+  /// A column of more than `most_apart` elements is given as its lowest, mean and highest value.
+  [[nodiscard]] static std::vector<std::string> names_of(const Asked& field, std::size_t most_apart);
+  void read_rows(std::size_t most_apart, const OnRow& on_row) const;
   [[noreturn]] void throw_no_values(const FieldPath& field) const;
 
   PlotOptions options_;
   TempFolder folder_;
   std::vector<Run> runs_;
+  std::vector<Asked> fields_;
   std::uint64_t first_ = ~std::uint64_t{0};
   std::uint64_t end_ = 0;
   std::optional<std::uint64_t> divergence_;

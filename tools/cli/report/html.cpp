@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/report/cause_json.hpp"
+#include "cli/report/groups.hpp"
 #include "cli/report/layout_json.hpp"
 #include "cli/report/line_json.hpp"
 #include "cli/report/markup.hpp"
@@ -23,10 +24,11 @@ std::string part(std::string_view title, std::string_view inner) {
 }
 std::string grid(std::string_view rows) { return rows.empty() ? "" : tag("table", rows); }
 
-std::string badge(const Json& result) {
-  const Verdict verdict = verdict_of(result);
-  return tag(fmt::format(R"(span class="badge exit{}")", exit_code(verdict)), to_string(verdict));
+std::string badge(const Json& result, std::string_view label) {
+  return tag(fmt::format(R"(span class="badge exit{}")", exit_code(verdict_of(result))),
+             escape_markup(label));
 }
+std::string badge(const Json& result) { return badge(result, to_string(verdict_of(result))); }
 
 std::string timeline(const Json& result) {
   const auto number = [&](const char* key) { return whole_number(result.value(key, Json())); };
@@ -235,9 +237,42 @@ std::string result_section(const Json& result, std::size_t number) {
                      fmt::arg("parts", result_parts(result)));
 }
 
-}  // namespace
+// The rows of the table at the top of the page, and the sections that they lead to.
+struct PageBody {
+  std::string rows;
+  std::string sections;
+};
 
-std::string html_report(const Json& report) {
+std::string group_row(const Json& group, std::size_t section) {
+  std::string text = tag("b", text_of_json(group.at("summary")));
+  if (section != 0) text = tag(fmt::format(R"(a href="#r{}")", section), text);
+  for (const std::string& line : group_details(group)) text += tag(R"(div class="dim")", escape_markup(line));
+  if (group.contains("next")) text += tag("pre", text_of_json(group.at("next")));
+  std::string names;
+  for (const Json& name : group.at("recordings")) names += tag("li", text_of_json(name));
+  text += tag("details", tag("summary", "the recordings, shortest first") + tag("ol", names));
+  return tag(R"(tr class="group")", tag("td", badge(group, plain(group.at("kind")))) +
+                                        tag(R"(td class="count")", text_of_json(group.at("count"))) +
+                                        tag("td", text));
+}
+
+// A group has the section of just one of its recordings.
+PageBody body_by_group(const Json& report) {
+  PageBody body;
+  std::size_t number = 0;
+  for (const Json& group : report.at("groups")) {
+    const Json name = group.value("explained", group.at("shortest"));
+    const Json& results = report.at("results");
+    const Json& result = *std::find_if(results.begin(), results.end(),
+                                       [&name](const Json& each) { return each.at("recording") == name; });
+    const bool has_section = verdict_of(result) != Verdict::match;
+    if (has_section) body.sections += result_section(result, ++number);
+    body.rows += group_row(group, has_section ? number : 0);
+  }
+  return body;
+}
+
+PageBody body_by_result(const Json& report) {
   std::string failing_rows;
   std::string passing_rows;
   std::string sections;
@@ -252,10 +287,17 @@ std::string html_report(const Json& report) {
                     has_section ? fmt::format(R"(<a href="#r{}">{}</a>)", number, name) : name,
                     escape_markup(headline(result)));
   }
+  return {failing_rows + passing_rows, sections};
+}
+
+}  // namespace
+
+std::string html_report(const Json& report) {
+  const PageBody body = report.contains("groups") ? body_by_group(report) : body_by_result(report);
   return fmt::format(fmt::runtime(web::report_html), fmt::arg("verdict", to_string(verdict_of(report))),
                      fmt::arg("style", web::report_css), fmt::arg("badge", badge(report)),
-                     fmt::arg("tally", tally_text(report)),
-                     fmt::arg("table", grid(failing_rows + passing_rows)), fmt::arg("sections", sections));
+                     fmt::arg("tally", tally_text(report)), fmt::arg("table", grid(body.rows)),
+                     fmt::arg("sections", body.sections));
 }
 
 }  // namespace steplog::cli

@@ -4,6 +4,7 @@
 
 #include "cli/files/text_file.hpp"
 #include "cli/json/members.hpp"
+#include "cli/report/groups.hpp"
 #include "cli/report/markup.hpp"
 #include "cli/report/result_json.hpp"
 
@@ -16,6 +17,7 @@ Json read_report(const Path& file) {
     Json report = parse_json(text);
     if (report.at("results").empty() && !report.contains("shard"))
       reject(fmt::format("its run failed: {}", report.value("message", "it has no results")));
+    if (report.contains("groups")) add_groups(report);
     // Rendering reads every key that any form needs.
     junit_report(report, false);
     html_report(report);
@@ -78,7 +80,12 @@ Json merge_reports(const std::vector<Path>& files) {
     results.insert(results.end(), report.at("results").begin(), report.at("results").end());
   }
   shards.require_all();
-  return report_json(std::move(results));
+  const bool is_from_triage =
+      !results.empty() && std::all_of(results.begin(), results.end(),
+                                      [](const Json& result) { return result.contains("symptom"); });
+  Json merged = report_json(std::move(results));
+  if (is_from_triage) add_groups(merged);
+  return merged;
 }
 
 }  // namespace steplog::cli

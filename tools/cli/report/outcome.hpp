@@ -12,6 +12,7 @@
 #include "cli/recover/recover.hpp"
 #include "cli/report/blamed_line.hpp"
 #include "cli/report/evidence.hpp"
+#include "cli/report/symptom.hpp"
 #include "cli/symbols/call_sites.hpp"
 #include "log/reader.hpp"
 
@@ -121,6 +122,8 @@ struct Outcome {
   std::optional<Finding> shared;
   std::optional<DiffFacts> diff;
   std::optional<CheckFacts> check;
+  /// For `triage`.
+  std::optional<Symptom> symptom;
   /// For `frames`, the name of the frame.
   std::string frame;
   /// For `rerecord` and `frames --record`, whether the new file differs from the old.

@@ -147,6 +147,13 @@ void add_attachments(const Attachments& attachments, Json& result) {
   for (const Plot& plot : attachments.plots) result["plots"].push_back(plot_json(plot));
 }
 
+Json symptom_json(const Symptom& symptom) {
+  return {{"kind", Symptom::kind_names.at(static_cast<std::size_t>(symptom.kind))},
+          {"summary", symptom.summary},
+          {"details", symptom.details},
+          {"fields", symptom.fields}};
+}
+
 Json death_json(const Death& death) {
   const bool signalled = death.exit && death.exit->signal != 0;
   constexpr std::size_t max_frames = 64;
@@ -196,6 +203,7 @@ Json result_json(const Outcome& outcome) {
     if (!outcome.check->compared_with.empty()) result["compared_with"] = outcome.check->compared_with;
   }
   if (diff) result["odd_one_out"] = diff->odd_one_out;
+  if (outcome.symptom) result["symptom"] = symptom_json(*outcome.symptom);
   if (!outcome.frame.empty()) result["frame"] = outcome.frame;
   add_attachments(outcome.attachments, result);
   if (outcome.renewed) result["changed"] = *outcome.renewed;

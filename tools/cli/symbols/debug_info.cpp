@@ -10,7 +10,9 @@
 namespace steplog::cli {
 namespace {
 
-constexpr Dwfl_Callbacks file_callbacks{nullptr, dwfl_standard_find_debuginfo, nullptr, nullptr};
+// While this is null, libdw looks in its usual places.
+char* debug_search_path = nullptr;
+constexpr Dwfl_Callbacks file_callbacks{nullptr, dwfl_standard_find_debuginfo, nullptr, &debug_search_path};
 
 std::string demangled(const char* name) {
   if (name == nullptr) return "";
@@ -117,6 +119,20 @@ std::unique_lock<std::recursive_mutex> DebugInfo::lock() {
 DebugInfo& DebugInfo::of(const std::string& path) {
   static std::map<std::string, DebugInfo> modules;
   return modules.try_emplace(path, path).first->second;
+}
+
+void DebugInfo::add_search_folder(const std::string& folder) {
+  static std::string path = ":.debug:/usr/lib/debug";  // These are the usual places.
+  path += ':' + folder;
+  debug_search_path = path.data();
+}
+
+std::string DebugInfo::separate_file() const {
+  Dwarf_Addr bias = 0;
+  const char* file = nullptr;
+  if (module_ != nullptr && dwfl_module_getdwarf(module_, &bias) != nullptr)
+    dwfl_module_info(module_, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, &file);
+  return file != nullptr ? file : "";
 }
 
 DebugInfo::DebugInfo(const std::string& path)

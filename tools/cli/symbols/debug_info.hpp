@@ -43,10 +43,15 @@ class DebugInfo {
   /// The result lasts as long as the process. A file that cannot be read has no symbols.
   static DebugInfo& of(const std::string& path);
 
+  /// Does the work of `search_for_debug_files_in`.
+  static void add_search_folder(const std::string& folder);
+
   explicit DebugInfo(const std::string& path);
 
   /// Its build id, or else its path. Two files that have the same hold the same code.
   [[nodiscard]] const std::string& identity() const { return identity_; }
+  /// Does the work of `debug_file_of`.
+  [[nodiscard]] std::string separate_file() const;
   /// In the order of their addresses.
   [[nodiscard]] const std::vector<Symbol>& symbols() const { return symbols_; }
   /// Returns the function or the variable that holds the address, or null.

@@ -13,6 +13,21 @@ std::vector<SourceLine> source_lines([[maybe_unused]] const CodeAddress& address
 #endif
 }
 
+void search_for_debug_files_in([[maybe_unused]] const Path& folder) {
+#ifdef STEPLOG_HAS_LIBDW
+  DebugInfo::add_search_folder(to_utf8(std::filesystem::absolute(folder)));
+#endif
+}
+
+std::string debug_file_of([[maybe_unused]] const std::string& program) {
+#ifdef STEPLOG_HAS_LIBDW
+  const auto lock = DebugInfo::lock();
+  return DebugInfo::of(program).separate_file();
+#else
+  return "";
+#endif
+}
+
 std::vector<std::int64_t> offsets_of_line([[maybe_unused]] const std::string& program,
                                           [[maybe_unused]] const std::string& file,
                                           [[maybe_unused]] std::uint64_t line) {

@@ -19,6 +19,12 @@ struct SourceLine {
 /// thread may call it.
 std::vector<SourceLine> source_lines(const CodeAddress& address);
 
+/// Adds a folder to the places where separate debug files are looked for, by name and by build id. Call it
+/// before any line is asked for.
+void search_for_debug_files_in(const Path& folder);
+/// Returns the separate file that a program's debug information comes from, or nothing.
+std::string debug_file_of(const std::string& program);
+
 /// Returns how far from `main` a program has the code of a line, in each function that has some. Returns
 /// nothing if that is not known.
 std::vector<std::int64_t> offsets_of_line(const std::string& program, const std::string& file,

@@ -136,8 +136,7 @@ GameRun run_and_record(const Replay& replay, const Path& run_log) {
   return run;
 }
 
-void add_recovered_values(LogReader& log, const Value& framed, Outcome& outcome) {
-  constexpr double seconds = 0.05;
+void add_recovered_values(LogReader& log, const Value& framed, double seconds, Outcome& outcome) {
   if (framed.empty() || !lacks_values(outcome.finding) || outcome.finding.has_other_layout()) return;
   try {
     outcome.recovered = recover({framed}, digest_in(log, outcome.finding.step), seconds);
@@ -174,7 +173,7 @@ Outcome replay_and_explain(const Path& recording, const VerifyOptions& options, 
   replay.with_progress(log.start().index, log.declared_end(), on_progress);
   if (options.reference || options.keeps_state) replay.with_state();
   if (options.with_stack) replay.with_stack();
-  replay.request().framed_state_limit = searchable_bytes;
+  if (options.seconds_for_values > 0) replay.request().framed_state_limit = searchable_bytes;
   replay.request().skip_files = log.header().files.empty();
   const Path run_log = options.failed_runs.empty() ? options.own_log : folder / "run";
   GameRun run = run_log.empty() ? replay.run() : run_and_record(replay, run_log);
@@ -196,7 +195,7 @@ Outcome replay_and_explain(const Path& recording, const VerifyOptions& options, 
         "fields");
   add_evidence(log, outcome);
   if (!is_failure(outcome.finding.verdict)) return outcome;
-  add_recovered_values(log, own.framed_state, outcome);
+  add_recovered_values(log, own.framed_state, options.seconds_for_values, outcome);
   keep_run(folder / "run", options.failed_runs, outcome);
   look_for_damage(log, outcome);
   if (options.with_pictures) add_pictures_cheaply(options, own.can_load, outcome);

@@ -15,6 +15,8 @@ struct VerifyOptions {
   bool with_pictures = false;
   /// Whether a crash is run again, to get its stack.
   bool with_stack = true;
+  /// How long to spend on working out the log's values from its hash.
+  double seconds_for_values = 0.05;
   /// Whether ReplayFacts is to have the states.
   bool keeps_state = false;
   /// If not empty, the game records the run to this file, whatever comes of it.

@@ -15,15 +15,6 @@ bool needs_whole_replays(const Path& recording, const VerifyOptions& options) {
   }
 }
 
-// Returns the step that a log ends inside of, as that of a crash does.
-std::optional<std::uint64_t> fatal_step_of(LogReader& log) {
-  log.seek(all_steps);
-  if (log.position() == log.start().index) return std::nullopt;
-  log.seek(log.position() - 1);
-  Entry last;
-  return log.next(last) && !last.finished ? std::optional(last.step.index) : std::nullopt;
-}
-
 // For a replay in which no state has differed.
 void compare_endings(LogReader& log, FirstReplay& replay) {
   Outcome& outcome = replay.outcome;
