@@ -14,7 +14,9 @@ steplog_unity_group(steplog layout layout)
 steplog_unity_group(steplog log log log/v1)
 steplog_unity_group(steplog session protocol session session/input session/record session/remote session/replay
                     session/stages)
-# A game that owns its loop links nothing of this group.
+steplog_unity_group(steplog peers session/peers)
+# A game that owns its loop links nothing of the next two groups.
+steplog_unity_group(steplog recover recover)
 steplog_unity_group(steplog run run host host/terminal)
 add_library(steplog::steplog ALIAS steplog)
 steplog_own_target(steplog)

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
+#include <vector>
 
 #include "base/text.hpp"
 #include "steplog/clock.hpp"
@@ -50,6 +52,26 @@ const Sized& sized(const Sized* theirs, std::string_view name) {
   }
   return *theirs;
 }
+
+inline void throw_if(const std::optional<Error>& error) {
+  if (error) throw Error(*error);
+}
+
+/// Keeps texts that the caller is given pointers to.
+class LentTexts {
+ public:
+  /// Returns the texts as a list for C, which ends with NULL and lasts until the next call.
+  const char* const* lend(std::vector<std::string> texts) {
+    texts_ = std::move(texts);
+    list_.assign(texts_.size() + 1, nullptr);
+    for (std::size_t i = 0; i < texts_.size(); ++i) list_[i] = texts_[i].c_str();
+    return list_.data();
+  }
+
+ private:
+  std::vector<std::string> texts_;
+  std::vector<const char*> list_;
+};
 
 inline void give(const Step& step, steplog_step* into) {
   if (into != nullptr)

@@ -21,14 +21,6 @@ struct steplog_session {
   steplog_session(steplog::Options options, steplog::detail::InspectBuild inspect)
       : impl(std::move(options), inspect) {}
 
-  /// Returns the texts as a list for C, which lasts until the next call.
-  const char* const* lend(std::vector<std::string> texts) {
-    lent_texts = std::move(texts);
-    lent_list.assign(lent_texts.size() + 1, nullptr);
-    for (std::size_t i = 0; i < lent_texts.size(); ++i) lent_list[i] = lent_texts[i].c_str();
-    return lent_list.data();
-  }
-
   /// Keeps a copy of the description, for as long as the session may look at it.
   steplog::detail::StateRef keep(const steplog_value* given_state) {
     return (state = steplog::detail::Described(given_state, tables))->lasting_state();
@@ -40,8 +32,7 @@ struct steplog_session {
   std::optional<steplog::detail::Described> input;
   std::list<steplog_stage> stages;
   steplog::detail::SessionImpl impl;
-  std::vector<std::string> lent_texts;
-  std::vector<const char*> lent_list;
+  steplog::detail::LentTexts lent;
 };
 
 namespace steplog::detail {

@@ -78,7 +78,8 @@ Options options_of(const steplog_options& c) {
           .content = pairs_of(c.content),
           .files = std::move(files),
           .note_changes = c.note_changes != 0,
-          .note_environment = c.note_environment != 0};
+          .note_environment = c.note_environment != 0,
+          .recent_steps = c.recent_steps};
 }
 
 // An InspectBuild has no argument for these. It is called only while the session is being made.

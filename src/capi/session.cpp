@@ -7,7 +7,7 @@ namespace {
 
 void give_result(Result result, steplog_session& session, steplog_result& into) {
   result.fields.insert(result.fields.begin(), {std::string(to_string(result.verdict)), result.message});
-  const char* const* texts = session.lend(std::move(result.fields));
+  const char* const* texts = session.lent.lend(std::move(result.fields));
   into = {into.struct_size,
           texts[0],
           texts[1],
@@ -17,10 +17,6 @@ void give_result(Result result, steplog_session& session, steplog_result& into) 
           result.step.value_or(0),
           result.step ? 1U : 0U,
           result.exit_code()};
-}
-
-void throw_if(const std::optional<Error>& error) {
-  if (error) throw Error(*error);
 }
 
 }  // namespace

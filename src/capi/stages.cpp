@@ -25,7 +25,7 @@ steplog_status steplog_remove_stage(steplog_session* session, const char* name) 
 steplog_status steplog_stages_to_load(steplog_session* session, const char* const** names) {
   return guarded([&] {
     std::vector<std::string> stages = impl_of(session).stages_to_load();
-    *given(names, "the place for the names") = session->lend(std::move(stages));
+    *given(names, "the place for the names") = session->lent.lend(std::move(stages));
   });
 }
 

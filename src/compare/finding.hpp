@@ -133,4 +133,16 @@ struct Finding {
   void warn(std::string text) { warnings.push_back({std::move(text)}); }
 };
 
+inline bool is_state_mismatch(const Finding& finding) {
+  return (finding.verdict == Verdict::diverged || finding.verdict == Verdict::start_differs) &&
+         finding.actual_hash;
+}
+
+/// Whether the state differs from the log's, and the log has no values to say how.
+inline bool lacks_values(const Finding& finding) {
+  return is_state_mismatch(finding) &&
+         std::all_of(finding.fields.begin(), finding.fields.end(),
+                     [](const Difference& field) { return field.change == Change::fingerprint; });
+}
+
 }  // namespace steplog::detail

@@ -5,6 +5,7 @@
 #include "host/viewer.hpp"
 #include "os/system.hpp"
 #include "run/arguments.hpp"
+#include "session/environment.hpp"
 #include "steplog/pacer.hpp"
 
 namespace steplog::detail {
@@ -13,10 +14,11 @@ namespace {
 constexpr std::string_view host_usage =
     "  --terminal      play or watch in the terminal\n"
     "  --headless      with --replay: only check the log\n"
-    "  --stamp PATH    with --replay: write a field on the picture; PATH@X,Y says where\n"
+    "  --stamp PATH    write a field on the picture; PATH@X,Y says where\n"
+    "  --scope PATH    the same, with a waveform of its last 120 steps\n"
     "With --replay it is a viewer, and --record names the log for taking over.\n";
 
-void play(const HostedType& type, Runner& runner, Host& host, HostOptions options) {
+void play(const HostedType& type, Runner& runner, Host& host, HostOptions options, Overlay& overlay) {
   const auto wants_quit = [&] {
     type.configure(runner.game().state().object, options);
     return options.quit;
@@ -33,12 +35,16 @@ void play(const HostedType& type, Runner& runner, Host& host, HostOptions option
     for (std::uint32_t i = 0; i < plan.steps; ++i) {
       type.read_input(host.input().take(), runner.game().input().object);
       runner.step();
+      runner.show_state(overlay, false);
       if (wants_quit()) return;
+      host.apply(options);  // So that the very next input shows what came of a request.
     }
     std::vector<std::string> lines;
     if (const std::optional<Error> error = runner.session().error())
       lines.push_back(printable(error->what()));
-    runner.game().draw(host.begin_frame(lines.size()), {runner.session().clock().blend(), ""});
+    Image& image = host.begin_frame(lines.size());
+    runner.game().draw(image, {runner.session().clock().blend(), ""});
+    overlay.draw(image);
     host.present(lines);
   }
 }
@@ -50,22 +56,22 @@ HostOptions first_options(const HostedType& type, Runner& runner) {
   return options;
 }
 
-int watch(const HostedType& type, OpenHost open, Options options, const std::vector<Stamp>& stamps) {
+int watch(const HostedType& type, OpenHost open, Options options, Overlay& overlay) {
   const Path takeover = std::exchange(options.record, {});
   BackgroundVerifier verifier(type.game, options);
   Runner runner(type.game, options, {.keep_going = true});
   const HostOptions host_options = first_options(type, runner);
   std::unique_ptr<Host> host = open(host_options);
-  Viewer viewer(runner, verifier, *host, host_options, takeover, stamps);
+  Viewer viewer(runner, verifier, *host, host_options, takeover, overlay);
   const bool taken_over = viewer.run();
-  if (taken_over) play(type, runner, *host, host_options);
+  if (taken_over) play(type, runner, *host, host_options, overlay);
   host.reset();
   if (!taken_over) return viewer.report();
   print_message("recorded to " + printable(to_utf8(runner.session().options().record)));
   return runner.finish();
 }
 
-int play_live(const HostedType& type, OpenHost open, Arguments arguments) {
+int play_live(const HostedType& type, OpenHost open, Arguments arguments, Overlay& overlay) {
   Runner runner(type.game, std::move(arguments.options), arguments.mode);
   const HostOptions options = first_options(type, runner);
   std::unique_ptr<Host> host;
@@ -79,7 +85,8 @@ int play_live(const HostedType& type, OpenHost open, Arguments arguments) {
     if (has_log) std::filesystem::remove(runner.session().options().record, ignored);
     throw;
   }
-  play(type, runner, *host, options);
+  runner.show_state(overlay, true);
+  play(type, runner, *host, options, overlay);
   host.reset();
   return runner.finish();
 }
@@ -88,7 +95,7 @@ int play_live(const HostedType& type, OpenHost open, Arguments arguments) {
 
 int run_hosted(const HostedType& type, OpenHost window, OpenHost terminal, int argc, char** argv) {
   try {
-    Arguments arguments = parse_arguments(type.game.options(), argc, argv);
+    Arguments arguments = parse_arguments(type.game.options(), argc, argv, !environment_drives());
     const auto given = [&others = arguments.others](std::string_view flag) {
       return std::find(others.begin(), others.end(), flag) != others.end();
     };
@@ -96,9 +103,10 @@ int run_hosted(const HostedType& type, OpenHost window, OpenHost terminal, int a
       return std::fputs(cat(usage(arguments.options.game), host_usage).c_str(), stdout) < 0 ? 2 : 0;
     if (arguments.unattended() || given("--headless")) return run_headless(type.game, argc, argv);
     const OpenHost open = window == nullptr || given("--terminal") ? terminal : window;
-    if (arguments.options.replay.empty()) return play_live(type, open, std::move(arguments));
+    Overlay overlay(arguments.stamps);
+    if (arguments.options.replay.empty()) return play_live(type, open, std::move(arguments), overlay);
     arguments.options.use_environment = false;
-    return watch(type, open, std::move(arguments.options), arguments.stamps);
+    return watch(type, open, std::move(arguments.options), overlay);
   } catch (const Error& error) {
     return print_error(error);
   }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "host/differences.hpp"
 #include "os/system.hpp"
 #include "run/describe_input.hpp"
 #include "session/input/log_input.hpp"
@@ -10,17 +11,18 @@
 namespace steplog::detail {
 
 Viewer::Viewer(Runner& runner, BackgroundVerifier& verifier, Host& host, HostOptions options, Path takeover,
-               std::vector<Stamp> stamps)
+               Overlay& overlay)
     : runner_(runner),
       verifier_(verifier),
       host_(host),
       options_(std::move(options)),
       takeover_(std::move(takeover)),
-      stamps_(std::move(stamps)),
+      overlay_(overlay),
       timeline_(
           Timeline::read(runner.session().options().replay, runner.session().options().max_snapshot_bytes)),
       rate_(runner.session().clock().config().steps_per_second) {
   options_.cursor = Cursor::visible;
+  note_state();
 }
 
 bool Viewer::run() {
@@ -102,16 +104,31 @@ void Viewer::go_to(std::uint64_t position) {
   position = std::clamp(position, timeline_.first, last_position());
   const std::uint64_t at = runner_.index();
   if (position == at) return;
-  // The last step is always run, so that its input can be shown.
-  const std::uint64_t before_last = std::max(position, timeline_.first + 1) - 1;
-  if (position < at || position - at > rate_) runner_.seek(before_last);
-  while (runner_.session().running() && runner_.index() < position) runner_.step();
+  // The last step is always run, so that its input can be shown, and so are those that a scope shows.
+  const std::uint64_t steps_run = std::max<std::uint64_t>(overlay_.states_needed(), 1);
+  if (position < at || position - at > std::max<std::uint64_t>(rate_, steps_run)) {
+    runner_.seek(position - std::min(steps_run, position - timeline_.first));
+    note_state();
+  }
+  while (runner_.session().running() && runner_.index() < position) {
+    runner_.step();
+    note_state();
+  }
   try {
     const Value& input = runner_.session().core().log()->current().input;
     input_text_ = position == timeline_.first ? "" : describe_input(Tree(input).root());
   } catch (const Error& error) {
     input_text_ = printable(error.what());
   }
+}
+
+// This comes before any drawing, which may change the state.
+void Viewer::note_state() {
+  const std::uint64_t at = runner_.index();
+  runner_.show_state(overlay_, at == timeline_.first);
+  const Finding& seen = runner_.session().core().verifier()->finding();
+  if (!differences_ && is_state_mismatch(seen) && at == (seen.step ? *seen.step + 1 : timeline_.first))
+    differences_ = describe_differences(seen, runner_.game().state(), runner_.session().options());
 }
 
 void Viewer::advance(std::uint64_t elapsed_ns) {
@@ -148,21 +165,18 @@ void Viewer::show() {
   const std::string speed =
       speed_doublings_ < 0 ? cat("1/", 1 << -speed_doublings_) : cat(1 << speed_doublings_);
   const Timeline::Marker* marker = timeline_.marker_before(at);
-  const std::vector<std::string> lines{
+  std::vector<std::string> lines{
       cat(paused_ ? "paused" : "playing", "  ", at == timeline_.first ? "start" : cat("step ", at - 1),
           " of ", std::max<std::uint64_t>(timeline_.end, 1) - 1, "  x", speed, "  ",
           marker != nullptr ? cat('[', marker->name, "]  ") : "", check_line()),
       notice_.empty() ? cat("input ", input_text_) : notice_,
       "space pause  left/right step  up/down speed  m marker  d divergence  t take over"};
+  if (differences_ && runner_.session().core().verifier()->finding().step == divergence())
+    lines.insert(lines.begin() + 1, differences_->begin(), differences_->end());
   Image& image = host_.begin_frame(lines.size());
   Image picture(image.width(), image.height() - Timeline::height_in(image));
-  CurrentState state;
-  state.reset(runner_.game().state());
-  if (!stamps_.empty()) state.fields();  // Before drawing, which may change it.
   runner_.game().draw(picture, {paused_ ? 0 : owed_steps_, ""});
-  if (!stamps_.empty())
-    draw_stamps(stamps_, at == timeline_.first ? std::nullopt : std::optional(at - 1),
-                Tree(state.fields()).root(), picture);
+  overlay_.draw(picture);
   std::copy_n(picture.pixels().begin(), std::min(picture.pixels().size(), image.pixels().size()),
               image.pixels().begin());
   timeline_.draw(image, at, divergence());

@@ -4,7 +4,6 @@
 #include "host/host.hpp"
 #include "host/timeline.hpp"
 #include "run/runner.hpp"
-#include "run/stamp.hpp"
 
 namespace steplog::detail {
 
@@ -15,7 +14,7 @@ class Viewer {
   /// `takeover` is the log to record if the person takes over. If it is empty, a free name beside the
   /// replayed log is used.
   Viewer(Runner& runner, BackgroundVerifier& verifier, Host& host, HostOptions options, Path takeover,
-         std::vector<Stamp> stamps);
+         Overlay& overlay);
 
   /// Returns true if the person took over, and the runner now records.
   bool run();
@@ -28,6 +27,7 @@ class Viewer {
   void take_over();
   void advance(std::uint64_t elapsed_ns);
   void go_to(std::uint64_t position);
+  void note_state();
   void show();
   [[nodiscard]] std::uint64_t last_position();
   [[nodiscard]] std::optional<std::uint64_t> divergence();
@@ -38,7 +38,7 @@ class Viewer {
   Host& host_;
   HostOptions options_;
   Path takeover_;
-  std::vector<Stamp> stamps_;
+  Overlay& overlay_;
   Timeline timeline_;
   std::uint32_t rate_;
   double owed_steps_ = 0;
@@ -47,6 +47,8 @@ class Viewer {
   bool taken_over_ = false;
   std::string input_text_;
   std::string notice_;
+  /// The fields that differ, once the viewer has been at the divergence.
+  std::optional<std::vector<std::string>> differences_;
 };
 
 }  // namespace steplog::detail

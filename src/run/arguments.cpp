@@ -48,7 +48,7 @@ class Words {
 
 bool Arguments::unattended() const { return mode.stop_before || environment_drives(); }
 
-Arguments parse_arguments(Options options, int argc, char** argv) {
+Arguments parse_arguments(Options options, int argc, char** argv, bool has_picture) {
   Arguments parsed{std::move(options), {}, false, {}};
   bool random = false;
   for (Words words(argc, argv); !words.empty();) {
@@ -63,7 +63,9 @@ Arguments parse_arguments(Options options, int argc, char** argv) {
     } else if (const auto replay = words.text("--replay")) {
       parsed.options.replay = from_utf8(*replay);
     } else if (const auto stamp = words.text("--stamp")) {
-      parsed.stamps.push_back(Stamp::parse(*stamp));
+      parsed.stamps.push_back(Stamp::parse(*stamp, false));
+    } else if (const auto scope = has_picture ? words.text("--scope") : std::nullopt) {
+      parsed.stamps.push_back(Stamp::parse(*scope, true));
     } else if (const auto seed = words.number("--seed")) {
       parsed.options.seed = *seed;
     } else if (const auto seconds = words.number("--keep-last")) {

@@ -15,15 +15,16 @@ struct Arguments {
   bool help = false;
   /// The arguments that are left, which belong to a host or to the game.
   std::vector<std::string> others;
-  /// For the viewer.
+  /// The stamps and the scopes.
   std::vector<Stamp> stamps{};
 
   /// Whether the run has an end and needs no player.
   [[nodiscard]] bool unattended() const;
 };
 
-/// Applies the arguments to `options`. Throws `Errc::invalid_argument` for a bad one.
-Arguments parse_arguments(Options options, int argc, char** argv);
+/// Applies the arguments to `options`. Throws `Errc::invalid_argument` for a bad one. Unless the run
+/// `has_picture`, `--scope` is left to the game.
+Arguments parse_arguments(Options options, int argc, char** argv, bool has_picture);
 
 std::string usage(std::string_view game);
 

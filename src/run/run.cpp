@@ -9,7 +9,7 @@
 namespace steplog::detail {
 int run_headless(const GameType& game, int argc, char** argv) {
   try {
-    Arguments arguments = parse_arguments(game.options(), argc, argv);
+    Arguments arguments = parse_arguments(game.options(), argc, argv, false);
     if (arguments.help || (!arguments.unattended() && arguments.options.replay.empty())) {
       std::fprintf(arguments.help ? stdout : stderr,
                    "%s\nThis game has no window, so it needs --replay or --steps, or to be run by steplog:\n"

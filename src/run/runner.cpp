@@ -48,6 +48,13 @@ void Runner::seek(std::uint64_t target) {
   while (session_->running() && index() < target) step();
 }
 
+void Runner::show_state(Overlay& overlay, bool is_first) {
+  if (overlay.states_needed() == 0) return;
+  shown_state_.set_can_save(session_->core().state().can_save());
+  shown_state_.reset(game_->state());
+  overlay.take(is_first ? std::nullopt : std::optional(index() - 1), shapes_.open(shown_state_.fields()));
+}
+
 void Runner::take_over(const Path& log) {
   Options options = session_->options();
   options.use_environment = false;

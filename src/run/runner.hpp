@@ -1,5 +1,6 @@
 #pragma once
 
+#include "run/overlay.hpp"
 #include "session/session_impl.hpp"
 #include "steplog/run.hpp"
 
@@ -19,6 +20,8 @@ class Runner {
   /// In a replay, makes step `target` the next. To go back in a game that cannot load, it makes the game
   /// anew.
   void seek(std::uint64_t target);
+  /// Shows `overlay` the present state, if it needs any. `is_first` says that no step has led there.
+  void show_state(Overlay& overlay, bool is_first);
   /// Leaves a replay where it is, and records the same game from there to a new log.
   void take_over(const Path& log);
 
@@ -33,6 +36,8 @@ class Runner {
   const GameType& type_;
   std::unique_ptr<SessionImpl> session_;
   std::unique_ptr<AnyGame> game_;
+  CurrentState shown_state_;
+  ShapeCache shapes_;
 };
 
 /// Prints the error on standard error, and returns its exit code.

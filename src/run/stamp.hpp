@@ -8,7 +8,7 @@
 
 namespace steplog::detail {
 
-/// A field whose value is written on a picture.
+/// A field whose value is written on a picture. A scope also has a waveform of its recent values.
 struct Stamp {
   struct Place {
     int x;
@@ -16,16 +16,11 @@ struct Stamp {
   };
 
   /// Reads "PATH" or "PATH@X,Y". Throws `Errc::invalid_argument`.
-  static Stamp parse(std::string_view text);
+  static Stamp parse(std::string_view text, bool is_scope);
 
   FieldPath path;
   std::optional<Place> place;
+  bool is_scope;
 };
-
-/// Writes the step and each stamp's value in `state`, which is the one after that step, or with no step the
-/// first. A label that would cover another is moved down, and one that would leave the picture is moved in.
-/// Returns the paths that the state lacks.
-std::vector<FieldPath> draw_stamps(std::span<const Stamp> stamps, std::optional<std::uint64_t> step,
-                                   const Field& state, Image& image);
 
 }  // namespace steplog::detail

@@ -109,6 +109,7 @@ void SessionCore::discard_steps(std::uint64_t index, std::vector<Value> inputs) 
   past_end_ = false;
   if (!had_begun || index != next_to_complete_) return;  // If they differ, the run had ended before `index`.
   if (recorder() != nullptr) recorder()->discard(index);
+  if (recent() != nullptr) recent()->discard(index);
   input_->take_back(index, std::move(inputs));
 }
 

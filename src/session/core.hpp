@@ -100,6 +100,7 @@ class SessionCore {
   [[nodiscard]] LogInput* log() const { return input_->log(); }
   [[nodiscard]] const Verifier* verifier() const { return observers_.verifier.get(); }
   [[nodiscard]] LogRecorder* recorder() const { return observers_.recorder.get(); }
+  [[nodiscard]] RecentSteps* recent() const { return observers_.recent.get(); }
   /// The first failure so far.
   [[nodiscard]] const Finding* failure() const;
 

@@ -15,6 +15,15 @@ struct CannotSaveNow : Error {
   CannotSaveNow() : Error(Errc::io, "the game's save has failed") {}
 };
 
+/// Returns the hashed fields of a state, with their framing.
+inline Value framed_value_of(const StateRef& state) {
+  Encoder encoder;
+  encoder.note_framing(true);
+  Value framed;
+  state.functions->encode(state.object, encoder, framed, Encoder::Fields::hashed);
+  return framed;
+}
+
 /// The game's state at one moment, with its hash, its snapshot and its fingerprints. Several observers may
 /// ask for the same thing, so the hash and the snapshot are worked out at most once, and only if they are
 /// asked for.

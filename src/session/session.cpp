@@ -16,7 +16,10 @@ std::unique_ptr<detail::SessionImpl> open_session(Options options, detail::Inspe
     session->keep_errors(std::nullopt);
   } catch (const Error& error) {
     // It stands in with no logs, so that the game's other calls still work.
-    session = std::make_unique<SessionImpl>(Options{.game = "none", .clock = {1, 1}, .seed = options.seed},
+    session = std::make_unique<SessionImpl>(Options{.game = "none",
+                                                    .clock = {1, 1},
+                                                    .seed = options.seed,
+                                                    .recent_steps = options.recent_steps != 0 ? 1U : 0U},
                                             inspect);
     session->keep_errors(error);
   }
@@ -66,6 +69,7 @@ bool Session::replaying() const { return impl().replaying(); }
 bool Session::recording() const { return impl().recording(); }
 std::optional<Error> Session::error() const { return impl().error(); }
 std::optional<Result> Session::divergence() const { return impl().divergence(); }
+std::optional<std::uint64_t> Session::hash_of(std::uint64_t step) const { return impl().hash_of(step); }
 
 Stage Session::add_stage_erased(std::string_view name, const detail::StateRef& state) {
   std::shared_ptr<detail::StageWorker> worker = impl().add_stage(name, state);

@@ -87,6 +87,7 @@ void SessionImpl::capture(std::string_view name, const InputRef& value, const st
   const OwnHeap heap;
   const auto held = lock();
   if (core_.recorder() != nullptr) core_.recorder()->capture(core_, name, value);
+  if (core_.recent() != nullptr) core_.recent()->capture(core_, name, value);
 }
 
 void SessionImpl::mark(std::string_view name) {
@@ -138,11 +139,27 @@ std::optional<Result> SessionImpl::divergence() const {
   return core_.failure() != nullptr ? std::optional(result_of(*core_.failure())) : std::nullopt;
 }
 
+std::optional<std::uint64_t> SessionImpl::hash_of(std::uint64_t step) const {
+  std::optional<std::uint64_t> hash;
+  use_recent_steps("hash_of", [step, &hash](const RecentSteps& recent, std::uint64_t next_to_complete) {
+    if (const RecentStep* found = step < next_to_complete ? recent.find(step) : nullptr) hash = found->hash;
+  });
+  return hash;
+}
+
+void SessionImpl::use_recent_steps(std::string_view call,
+                                   const std::function<void(RecentSteps&, std::uint64_t)>& use) const {
+  const auto held = lock();
+  if (core_.recent() == nullptr) throw Error(Errc::misuse, cat(call, ": set Options::recent_steps first"));
+  use(*core_.recent(), core_.next_to_complete());
+}
+
 std::shared_ptr<StageWorker> SessionImpl::add_stage(std::string_view name, const StateRef& state) {
   const OwnHeap heap;
   if (!scheduler_) {
     core_.require(SessionCore::Phase::made, "the first add_stage");
     scheduler_ = std::make_shared<StageScheduler>(core_);
+    if (core_.recent() != nullptr) core_.recent()->note_stages();
   }
   const auto held = lock();
   return scheduler_->add(name, state);

@@ -53,9 +53,15 @@ class SessionImpl {
   [[nodiscard]] bool recording() const;
   [[nodiscard]] std::optional<Error> error() const;
   [[nodiscard]] std::optional<Result> divergence() const;
+  [[nodiscard]] std::optional<std::uint64_t> hash_of(std::uint64_t step) const;
   [[nodiscard]] bool replaying() const { return !core_.config().is_live(); }
   [[nodiscard]] const Options& options() const { return core_.config().options; }
   [[nodiscard]] const Clock& clock() const { return core_.clock(); }
+
+  /// Calls `use` under the lock, with the recent steps and the first step that is not complete. Throws
+  /// `Errc::misuse`, which names `call`, if none are remembered.
+  void use_recent_steps(std::string_view call,
+                        const std::function<void(RecentSteps&, std::uint64_t)>& use) const;
 
   std::shared_ptr<StageWorker> add_stage(std::string_view name, const StateRef& state);
   void remove_stage(std::string_view name);

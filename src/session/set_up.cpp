@@ -28,6 +28,7 @@ void validate(const Options& options) {
           "max_field_paths must be 1 to 4096");
   require(options.max_snapshot_bytes <= ceiling_snapshot_bytes, "max_snapshot_bytes must be at most 3.5 GiB");
   require(options.max_lead != 0 && options.max_lead <= max_leading_inputs, "max_lead must be 1 to 4096");
+  require(options.recent_steps <= 65536, "recent_steps must be at most 65536");
   std::error_code ignored;
   if (!options.record.empty() && std::filesystem::equivalent(options.record, options.replay, ignored)) {
     throw Error(Errc::exists,
@@ -134,15 +135,19 @@ Header header_of(const RunConfig& config, InspectBuild inspect, bool with_files)
   return header;
 }
 
-void add_recorder(SessionParts& parts, const Header& header, FileSystem& files) {
-  parts.observers.recorder = std::make_unique<LogRecorder>(parts.config.options, header, files);
+void add_keepers_of_steps(SessionParts& parts, const Header& header, FileSystem& files) {
+  const Options& options = parts.config.options;
+  if (!options.record.empty())
+    parts.observers.recorder = std::make_unique<LogRecorder>(options, header, files);
+  if (options.recent_steps != 0)
+    parts.observers.recent = std::make_unique<RecentSteps>(options.recent_steps, header);
 }
 
 SessionParts set_up_alone(RunConfig config, InspectBuild inspect, FileSystem& files) {
   SessionParts parts{std::move(config), {}, {}};
   add_input(parts, resolve(parts.config, {}, files));
-  if (!parts.config.options.record.empty())
-    add_recorder(parts, header_of(parts.config, inspect, true), files);
+  if (!parts.config.options.record.empty() || parts.config.options.recent_steps != 0)
+    add_keepers_of_steps(parts, header_of(parts.config, inspect, true), files);
   return parts;
 }
 
@@ -157,7 +162,7 @@ SessionParts set_up_for_command(RunConfig config, InspectBuild inspect, FileSyst
       CheckHooks::Settings{request.draws, request.steps_per_offer, request.watch_between_steps});
   const Header header = header_of(parts.config, inspect, !request.skip_files);
   link->prepare(header, hooks, request);
-  if (!request.record.empty()) add_recorder(parts, header, files);
+  add_keepers_of_steps(parts, header, files);
 
   std::vector<std::shared_ptr<StepObserver>>& observers = parts.observers.others;
   observers.push_back(hooks);

@@ -84,6 +84,27 @@ TEST_CASE("a stamp has the value that the field had for that frame, and stamps d
   CHECK_HAS(shell.run(frames + " --stamp a@1").err, "PATH@X,Y");
 }
 
+TEST_CASE("a scope on a golden frame ends with that frame's step, though its stage has run ahead") {
+  const Shell shell;
+  shell.must("STEPLOG_RECORD=a.steplog example_pipeline");
+  write_text(shell / "frames.json", R"({"frames": [
+      {"name": "early", "recording": "a.steplog", "step": 41, "size": [320, 240], "shows": "x"},
+      {"name": "late", "recording": "a.steplog", "step": 200, "size": [320, 240], "shows": "x"}]})");
+  const std::string frames = "steplog frames frames.json --scope source.lfo.index@10,20 --game ";
+  shell.must(frames + "'example_pipeline --depth 8' --record");
+  shell.must(frames + "'example_pipeline --depth 1'");
+  // The field counts the steps, so its wave rises from the bottom row, 62, to the top one, 31.
+  const Color green{90, 255, 130};
+  for (const auto& [name, first_column] : {std::pair("early.png", 130 - 42), std::pair("late.png", 10)}) {
+    const Image image = read_png(shell / name);
+    CHECK((image.at(first_column, 62) == green && image.at(first_column - 1, 62) != green));
+    CHECK((image.at(129, 31) == green && image.at(130, 31) != green && image.at(129, 62) != green));
+  }
+  const Ran other = shell.run("steplog frames frames.json --scope warp.lfo.phase --game example_pipeline");
+  CHECK(other.code == 1);
+  CHECK_HAS(other.out, "--record --scope warp.lfo.phase");
+}
+
 TEST_CASE("two peers that roll back differently have one log, and a planted desync is found") {
   const Shell shell;
   const std::string match = cat("example_rollback --seed ", test_seed(), " --a a.steplog --b b.steplog");

@@ -7,11 +7,11 @@
 #include "cli/diff/slips.hpp"
 #include "cli/files/temp_folder.hpp"
 #include "cli/logs/script.hpp"
-#include "cli/recover/recover.hpp"
 #include "cli/report/difference_json.hpp"
 #include "cli/report/evidence.hpp"
 #include "fuzz/targets.hpp"
 #include "games/toy_world.hpp"
+#include "recover/recover.hpp"
 #include "session/session_impl.hpp"
 
 #include <nlohmann/json.hpp>

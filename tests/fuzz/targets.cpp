@@ -143,9 +143,10 @@ Buffer joined(const Value& value) {
 }
 
 std::span<const FuzzTarget> fuzz_targets() {
-  static constexpr std::array<FuzzTarget, 6> all{{{"log", run_log, log_seeds},
+  static constexpr std::array<FuzzTarget, 7> all{{{"log", run_log, log_seeds},
                                                   {"snapshot", run_snapshot, snapshot_seeds},
                                                   {"entities", run_entities, entities_seeds},
+                                                  {"packet", run_packet, packet_seeds},
                                                   {"script", run_script, script_seeds},
                                                   {"manifest", run_manifest, manifest_seeds},
                                                   {"result", run_result, result_seeds}}};

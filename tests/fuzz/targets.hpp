@@ -28,6 +28,10 @@ std::vector<detail::Buffer> log_seeds();
 bool run_entities(detail::ByteSpan bytes);
 std::vector<detail::Buffer> entities_seeds();
 
+/// In packet_target.cpp.
+bool run_packet(detail::ByteSpan bytes);
+std::vector<detail::Buffer> packet_seeds();
+
 /// Takes `saved` for a state of another layout than `game`: compares the two, and loads it into `game`.
 void try_as_other_layout(const detail::Value& saved, const detail::StateRef& game,
                          const detail::Declarations& declared);

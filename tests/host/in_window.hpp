@@ -4,11 +4,12 @@
 
 namespace steplog::test {
 
-/// Xvfb is the display. `start` runs a game on it, and gives its window the focus.
+/// Xvfb is the display. `start` runs a game on it, and gives its window the focus. The file Xvfb_screen0 has
+/// its pixels.
 struct InWindow : Playhouse {
   void play(const std::string& script) const {
     Playhouse::play(R"sh(
-      Xvfb -displayfd 3 -screen 0 800x600x24 -nolisten tcp -noreset 3>display 2>xvfb.log &
+      Xvfb -displayfd 3 -screen 0 800x600x24 -fbdir . -nolisten tcp -noreset 3>display 2>xvfb.log &
       server=$!
       trap 'kill -9 $game 2>/dev/null || true; kill $server' EXIT
       await 'test -s display'

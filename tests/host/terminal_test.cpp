@@ -76,6 +76,7 @@ TEST_CASE_METHOD(InTerminal, "the viewer steps both ways, finds the divergence, 
     start 'arena --bug --terminal --replay old.steplog'
     shows "diverged at step $step"
     t send-keys d;            shows "paused  step $step of 4999"; shows 'enemies[].velocity'
+    shows 'enemies[26].velocity.y  expected 7.773833, actual 7.7738323'
     t send-keys Left;         shows "step $((step - 1)) of"
     t send-keys Home;         shows 'paused  start of'
     t send-keys Right Right;  shows 'step 1 of 4999  x1  [wave 1]'
@@ -111,6 +112,13 @@ TEST_CASE_METHOD(InTerminal, "the viewer stamps a field on the picture, where it
     done
     cmp score.above wave.above
     if cmp score.all wave.all; then false; fi
+  )sh");
+}
+
+TEST_CASE_METHOD(InTerminal, "a scope shows in live play") {
+  play(R"sh(
+    start "env COLORTERM=truecolor arena --terminal --scope player.position.x"
+    await "t capture-pane -pe | grep '2;90;255;130m'"
   )sh");
 }
 

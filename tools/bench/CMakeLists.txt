@@ -17,5 +17,5 @@ if(steplog_has_benchmark AND steplog_has_msgpack)
   target_link_libraries(bench PRIVATE steplog_cli_parts arena_game steplog::dependency_benchmark)
   target_compile_definitions(bench PRIVATE STEPLOG_SOURCE_DIR="${PROJECT_SOURCE_DIR}" STEPLOG_BINARY_DIR="${PROJECT_BINARY_DIR}"
                                            STEPLOG_COMPILER="${CMAKE_CXX_COMPILER}")
-  add_dependencies(bench steplog_cli speck)
+  add_dependencies(bench steplog_cli speck arena)
 endif()

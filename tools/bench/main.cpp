@@ -78,6 +78,11 @@ void print_state_rows(Figures& is) {
         fmt::format("{:.2f}x the time", of("watched") / of("hand")));
     row("  and a change between any two steps", of("noted"),
         fmt::format("{:.2f}x the time", of("noted") / of("hand")));
+    for (const auto& [work, contender] :
+         {std::pair("  with recent_steps", "remembered"), std::pair("  and a Peer", "peer"),
+          std::pair("  with recent_steps and no log", "unrecorded")})
+      row(work, of(contender), fmt::format("{:.2f}x the time", of(contender) / of("hand")));
+    took("  explaining a desync", of("desync"));
     within("  at hash detail", of("hash"), of("hand"), 1.7);
     within("  verifying", of("verify"), of("hand"), 1.7);
     for (const char* other : {"msgpack", "cereal"})
@@ -137,6 +142,9 @@ void print_rows(Figures& is) {
     tenfold("a 100 MB state: " + job, is["state/10MB/" + job], is["state/100MB/" + job]);
   tenfold(fmt::format("diff a million entities, in {:.0f} MB", is["entities/1M/MB"]), is["entities/100k"],
           is["entities/1M"]);
+  row("triage a thousand logs, against verify", is["inbox/triage"],
+      fmt::format("{:.2f}x the time: {}, and {} with --budget 0", is["inbox/triage"] / is["inbox/verify"],
+                  duration(is["inbox/triage"]), duration(is["inbox/sort"])));
   took("compile Cereal's binary archive", is["compile/cereal"]);
   took("compile steplog.hpp", is["compile/steplog"]);
   took("compile a small game with steplog::run", is["compile/game"]);

@@ -6,21 +6,35 @@
 namespace bench {
 namespace {
 
+void time_command(benchmark::State& loop, const std::string& name, const std::string& command, int code = 0) {
+  const auto start = Time::now();
+  loop.counters[name + "/MB"] = run_command(command, code);
+  loop.counters[name] = ns_since(start);
+}
+
 template <std::uint64_t steps>
 void whole_job(benchmark::State& loop) {
-  const auto timed = [&loop](const std::string& name, const std::string& command) {
-    const auto start = Time::now();
-    loop.counters[name + "/MB"] = run_command(command);
-    loop.counters[name] = ns_since(start);
-  };
   while (loop.KeepRunning()) {
     run_command("rm -f long.steplog copy.steplog");
-    timed("record", cat("steplog record --game speck --random --steps ", steps, " -o long.steplog"));
-    timed("verify", "steplog verify --game speck long.steplog");
+    time_command(loop, "record",
+                 cat("steplog record --game speck --random --steps ", steps, " -o long.steplog"));
+    time_command(loop, "verify", "steplog verify --game speck long.steplog");
     run_command("cp long.steplog copy.steplog && sync && cmp long.steplog copy.steplog");
-    timed("cmp", "cmp long.steplog copy.steplog");
-    timed("diff", "steplog diff long.steplog copy.steplog");
-    timed("seek", cat("steplog dump long.steplog --from ", steps - 1));
+    time_command(loop, "cmp", "cmp long.steplog copy.steplog");
+    time_command(loop, "diff", "steplog diff long.steplog copy.steplog");
+    time_command(loop, "seek", cat("steplog dump long.steplog --from ", steps - 1));
+  }
+}
+
+// Each log is ten seconds of arena. The planted bug strikes in a good part of them.
+void inbox(benchmark::State& loop) {
+  run_command(
+      "rm -rf inbox && mkdir inbox && for seed in $(seq 1000); do "
+      "steplog record --game arena --random --steps 600 --seed $seed -o inbox/$seed.steplog; done");
+  while (loop.KeepRunning()) {
+    time_command(loop, "verify", "steplog verify --game 'arena --bug' inbox", 1);
+    time_command(loop, "sort", "steplog triage --game 'arena --bug' --budget 0 inbox", 1);
+    time_command(loop, "triage", "steplog triage --game 'arena --bug' inbox", 1);
   }
 }
 
@@ -101,6 +115,7 @@ const std::array scale{
     slow("long/10k", whole_job<10'000>, 3),
     slow("long/1M", whole_job<1'000'000>, 3),
     slow("long/10M", whole_job<10'000'000>, 3),
+    slow("inbox", inbox, 1),
     slow("state/10MB", large_state<500'000>, 3),
     slow("state/100MB", large_state<5'000'000>, 3),
     slow("entities/100k", many_entities<100'000>, 3),

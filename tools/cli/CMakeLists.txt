@@ -9,7 +9,7 @@ steplog_find(zlib PACKAGE ZLIB TARGETS ZLIB::ZLIB PKG_CONFIG zlib DEBIAN zlib1g-
 add_library(steplog_cli_parts STATIC)
 steplog_unity_group(steplog_cli_parts text json logs report)
 steplog_unity_group(steplog_cli_parts games system files symbols diff game plot frames corpus verify minimize)
-steplog_unity_group(steplog_cli_parts causes recover check why triage inspect)
+steplog_unity_group(steplog_cli_parts causes check why triage inspect)
 foreach(folder report inspect)
   file(GLOB web_files CONFIGURE_DEPENDS ${folder}/web/*)
   steplog_embed(steplog_cli_parts steplog::cli::web cli/${folder}/web_files.hpp ${web_files})

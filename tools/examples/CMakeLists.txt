@@ -33,6 +33,12 @@ if(steplog_has_entt AND steplog_has_lua)
   steplog_example(entt_lua steplog::dependency_entt steplog::dependency_lua)
 endif()
 
+steplog_find(enet OPTIONAL PACKAGE enet PKG_CONFIG libenet)
+if(steplog_has_enet)
+  steplog_example(enet steplog::dependency_enet)
+  target_compile_options(example_enet PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-g>)  # So that `why` can name the line.
+endif()
+
 # Version 3 has another API.
 steplog_find(box2d OPTIONAL PACKAGE box2d TARGETS box2d::box2d PKG_CONFIG box2d)
 find_file(STEPLOG_BOX2D_2_HEADER box2d/b2_world.h)

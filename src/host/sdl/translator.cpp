@@ -98,6 +98,7 @@ void EventTranslator::translate(const SDL_Event& event) {
     case SDL_DROPFILE: drop_file(event.drop.file); break;
     case SDL_QUIT: collector_.request_close(); break;
     case SDL_WINDOWEVENT: window_event(event); break;
+    case SDL_DISPLAYEVENT: measure_window(); break;
     case SDL_CONTROLLERDEVICEADDED: open_pad(event.cdevice.which); break;
     case SDL_CONTROLLERDEVICEREMOVED:
       pad_event(event);
@@ -133,6 +134,30 @@ void EventTranslator::measure_window() {
   SDL_GetWindowSizeInPixels(window_, &pixels_wide, &pixels_high);
 #endif
   collector_.resize(width, height, width > 0 ? to_float(pixels_wide) / to_float(width) : 1);
+  if (reports_desktop_) measure_desktop();
+}
+
+void EventTranslator::report_desktop() {
+  if (!std::exchange(reports_desktop_, true)) measure_window();
+}
+
+void EventTranslator::measure_desktop() {
+  Desktop desktop;
+  desktop.monitor = std::max(SDL_GetWindowDisplayIndex(window_), 0);
+  SDL_GetWindowPosition(window_, &desktop.window_x, &desktop.window_y);
+  for (int index = 0; index < SDL_GetNumVideoDisplays(); ++index) {
+    SDL_Rect bounds{};
+    SDL_DisplayMode mode{};
+    SDL_GetDisplayBounds(index, &bounds);
+    SDL_GetDesktopDisplayMode(index, &mode);
+    const char* name = SDL_GetDisplayName(index);
+    desktop.monitors.push_back(
+        {name != nullptr ? name : "", bounds.x, bounds.y, bounds.w, bounds.h, mode.refresh_rate});
+    if (index != desktop.monitor) continue;
+    desktop.window_x -= bounds.x;
+    desktop.window_y -= bounds.y;
+  }
+  collector_.desktop(std::move(desktop));
 }
 
 // The window gets no mouse events during a drag, so the cursor is asked for on the desktop.

@@ -71,6 +71,8 @@ class WindowHost final : public Host {
       SDL_SetRelativeMouseMode(options.cursor == Cursor::locked ? SDL_TRUE : SDL_FALSE);
       SDL_ShowCursor(options.cursor == Cursor::visible ? SDL_ENABLE : SDL_DISABLE);
     }
+    if (options.cursor_shape != applied_.cursor_shape) set_cursor_shape(options.cursor_shape);
+    obey_requests(options);
     const bool has_vsync = options.pacing == Pacing::vsync || options.pacing == Pacing::vsync_and_capped;
     if (options.pacing != applied_.pacing) SDL_RenderSetVSync(renderer_.get(), has_vsync ? 1 : 0);
     applied_ = options;
@@ -112,6 +114,47 @@ class WindowHost final : public Host {
   }
 
  private:
+  void set_cursor_shape(CursorShape shape) {
+    constexpr std::array shapes{
+        SDL_SYSTEM_CURSOR_ARROW,    SDL_SYSTEM_CURSOR_IBEAM,  SDL_SYSTEM_CURSOR_CROSSHAIR,
+        SDL_SYSTEM_CURSOR_HAND,     SDL_SYSTEM_CURSOR_WAIT,   SDL_SYSTEM_CURSOR_SIZEALL,
+        SDL_SYSTEM_CURSOR_SIZEWE,   SDL_SYSTEM_CURSOR_SIZENS, SDL_SYSTEM_CURSOR_SIZENESW,
+        SDL_SYSTEM_CURSOR_SIZENWSE, SDL_SYSTEM_CURSOR_NO};
+    static_assert(shapes.size() == static_cast<std::size_t>(CursorShape::not_allowed) + 1);
+    SDL_Cursor* cursor = SDL_CreateSystemCursor(shapes.at(static_cast<std::size_t>(shape)));
+    if (cursor == nullptr) return;
+    SDL_SetCursor(cursor);
+    cursor_.reset(cursor);
+  }
+
+  void obey_requests(const HostOptions& options) {
+    const auto side = [](int pixels) { return std::clamp(pixels, 1, Image::max_side); };
+    const bool has_other_limit = options.least_size != applied_.least_size;
+    const bool resizes = options.size && options.size != applied_.size;
+    const bool changes_monitor = options.monitor && options.monitor != applied_.monitor;
+    const bool moves = changes_monitor || (options.position && options.position != applied_.position);
+    if (has_other_limit)
+      SDL_SetWindowMinimumSize(window_.get(), side(options.least_size.width),
+                               side(options.least_size.height));
+    if (resizes) SDL_SetWindowSize(window_.get(), side(options.size->width), side(options.size->height));
+    if (moves)
+      move_window(options.monitor.value_or(SDL_GetWindowDisplayIndex(window_.get())), options.position);
+    if (options.reports_desktop || moves) translator_.report_desktop();
+    if (has_other_limit || resizes || moves) translator_.measure_window();
+  }
+
+  void move_window(int monitor, const std::optional<HostOptions::Position>& position) {
+    SDL_Rect bounds{};
+    if (SDL_GetDisplayBounds(monitor, &bounds) != 0) return;
+    SDL_Point size{};
+    SDL_GetWindowSize(window_.get(), &size.x, &size.y);
+    const auto [x, y] =
+        position.value_or(HostOptions::Position{(bounds.w - size.x) / 2, (bounds.h - size.y) / 2});
+    // To SDL, some huge numbers mean "centered".
+    const auto offset = [](int pixels) { return std::clamp(pixels, -Image::max_side, Image::max_side); };
+    SDL_SetWindowPosition(window_.get(), bounds.x + offset(x), bounds.y + offset(y));
+  }
+
   [[nodiscard]] int text_scale() const { return std::max(size_.x / 640, 1); }
   [[nodiscard]] int text_height(std::size_t lines) const {
     return static_cast<int>(lines) * (Image::letter_height + 5) * text_scale();
@@ -138,6 +181,7 @@ class WindowHost final : public Host {
   Owned<SDL_Renderer> renderer_;
   Owned<SDL_Texture> picture_{nullptr, SDL_DestroyTexture};
   Owned<SDL_Texture> caption_{nullptr, SDL_DestroyTexture};
+  Owned<SDL_Cursor> cursor_{nullptr, SDL_FreeCursor};
   sdl::EventTranslator translator_;
   HostOptions applied_;
   SDL_Point size_{};

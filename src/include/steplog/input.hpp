@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "steplog/detail/base/compiler.hpp"
@@ -135,6 +136,41 @@ struct Window {
   friend bool operator==(const Window&, const Window&) = default;
 };
 
+/// One monitor, in the logical pixels of the whole desktop.
+struct Monitor {
+  std::string name;
+  std::int32_t x = 0, y = 0, width = 0, height = 0;
+  /// In hertz, or 0 if it is not known.
+  std::int32_t refresh_rate = 0;
+
+#if STEPLOG_HAS_CEREAL
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(CEREAL_NVP(name), CEREAL_NVP(x), CEREAL_NVP(y), CEREAL_NVP(width), CEREAL_NVP(height),
+       CEREAL_NVP(refresh_rate));
+  }
+#endif
+  friend bool operator==(const Monitor&, const Monitor&) = default;
+};
+
+/// The monitors, and where the window is. It has no monitors unless the game asks for them, with
+/// `HostOptions::reports_desktop`.
+struct Desktop {
+  std::vector<Monitor> monitors;
+  /// The index of the monitor that has the window's center.
+  std::int32_t monitor = 0;
+  /// The window's top left corner, from that of this monitor.
+  std::int32_t window_x = 0, window_y = 0;
+
+#if STEPLOG_HAS_CEREAL
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(CEREAL_NVP(monitors), CEREAL_NVP(monitor), CEREAL_NVP(window_x), CEREAL_NVP(window_y));
+  }
+#endif
+  friend bool operator==(const Desktop&, const Desktop&) = default;
+};
+
 /// A file that was dropped on the window, and where. The log holds only the path, so read the file inside a
 /// `capture`.
 struct DroppedFile {
@@ -170,6 +206,9 @@ struct Input {
   Window window;
   std::vector<DroppedFile> dropped_files;
   bool dropped_files_overflow = false;
+  /// It is logged and hashed only if it has monitors, and Cereal's own archives never save it. So the logs,
+  /// the hashes and the saves of a game that does not ask for it are those of release 1.
+  Desktop desktop{};
 
   /// Turns the input of one step into a plausible input for the next. `steplog record --random` calls it.
   void randomize(Random& random);
@@ -184,6 +223,8 @@ struct Input {
     ar(CEREAL_NVP(keys), CEREAL_NVP(text), CEREAL_NVP(text_overflow), CEREAL_NVP(mouse),
        cereal::make_nvp("gamepads", pads), CEREAL_NVP(events), CEREAL_NVP(events_overflow),
        CEREAL_NVP(window), CEREAL_NVP(dropped_files), CEREAL_NVP(dropped_files_overflow));
+    if constexpr (requires { ar.optional_member("desktop", desktop, false); })
+      ar.optional_member("desktop", desktop, !desktop.monitors.empty());
     if constexpr (Archive::is_loading::value) take_loaded(std::move(pads));
   }
 #endif
@@ -192,6 +233,33 @@ struct Input {
  private:
   /// Throws `Errc::invalid_argument` if what was loaded is past a limit.
   void take_loaded(std::vector<Gamepad> pads);
+  template <class Self>
+  static auto bound_members(Self& input) {
+    return std::tie(input.keys, input.text, input.text_overflow, input.mouse, input.gamepads, input.events,
+                    input.events_overflow, input.window, input.dropped_files, input.dropped_files_overflow);
+  }
+
+ public:
+  /// A structured binding gives the ten members before `desktop`, as it did in release 1.
+  template <std::size_t index>
+  auto& get() & {
+    return std::get<index>(bound_members(*this));
+  }
+  template <std::size_t index>
+  [[nodiscard]] const auto& get() const& {
+    return std::get<index>(bound_members(*this));
+  }
+  template <std::size_t index>
+  auto&& get() && {
+    return std::move(get<index>());
+  }
 };
 
 }  // namespace steplog
+
+template <>
+struct std::tuple_size<steplog::Input> : std::integral_constant<std::size_t, 10> {};
+template <std::size_t index>
+struct std::tuple_element<index, steplog::Input> {
+  using type = std::remove_reference_t<decltype(std::declval<steplog::Input&>().get<index>())>;
+};

@@ -39,6 +39,8 @@ class InputCollector {
   void focus(bool focused);
   /// Reports whether the window is minimized.
   void minimize(bool minimized) { next_.window.minimized = minimized; }
+  /// Reports the monitors, and where the window is.
+  void desktop(Desktop desktop) { next_.desktop = std::move(desktop); }
   /// Reports that the player wants to close the window.
   void request_close() { next_.window.close_requested = true; }
 

@@ -37,19 +37,25 @@ class EventTranslator {
   void translate(const SDL_Event& event);
   /// Returns the input of one step, as `InputCollector::take` does.
   Input take() { return collector_.take(); }
+  /// From now on the input has `desktop`, with the monitors and the window's place.
+  void report_desktop();
+  /// Asks the window for its size and its place now. Call it after moving or resizing the window, so that the
+  /// next input shows the result even if the event is late.
+  void measure_window();
   /// Returns the collector, for reporting input that does not come from SDL. It lasts as long as the
   /// translator.
   InputCollector& collector() { return collector_; }
 
  private:
   void window_event(const SDL_Event& event);
-  void measure_window();
+  void measure_desktop();
   void drop_file(const char* path);
   void open_pads();
   void open_pad(int device);
   void pad_event(const SDL_Event& event);
 
   SDL_Window* window_;
+  bool reports_desktop_ = false;
   InputCollector collector_;
   std::array<_SDL_GameController*, 4> pads_{};
 };

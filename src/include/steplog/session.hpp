@@ -235,6 +235,11 @@ class Session : public Context {
   /// the log.
   [[nodiscard]] std::optional<Result> divergence() const;
 
+  /// Returns the hash of the state after a step, to send to a Peer. It is the one that the log has, so asking
+  /// costs nothing more. Returns nothing for a step that is not among the last `Options::recent_steps`, that
+  /// was taken back, or that `Options::hash_every` leaves out. Throws `Errc::misuse` if `recent_steps` is 0.
+  [[nodiscard]] std::optional<std::uint64_t> hash_of(std::uint64_t step) const;
+
   // The calls below are for a game whose steps pass through several stages, each of which may have a thread
   // of its own. Such a game adds its stages, calls `start_stages` instead of `start`, and never calls
   // `end_step`. A step is in flight from `begin_step` until every stage has ended it, and is then complete.
@@ -289,6 +294,7 @@ class Session : public Context {
   void restore(const Snapshot& snapshot);
 
  private:
+  friend class Peer;
   explicit Session(std::unique_ptr<detail::SessionImpl> impl);
 
   void start_erased(const detail::StateRef& state);

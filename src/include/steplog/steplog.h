@@ -309,7 +309,7 @@ typedef struct steplog_options {
   const char* compiler;
   /* A list that ends with NULL. */
   const char* const* files;
-  uint32_t note_changes, note_environment;
+  uint32_t note_changes, note_environment, recent_steps;
 } steplog_options;
 
 /* Fills in the default options. Set `struct_size` first. */

@@ -15,6 +15,7 @@
 #include "steplog/options.hpp"
 #include "steplog/oscillator.hpp"
 #include "steplog/pacer.hpp"
+#include "steplog/peer.hpp"
 #include "steplog/random.hpp"
 #include "steplog/recorder.hpp"
 #include "steplog/result.hpp"

@@ -94,9 +94,7 @@ void CommandLink::state_changed(const SessionCore& core) {
 void CommandLink::add_framed_state(CurrentState& state) {
   try {
     if (framed_state_limit_ == 0 || state.hashed_fields().size() > framed_state_limit_) return;
-    Encoder encoder;
-    encoder.note_framing(true);
-    state.ref().functions->encode(state.ref().object, encoder, reply_.framed_state, Encoder::Fields::hashed);
+    reply_.framed_state = framed_value_of(state.ref());
   } catch (const Error&) {  // A state may be too deep to encode, and still have a hash.
     reply_.framed_state = {};
   }

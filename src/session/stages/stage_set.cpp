@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "os/system.hpp"
+#include "session/current_state.hpp"
 
 namespace steplog::detail {
 
@@ -14,11 +15,7 @@ std::shared_ptr<const StageCopy> StageWorker::copy_state() {
   try {
     state.functions->encode(state.object, encoder, copy->value, Encoder::Fields::all);
     state.functions->hash(state.object, stream, &copy->hashed);
-    if (keeps_framed_copies) {
-      Encoder framing;
-      framing.note_framing(true);
-      state.functions->encode(state.object, framing, copy->framed, Encoder::Fields::hashed);
-    }
+    if (keeps_framed_copies) copy->framed = framed_value_of(state);
   } catch (...) {
     copy->failure = std::current_exception();
     if (!copy->failure) throw;  // It is no C++ exception, but the thread being cancelled.

@@ -80,6 +80,11 @@ void devices(InputCollector collector, sdl::EventTranslator& translator, const S
 
   const auto& [keys, text, text_overflow, mouse, gamepads, events, events_overflow, window, files,
                files_overflow] = input;
+  auto [own_keys, own_text, b2, b3, b4, b5, b6, b7, b8, b9] = Input();
+  auto& [a0, same_text, a2, a3, a4, a5, a6, a7, a8, a9] = input;
+  static_assert(std::is_same_v<decltype(own_text), std::string> &&
+                std::is_same_v<decltype(text), const std::string>);
+  same_text = own_text;
   is<bool>(keys.is_down(Key::a) && mouse.was_pressed(MouseButton::left) &&
            gamepads[3].was_released(PadButton::south));
   is<bool>(input.keys.down == input.keys.pressed && input.mouse.released.empty() && input.text == text);

@@ -1,11 +1,12 @@
 #include "contest.hpp"
 
+#include "session/peers/peer_impl.hpp"
 #include "session/session_impl.hpp"
 
 namespace bench {
 
-void Contest::add_session(const std::string& name, const StateRef& state, Options options,
-                          const RunMode& mode) {
+SessionImpl& Contest::add_session(const std::string& name, const StateRef& state, Options options,
+                                  const RunMode& mode) {
   options.game = "contest";
   options.clock = {60, 60};
   const auto session = std::make_shared<SessionImpl>(std::move(options), inspect_build, mode);
@@ -17,6 +18,7 @@ void Contest::add_session(const std::string& name, const StateRef& state, Option
     session->end_step(state);
   });
   finishes_.emplace_back([session] { return session->finish(); });
+  return *session;
 }
 
 void Contest::add_recording(const std::string& name, const StateRef& state, Detail detail) {
@@ -44,6 +46,12 @@ void Contest::add_watched_recording(const std::string& name, const StateRef& sta
   });
 }
 
+void Contest::add_remembering(const std::string& name, const StateRef& state, bool records, bool has_peer) {
+  SessionImpl& session = add_session(
+      name, state, {.record = records ? scratch(name) : Path(), .overwrite = true, .recent_steps = 120});
+  if (has_peer) static_cast<void>(PeerImpl(session, Peer::default_state_bytes));
+}
+
 void Contest::add_replay(const std::string& name, const StateRef& state, const std::string& recorded,
                          const RunMode& mode) {
   add_session(name, state, {.replay = scratch(recorded)}, mode);
@@ -64,6 +72,14 @@ void Contest::run(benchmark::State& loop, const std::function<void()>& update) {
   for (const auto& finish : finishes_) require_match(finish());
   for (const Contender& contender : contenders_)
     loop.counters[contender.name] = *std::min_element(contender.ns.begin(), contender.ns.end());
+}
+
+double ns_to_explain_desync(const Value& state) {
+  const Sketch peers = make_sketch(state, encode(1));
+  const Time::time_point start = Time::now();
+  if (compare_sketches(make_sketch(state, encode(2)), peers, state, encode(2)).fields.size() != 1)
+    throw std::runtime_error("the sketches do not give the one difference");
+  return ns_since(start);
 }
 
 }  // namespace bench

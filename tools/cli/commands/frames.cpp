@@ -17,7 +17,9 @@ struct FrameOptions {
   /// Where the pictures of a failure go.
   Path failures = "failed-frames";
   /// Written on every frame, so the goldens must have been recorded with the same.
-  std::vector<std::string> stamps;
+  std::vector<Stamp> stamps;
+  /// The options that gave those, each after a space.
+  std::string stamp_options;
 };
 
 namespace fs = std::filesystem;
@@ -70,7 +72,7 @@ void record_golden(const GoldenFrame& frame, const Image& actual, Outcome& outco
 void judge_frame(const GoldenFrame& frame, const FrameOptions& options, Outcome& outcome) {
   Finding& finding = outcome.finding;
   Shot shot = frame.shot;
-  for (const std::string& stamp : options.stamps) shot.stamps.push_back(Stamp::parse(stamp));
+  shot.stamps = options.stamps;
   const Replay replay(options.game, frame.recording);
   const Drawn drawn = replay.draw(shot);
   if (drawn.replay.verdict != Verdict::match) {
@@ -123,9 +125,8 @@ Outcome check_frame(const GoldenFrame& frame, const Path& manifest, const FrameO
   if (outcome.finding.verdict == Verdict::match) return outcome;
   outcome.notes.insert(outcome.notes.begin(), "it shows: " + frame.shows);
   if (!outcome.next.empty()) return outcome;
-  outcome.next = fmt::format("{} {} --record", command_line("frames", options.game, to_utf8(manifest)),
-                             shell_word(frame.name));
-  for (const std::string& stamp : options.stamps) outcome.next += " --stamp " + shell_word(stamp);
+  outcome.next = fmt::format("{} {} --record{}", command_line("frames", options.game, to_utf8(manifest)),
+                             shell_word(frame.name), options.stamp_options);
   return outcome;
 }
 
@@ -147,11 +148,15 @@ void define_frames(Command& command) {
   command.flag("--record", "Write the PNGs, and list those that changed", given->options.record);
   command.output_path("--failures", "The folder for the pictures of a failure (default failed-frames)",
                       given->options.failures);
-  command.texts("--stamp", "PATH[@X,Y]", "Write the step and this field's value on each frame",
-                [&stamps = given->options.stamps](const std::string& text) {
-                  Stamp::parse(text);
-                  stamps.push_back(text);
-                });
+  const auto add_stamps = [&](const std::string& option, bool is_scope, const std::string& help) {
+    command.texts(option, "PATH[@X,Y]", help,
+                  [&options = given->options, option, is_scope](const std::string& text) {
+                    options.stamps.push_back(Stamp::parse(text, is_scope));
+                    options.stamp_options += fmt::format(" {} {}", option, shell_word(text));
+                  });
+  };
+  add_stamps("--stamp", false, "Write the step and this field's value on each frame");
+  add_stamps("--scope", true, "Do the same, and draw the field's last 120 steps as a waveform");
   given->reporter.add_options(command);
   command.examples(
       "  steplog frames --game ./pong frames/manifest.json\n"

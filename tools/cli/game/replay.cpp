@@ -109,16 +109,27 @@ Drawn Replay::draw(const Shot& shot, bool after_another) const {
   DrivenGame game({game_, log_});
   const std::uint64_t first = game.ask({}).next_index;
   if (shot.step && *shot.step < first) reject(fmt::format("the log starts at step {}", first));
-  if (shot.step) game.step(*shot.step - first, {});
+  Overlay overlay(shot.stamps);
+  const auto show_state = [&](std::optional<std::uint64_t> step) {
+    return shot.stamps.empty() ? std::vector<FieldPath>()
+                               : overlay.take(step, Tree(game.state().state).root());
+  };
+  if (shot.step) {
+    const std::uint64_t earlier =
+        std::min<std::uint64_t>(std::max<std::size_t>(overlay.states_needed(), 1) - 1, *shot.step - first);
+    game.step(*shot.step - earlier - first, {});
+    for (std::uint64_t step = *shot.step - earlier; step < *shot.step; ++step) {
+      game.step(1, {});
+      show_state(step);
+    }
+  }
   if (after_another) game.frame(shot.width, shot.height, shot.view);
   Finding replay = game.step(shot.step ? 1 : 0, {}).finding;
-  const Value state = shot.stamps.empty() ? Value() : game.state().state;
+  const std::vector<FieldPath> missing = show_state(shot.step);
   Image image = game.frame(shot.width, shot.height, shot.view);
-  if (!state.empty()) {
-    const std::vector<FieldPath> missing = draw_stamps(shot.stamps, shot.step, Tree(state).root(), image);
-    if (!missing.empty())
-      reject(fmt::format("there is no field '{}' to stamp on this frame", missing[0].text()));
-  }
+  if (!missing.empty())
+    reject(fmt::format("there is no field '{}' to stamp on this frame", missing[0].text()));
+  overlay.draw(image);
   return {std::move(image), std::move(replay)};
 }
 

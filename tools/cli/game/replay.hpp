@@ -5,7 +5,7 @@
 
 #include "cli/game/game.hpp"
 #include "log/reader.hpp"
-#include "run/stamp.hpp"
+#include "run/overlay.hpp"
 
 namespace steplog::cli {
 

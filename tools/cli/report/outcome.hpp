@@ -9,12 +9,12 @@
 #include "cli/frames/pictures.hpp"
 #include "cli/game/game.hpp"
 #include "cli/plot/plot.hpp"
-#include "cli/recover/recover.hpp"
 #include "cli/report/blamed_line.hpp"
 #include "cli/report/evidence.hpp"
 #include "cli/report/symptom.hpp"
 #include "cli/symbols/call_sites.hpp"
 #include "log/reader.hpp"
+#include "recover/recover.hpp"
 
 namespace steplog::cli {
 

@@ -15,11 +15,6 @@
 namespace steplog::cli {
 namespace {
 
-bool is_state_mismatch(const Finding& finding) {
-  return (finding.verdict == Verdict::diverged || finding.verdict == Verdict::start_differs) &&
-         finding.actual_hash;
-}
-
 // The reference is judged as the game is, so it may have a third layout. The declarations are not about it.
 Replay reference_replay(const Path& recording, const VerifyOptions& options, bool by_common_fields) {
   Game reference = *options.reference;
@@ -203,12 +198,6 @@ Outcome replay_and_explain(const Path& recording, const VerifyOptions& options, 
 }
 
 }  // namespace
-
-bool lacks_values(const Finding& finding) {
-  return is_state_mismatch(finding) &&
-         std::all_of(finding.fields.begin(), finding.fields.end(),
-                     [](const Difference& field) { return field.change == Change::fingerprint; });
-}
 
 void take_reference_values(const Reply& reference, const Value& actual, Finding& finding) {
   if (finding.coverage && !finding.layout_changes.empty()) {

@@ -36,9 +36,6 @@ struct ReplayFacts {
 Outcome verify(const Path& recording, const VerifyOptions& options, const OnProgress& on_progress = {},
                ReplayFacts* facts = nullptr);
 
-/// Whether the state differs from the log's, and the log has no values to say how.
-bool lacks_values(const Finding& finding);
-
 /// Gives `finding` the values of a reference build that matched the log, beside the game's `actual` state.
 void take_reference_values(const Reply& reference, const Value& actual, Finding& finding);
 

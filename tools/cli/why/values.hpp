@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/game/scene.hpp"
-#include "cli/recover/recover.hpp"
+#include "recover/recover.hpp"
 
 namespace steplog::cli {
 

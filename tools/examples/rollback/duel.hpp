@@ -7,6 +7,9 @@ namespace duel {
 
 inline constexpr steplog::ClockConfig clock{60, 60};
 
+/// The planted bug of the ENet example: a player's own setting, which the rules obey after a while.
+inline bool has_heavy_gloves = false;
+
 struct Pad {
   std::int8_t walk = 0;
   bool punch = false;
@@ -38,6 +41,7 @@ struct World {
       fighters[i].x = std::clamp(fighters[i].x + pads[i].walk, -20, 20);
       if (!pads[i].punch || std::abs(fighters[0].x - fighters[1].x) > 25) continue;
       fighters[1 - i].damage += random.between(1, 3) + (punches != nullptr ? ++*punches / 100 : 0);
+      if (fighters[1 - i].damage > 40 && has_heavy_gloves) ++fighters[1 - i].damage;
     }
   }
 

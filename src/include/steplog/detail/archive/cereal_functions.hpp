@@ -179,6 +179,11 @@ class ArchiveCalls
   requires saving Derived& operator<<(T&& member) { return (*this)(member); }
   template <class T>
   requires(!saving) Derived& operator>>(T&& member) { return (*this)(member); }
+  /// Saves a member only if it `is_present`. Loader has the other half.
+  template <class T>
+  requires saving void optional_member(const char* name, T& item, bool is_present) {
+    if (is_present) (*this)(cereal::make_nvp(name, item));
+  }
   /// The portable archive takes the size of an element as a template argument, which is not needed here.
   template <std::size_t = 1>
   requires saving void saveBinary(const void* data, std::streamsize size) {

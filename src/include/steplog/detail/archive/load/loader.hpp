@@ -59,6 +59,13 @@ class Loader : public ArchiveCalls<Loader, false> {
   void begin_unhashed() { ++unhashed_depth_; }
   void end_unhashed() { --unhashed_depth_; }
 
+  /// Loads a member that is not always saved. If it was not, it gets its default.
+  template <class T>
+  void optional_member(const char* name, T& item, bool /*is_present*/) {
+    item = T();
+    if (const std::optional<Field> field = source_.take_if_there(name)) value(*field, item);
+  }
+
   /// One argument of `ar(...)`.
   template <class T>
   void member(T& item) {
