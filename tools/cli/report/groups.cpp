@@ -99,7 +99,8 @@ void add_fields_and_cause(const Results& members, Json& group) {
   const Json& cause = *confirmed_cause(*explained[0]);
   const Json& lines = cause.at("lines");
   group["summary"] = plain(cause.at("cause")) + (lines.empty() ? "" : " at " + short_place(lines[0]));
-  group["details"] = {cause.at("evidence")};
+  group["details"] = {
+      fmt::format("in {}, {}", plain(explained[0]->at("recording")), plain(cause.at("evidence")))};
   if (!fields.empty())
     group["details"].push_back("fields that differ: " + listed(std::vector(fields.begin(), fields.end())));
   group.update(Json{{"cause", cause.at("cause")},

@@ -162,6 +162,7 @@ class Page {
       tree.filter = tree.filter === filter ? null : filter;
       this.show();
     };
+    onClick("frames", () => byId("frames").classList.toggle("large"));
     onClick("back", () => this.goTo(samples.now - 1));
     onClick("forward", () => this.goTo(samples.now + 1));
     onClick("first-difference", () => this.#showFirstDifference());
