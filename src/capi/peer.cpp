@@ -21,6 +21,16 @@ steplog_status steplog_hash_of(steplog_session* session, uint64_t step, uint64_t
   });
 }
 
+steplog_status steplog_last_hash(steplog_session* session, uint64_t first_unconfirmed, uint64_t* step,
+                                 uint64_t* hash) {
+  return guarded([&] {
+    const std::optional<StepHash> last = impl_of(session).last_hash(first_unconfirmed);
+    if (!last) throw Error(Errc::invalid_argument, "the session has no hash of such a step");
+    *given(step, "the place for the step") = last->step;
+    *given(hash, "the place for the hash") = last->hash;
+  });
+}
+
 steplog_status steplog_peer_create(steplog_session* session, uint64_t max_state_bytes, steplog_peer** peer) {
   return guarded([&] {
     *given(peer, "the place for the peer") = nullptr;

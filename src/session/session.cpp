@@ -70,6 +70,9 @@ bool Session::recording() const { return impl().recording(); }
 std::optional<Error> Session::error() const { return impl().error(); }
 std::optional<Result> Session::divergence() const { return impl().divergence(); }
 std::optional<std::uint64_t> Session::hash_of(std::uint64_t step) const { return impl().hash_of(step); }
+std::optional<StepHash> Session::last_hash(std::uint64_t first_unconfirmed) const {
+  return impl().last_hash(first_unconfirmed);
+}
 
 Stage Session::add_stage_erased(std::string_view name, const detail::StateRef& state) {
   std::shared_ptr<detail::StageWorker> worker = impl().add_stage(name, state);

@@ -147,6 +147,15 @@ std::optional<std::uint64_t> SessionImpl::hash_of(std::uint64_t step) const {
   return hash;
 }
 
+std::optional<StepHash> SessionImpl::last_hash(std::uint64_t first_unconfirmed) const {
+  std::optional<StepHash> last;
+  use_recent_steps("last_hash",
+                   [first_unconfirmed, &last](const RecentSteps& recent, std::uint64_t next_to_complete) {
+                     last = recent.last_hash(std::min(first_unconfirmed, next_to_complete));
+                   });
+  return last;
+}
+
 void SessionImpl::use_recent_steps(std::string_view call,
                                    const std::function<void(RecentSteps&, std::uint64_t)>& use) const {
   const auto held = lock();

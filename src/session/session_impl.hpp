@@ -54,6 +54,7 @@ class SessionImpl {
   [[nodiscard]] std::optional<Error> error() const;
   [[nodiscard]] std::optional<Result> divergence() const;
   [[nodiscard]] std::optional<std::uint64_t> hash_of(std::uint64_t step) const;
+  [[nodiscard]] std::optional<StepHash> last_hash(std::uint64_t first_unconfirmed) const;
   [[nodiscard]] bool replaying() const { return !core_.config().is_live(); }
   [[nodiscard]] const Options& options() const { return core_.config().options; }
   [[nodiscard]] const Clock& clock() const { return core_.clock(); }

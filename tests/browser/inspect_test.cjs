@@ -15,6 +15,7 @@ async function choose(page, path) {
 
 run("steplog record --game arena --random --seed 7 --steps 1500 -o arena.steplog");
 run("steplog record --game 'toy capture=10' --steps 100 -o toy.steplog");
+run("steplog record --game horde --steps 110 -o horde.steplog");
 const arena = inspect("arena.steplog --game 'arena --bug' --around 12");
 
 test("one click on the timeline leads to the value that arena's bug changes", async (t) => {
@@ -110,6 +111,24 @@ test("two logs are compared with no game if they are full, and otherwise by thei
   }
 });
 
+test("a replay's values do not pass for a log's where no hash bears them out", async (t) => {
+  run("steplog record --game 'toy timer=2' --steps 40 --hash-every 10 -o sparse.steplog");
+  const name = inspect("sparse.steplog sparse.steplog --game 'toy wound=22 exit=27' --step 15");
+  const page = await open(t, name, { address: "#step=15&field=units[17].hp" });
+  assert.deepEqual(await values(page), ["40", "40"]);
+  assert.match(await page.textContent("#gaps"), /no hash of this step/);
+  assert.match(await page.textContent("#notes"), /does not follow sparse.steplog/);
+  assert.equal(await page.locator(".unhashed").count(), 0);
+  await page.keyboard.press("Shift+ArrowRight");
+  assert.deepEqual(await values(page), ["not known", "not known"]);
+});
+
+test("a difference is marked in a variant's type, and under a multimap's repeated key", async (t) => {
+  const page = await open(t, inspect("horde.steplog --game 'horde bug' --reference horde --step 101 --around 1"));
+  await page.click("#only-differing");
+  assert.deepEqual(await paths(page), ["zombies[#9000].hp", "bounty.(type)", "loot[5]"]);
+});
+
 test("where the log's values cannot be had, its fingerprints mark the fields", async (t) => {
   run("steplog record --game 'toy insert=30' --steps 50 -o inserted.steplog");
   const page = await open(t, inspect("inserted.steplog --game toy"));
@@ -140,7 +159,6 @@ test("with no game, a page has the keyframe and the watched fields", async (t) =
 });
 
 test("ten thousand entities take few elements, and are found by id, column and value", async (t) => {
-  run("steplog record --game horde --steps 110 -o horde.steplog");
   const name = inspect("horde.steplog --game 'horde bug' --reference horde --around 5");
   assert.ok(sizeOf(name) < 2 ** 21);
   const page = await open(t, name);

@@ -1,6 +1,8 @@
 // A released game with several bugs at once, for `triage`. Variables of the environment stand for the
 // players' settings.
 
+#include <cstdio>
+
 #include "bugs/game.hpp"
 
 namespace {
@@ -17,10 +19,16 @@ struct Released : SmallGame {
   [[gnu::noinline]] void pay(std::int32_t& purse) { purse += has_bonus ? 2 : 1; }
   [[gnu::noinline]] void gamble() { coins += is_lucky ? 70 : 30; }
 
+  [[gnu::noinline]] static void give_up(int move) {
+    std::fprintf(stderr, move % 2 == 0 ? "the music is %c\n" : "check %c failed\n", 'a' + move);
+    std::abort();
+  }
+
   void update(const Step& step, const Pad& pad) {
     if (pad.fire) pad.move < 0 ? drop_torch() : feed_horse();
     if (step.index == 10) pay(pad.move == 0 ? coins : gems);
     if (step.index == 15) gamble();
+    if (pad.move >= 10) give_up(pad.move);
   }
   template <class Archive>
   void serialize(Archive& ar) {

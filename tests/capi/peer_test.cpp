@@ -53,15 +53,19 @@ struct CPlayer {
 TEST_CASE("two peers in C name a desync, though only one has sent a hash") {
   CPlayer a;
   CPlayer b;
-  for (int step = 0; step < 10; ++step) {
+  for (int i = 0; i < 10; ++i) {
     a.step(1);
-    b.step(step == 4 ? 3 : 1);
+    b.step(i == 4 ? 3 : 1);
   }
   a.check_and_tell(b);
   CHECK(a.desync.has_desync == 0);
   std::uint64_t hash = 0;
   CHECK(steplog_hash_of(b.session, 10, &hash) == STEPLOG_INVALID_ARGUMENT);
+  std::uint64_t step = 0;
+  std::uint64_t last = 0;
+  REQUIRE(steplog_last_hash(b.session, UINT64_MAX, &step, &last) == STEPLOG_OK);
   REQUIRE(steplog_hash_of(b.session, 9, &hash) == STEPLOG_OK);
+  CHECK((step == 9 && last == hash));
   REQUIRE(steplog_peer_add_hash(a.peer, 9, hash) == STEPLOG_OK);
   for (int round = 0; round < 3; ++round) {
     a.check_and_tell(b);

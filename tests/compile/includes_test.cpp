@@ -26,7 +26,8 @@ class Floors {
     static const std::regex own(R"re(#include "([^"]*)".*)re");
     static const std::map<std::string, std::string> lowest_users{
         {"<SDL", "host"},           {"<steplog/", "none"},    {"<fmt/", "cli/system"},
-        {"<nlohmann/", "cli/json"}, {"<png.h", "cli/frames"}, {"<CLI/", "cli/console"}};
+        {"<nlohmann/", "cli/json"}, {"<png.h", "cli/frames"}, {"<zlib.h", "cli/inspect"},
+        {"<CLI/", "cli/console"}};
     if (!line.starts_with("#include")) return true;
     const std::string folder = folder_of(file);
     for (const auto& [library, lowest] : lowest_users) {

@@ -1,5 +1,5 @@
 // Ten thousand entities with ids, of which one dies and one is born on each step. With the argument "bug",
-// #9000 takes a wound at step 100.
+// #9000 takes a wound at step 100, and two more fields go wrong at step 101.
 
 #include <steplog/steplog.hpp>
 
@@ -44,6 +44,10 @@ struct Game {
       zombie.y += zombie.speed_y;
       if (has_bug && step.index == 100 && zombie.id == 9000) --zombie.hp;
     }
+    if (has_bug && step.index == 101) {
+      bounty = std::int64_t{7};
+      ++loot.begin()->second;
+    }
     if (orders.shout.empty()) return;
     ++shouts[orders.shout];
     context.mark(orders.shout);
@@ -52,13 +56,16 @@ struct Game {
   template <class Archive>
   void serialize(Archive& ar) {
     ar(cereal::make_nvp("zombies", steplog::keyed(zombies, &Zombie::id)), CEREAL_NVP(born),
-       CEREAL_NVP(random), CEREAL_NVP(shouts), CEREAL_NVP(huge), CEREAL_NVP(debt));
+       CEREAL_NVP(random), CEREAL_NVP(shouts), CEREAL_NVP(huge), CEREAL_NVP(debt), CEREAL_NVP(bounty),
+       CEREAL_NVP(loot));
   }
 
   std::vector<Zombie> zombies;
   std::uint32_t born = 0;
   steplog::Random random;
   std::map<std::string, std::int32_t> shouts;
+  std::variant<std::int32_t, std::int64_t> bounty = 7;
+  std::multimap<std::int32_t, std::int32_t> loot{{5, 1}, {5, 2}};
   /// A double cannot hold these two.
   std::uint64_t huge = 18446744073709551615U;
   std::int64_t debt = -9007199254740993;

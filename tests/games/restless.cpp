@@ -21,7 +21,7 @@ struct Restless {
     host.frame_cap = 20;  // So that each frame runs several steps.
     host.reports_desktop = next >= 1;
     if (next >= 2) host.size = {300, 200};
-    if (next >= 3) host.position = {40, 50};
+    if (next >= 3) host.position = {next < 5 ? 40 : 45, 50};
     if (next >= 4) host.monitor = next == 4 ? 1 : 7;
     if (next >= 6) host.least_size = {320, 100};
     if (next >= 7) host.size = {50, 50};

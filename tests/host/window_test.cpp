@@ -126,7 +126,7 @@ TEST_CASE_METHOD(Playhouse,
                           desktop.at("monitor").dump()));
   }
   CHECK(windows == Strings{"300x200 at 80,60 on 0", "300x200 at 40,50 on 0", "300x200 at 40,50 on 1",
-                           "300x200 at 40,50 on 1", "320x200 at 40,50 on 1", "320x100 at 40,50 on 1",
+                           "300x200 at 45,50 on 1", "320x200 at 45,50 on 1", "320x100 at 45,50 on 1",
                            "320x100 at 240,250 on 0"});
   CHECK_HAS(read_text(*this / "geometry"), "Position: 240,250");
   CHECK_HAS(read_text(*this / "geometry"), "Geometry: 320x100");

@@ -131,15 +131,18 @@ class WindowHost final : public Host {
     const auto side = [](int pixels) { return std::clamp(pixels, 1, Image::max_side); };
     const bool has_other_limit = options.least_size != applied_.least_size;
     const bool resizes = options.size && options.size != applied_.size;
-    const bool changes_monitor = options.monitor && options.monitor != applied_.monitor;
+    const bool has_monitor =
+        options.monitor && *options.monitor >= 0 && *options.monitor < SDL_GetNumVideoDisplays();
+    const bool changes_monitor = has_monitor && options.monitor != applied_.monitor;
     const bool moves = changes_monitor || (options.position && options.position != applied_.position);
     if (has_other_limit)
       SDL_SetWindowMinimumSize(window_.get(), side(options.least_size.width),
                                side(options.least_size.height));
     if (resizes) SDL_SetWindowSize(window_.get(), side(options.size->width), side(options.size->height));
     if (moves)
-      move_window(options.monitor.value_or(SDL_GetWindowDisplayIndex(window_.get())), options.position);
-    if (options.reports_desktop || moves) translator_.report_desktop();
+      move_window(has_monitor ? *options.monitor : SDL_GetWindowDisplayIndex(window_.get()),
+                  options.position);
+    if (options.reports_desktop || options.monitor || moves) translator_.report_desktop();
     if (has_other_limit || resizes || moves) translator_.measure_window();
   }
 

@@ -58,7 +58,7 @@ struct HostOptions {
   // A terminal ignores the rest.
   CursorShape cursor_shape = CursorShape::arrow;
   /// Whether the input has `desktop`, with the monitors and the window's place. It also has that once the
-  /// game has asked for a `position` or a `monitor`.
+  /// game has asked for a `position` or a `monitor`. It cannot be turned off again.
   bool reports_desktop = false;
 
   struct Size {

@@ -117,8 +117,8 @@ struct Options {
   /// Whether the log keeps `LANG`, `LC_*`, `TZ` and the number of CPUs, and for live play the date.
   bool note_environment = true;
 
-  /// How many of the latest steps to remember for `Session::hash_of` and for a Peer, up to 65,536. Make it
-  /// cover the longest time that a peer's hash may take to arrive, and a round trip more.
+  /// How many of the latest steps to remember for `Session::hash_of` and for a Peer, up to 65,536. For a
+  /// Peer, it must cover the gap between two hashes that are sent, two round trips, and 16 steps more.
   std::uint32_t recent_steps = 0;
 };
 

@@ -22,7 +22,7 @@ typedef struct steplog_desync {
   uint64_t hashes_checked, hashes_missed;
   /* 0 while the two games agree. The members below are then 0 or empty. */
   uint32_t has_desync;
-  /* Whether the peer's packet for the step has been read, so that there is no more to wait for. */
+  /* Whether the peer's packet for the step has been read. */
   uint32_t is_explained;
   uint64_t step, earliest_step;
   const char* message;
@@ -34,9 +34,14 @@ typedef struct steplog_desync {
 /* Stores the hash of the state after a recent step. Fails with STEPLOG_INVALID_ARGUMENT if the session has no
  * such hash, and with STEPLOG_MISUSE unless the option `recent_steps` is set. */
 steplog_status steplog_hash_of(steplog_session* session, uint64_t step, uint64_t* hash);
+/* Stores the latest step before `first_unconfirmed` that has such a hash, and that hash. It fails in the same
+ * ways. */
+steplog_status steplog_last_hash(steplog_session* session, uint64_t first_unconfirmed, uint64_t* step,
+                                 uint64_t* hash);
 
 /* Makes a peer, which the caller must destroy. The session then keeps its recent states in up to
- * `max_state_bytes` of memory; the default in C++ is 128 MiB. On failure, `*peer` is NULL. */
+ * `max_state_bytes` of memory; the default in C++ is 128 MiB. With 0 it keeps none, and no field can be
+ * named. On failure, `*peer` is NULL. */
 steplog_status steplog_peer_create(steplog_session* session, uint64_t max_state_bytes, steplog_peer** peer);
 /* Frees a peer. It accepts NULL, and is the only call that may come after the session is destroyed. */
 void steplog_peer_destroy(steplog_peer* peer);

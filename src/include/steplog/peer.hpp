@@ -16,6 +16,12 @@ namespace detail {
 class PeerImpl;
 }
 
+/// The hash of the state after a step.
+struct StepHash {
+  std::uint64_t step;
+  std::uint64_t hash;
+};
+
 /// What is known of a difference between this game and a peer's.
 struct Desync {
   struct Field {
@@ -27,11 +33,12 @@ struct Desync {
     std::string peers;
   };
 
-  /// The first step that is known to differ. It may move back until `is_explained` is true.
+  /// The first step that is known to differ. It moves back whenever a hash shows an earlier one.
   std::uint64_t step = 0;
   /// The first that may be at fault. It is earlier than `step` if the steps between could not be compared.
   std::uint64_t earliest_step = 0;
-  /// Whether the peer's packet for this step has been read, so that there is no more to wait for.
+  /// Whether the peer's packet for this step has been read. It becomes false again if the step moves back
+  /// after that, which takes a late hash of an earlier difference that has healed.
   bool is_explained = false;
   /// Up to 64 of the fields that differ.
   std::vector<Field> fields{};
@@ -52,16 +59,16 @@ class Peer {
   static constexpr std::size_t max_packet_bytes = 8192;
   static constexpr std::uint64_t default_state_bytes = std::uint64_t{128} << 20U;
 
-  /// From now on the Session keeps a copy of the state for each of its recent steps, in up to
-  /// `max_state_bytes` of memory that all its Peers share. Make it before `Session::start`, so that
-  /// the first state is among them. With 0 it keeps none, and a desync has only its
-  /// step. Throws `Errc::misuse` unless `Options::recent_steps` is set.
+  /// While a Peer lives, the Session keeps a copy of the state for each of its recent steps. Make it before
+  /// `Session::start`, so that the first state is among them. The copies take up to `max_state_bytes`, which
+  /// all Peers share; one that has found a desync also holds on to those that lead up to it. With 0 none are
+  /// kept, and a desync has only its step. Throws `Errc::misuse` unless `Options::recent_steps` is set.
   explicit Peer(Session& session, std::uint64_t max_state_bytes = default_state_bytes);
   Peer(Peer&& other) noexcept;
   Peer& operator=(Peer&& other) noexcept;
   ~Peer();
 
-  /// Takes what `Session::hash_of(step)` returned in the peer's game.
+  /// Takes what `Session::hash_of` or `Session::last_hash` returned in the peer's game.
   void add_hash(std::uint64_t step, std::uint64_t hash);
   /// Takes what `take_packet` returned in the peer's game. The bytes may come from anyone. If they are no
   /// such packet, it changes nothing and returns `Errc::damaged`, `Errc::limit` or
@@ -69,8 +76,8 @@ class Peer {
   std::optional<Error> add_packet(std::span<const std::uint8_t> bytes);
 
   /// Compares all that has been added with this game's own steps. Call it once a frame. A rollback game
-  /// passes the first step that it may still take back, and what is about that step or a later one then
-  /// waits.
+  /// passes the first step that it may still take back, and the hashes of that step and of later ones then
+  /// wait.
   void check(std::uint64_t first_unconfirmed = ~std::uint64_t{0});
 
   /// Returns a packet to send to the peer, or no bytes if none is due. One falls due when `check` finds a
@@ -84,10 +91,10 @@ class Peer {
   [[nodiscard]] std::uint64_t hashes_checked() const;
   [[nodiscard]] std::uint64_t hashes_missed() const;
 
-  /// Writes this game's side of the desync as a log for `steplog why`, with the message as a marker. If the
-  /// Session is recording, that is the recording so far. Otherwise it is the last few steps up to the desync,
-  /// which replay only in a game that can load. Returns nothing on success, and otherwise the error, such as
-  /// `Errc::exists`, or `Errc::misuse` if there is no desync.
+  /// Writes this game's side of the desync as a log for `steplog why`, with the message as a marker at its
+  /// end. If the Session is recording, that is the recording so far. Otherwise it is the last few steps up to
+  /// the desync, which replay only in a game that can load. Returns nothing on success, and otherwise the
+  /// error, such as `Errc::exists`, or `Errc::misuse` if there is no desync.
   std::optional<Error> save_log(const std::filesystem::path& path);
 
  private:

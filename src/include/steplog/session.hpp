@@ -10,6 +10,7 @@
 #include "steplog/detail/session/erased.hpp"
 #include "steplog/image.hpp"
 #include "steplog/options.hpp"
+#include "steplog/peer.hpp"
 #include "steplog/result.hpp"
 #include "steplog/stage.hpp"
 #include "steplog/state.hpp"
@@ -239,6 +240,8 @@ class Session : public Context {
   /// costs nothing more. Returns nothing for a step that is not among the last `Options::recent_steps`, that
   /// was taken back, or that `Options::hash_every` leaves out. Throws `Errc::misuse` if `recent_steps` is 0.
   [[nodiscard]] std::optional<std::uint64_t> hash_of(std::uint64_t step) const;
+  /// Returns the latest step before `first_unconfirmed` that has such a hash, if there is one.
+  [[nodiscard]] std::optional<StepHash> last_hash(std::uint64_t first_unconfirmed = ~std::uint64_t{0}) const;
 
   // The calls below are for a game whose steps pass through several stages, each of which may have a thread
   // of its own. Such a game adds its stages, calls `start_stages` instead of `start`, and never calls

@@ -48,8 +48,12 @@ class LeafWalk {
     const bool is_map = list.tag() == Tag::map;
     const bool is_keyed = list.node().mark == Mark::keyed;
     std::uint64_t order = 0;
+    std::optional<std::uint64_t> last_key;
+    std::uint64_t repeats = 0;  // A multimap has equal keys side by side.
     for (std::size_t index = 0; const Field& child : list.children()) {
-      const std::uint64_t id = is_map ? digest_of_span(key_of_entry(list, child).bytes()) : index;
+      const std::uint64_t key = is_map ? digest_of_span(key_of_entry(list, child).bytes()) : index;
+      repeats = std::exchange(last_key, key) == key ? repeats + 1 : 0;
+      const std::uint64_t id = key + repeats;
       if (is_keyed) order += scramble(extended(id, child.first().second().bits()));
       const std::uint64_t path = scramble(extended(keys.path, id));
       const Leaf::Way inner{way, list, child, index++};

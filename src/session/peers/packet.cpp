@@ -20,11 +20,11 @@ static_assert(packet_frame_bytes + 12 * Packet::max_hashes + Sketch::bytes <= Pe
 Buffer encode_packet(const Packet& packet) {
   Buffer out(bytes_of(packet_magic));
   out.put(packet_version);
-  out.put(packet.step());
+  out.put(packet.step);
   out.put(static_cast<std::uint8_t>(packet.hashes.size()));
   out.put(static_cast<std::uint8_t>(packet.sketch ? 1 : 0));
   for (const auto& [step, hash] : packet.hashes) {
-    out.put(static_cast<std::uint32_t>(packet.step() - step));
+    out.put(static_cast<std::uint32_t>(packet.step - step));
     out.put(hash);
   }
   if (packet.sketch) {
@@ -52,13 +52,12 @@ Packet decode_packet(ByteSpan bytes) {
   const bool has_sketch = in.get<std::uint8_t>() != 0;
   if (in.rest().size() != 12 * count + (has_sketch ? Sketch::bytes : 0))
     refuse_packet(Errc::damaged, "has the wrong length");
-  Packet packet;
+  Packet packet{step};
   for (std::size_t i = 0; i < count; ++i) {
     const auto distance = in.get<std::uint32_t>();
     if (distance > step) refuse_packet(Errc::damaged, "has a hash from before step 0");
     packet.hashes[step - distance] = in.get<std::uint64_t>();
   }
-  if (!packet.hashes.contains(step)) refuse_packet(Errc::damaged, "lacks the hash of its step");
   if (!has_sketch) return packet;
   packet.sketch.emplace().columns.read(in);
   for (DifferenceTable& table : packet.sketch->elements) table.read(in);

@@ -10,13 +10,12 @@ namespace steplog::detail {
 struct Packet {
   static constexpr std::size_t max_hashes = 240;
 
-  /// The sender's hashes by their steps, from the last that it knows to agree up to the first that it
-  /// knows to differ. There is at least that one.
-  std::map<std::uint64_t, std::uint64_t> hashes;
+  /// The first step that the sender knows to differ.
+  std::uint64_t step = 0;
+  /// Its hashes by their steps, from the last that it knows to agree up to that one, as far as it has them.
+  std::map<std::uint64_t, std::uint64_t> hashes{};
   /// It is of that step, unless the sender no longer had the state.
   std::optional<Sketch> sketch{};
-
-  [[nodiscard]] std::uint64_t step() const { return hashes.rbegin()->first; }
 };
 
 Buffer encode_packet(const Packet& packet);

@@ -27,8 +27,9 @@ std::string describe_sketch_differences(const SketchDifferences& found) {
 }  // namespace
 
 PeerImpl::PeerImpl(SessionImpl& session, std::uint64_t max_state_bytes) : session_(session) {
-  session_.use_recent_steps(
-      "Peer", [&](RecentSteps& recent, std::uint64_t /*next*/) { recent.keep_states(max_state_bytes); });
+  session_.use_recent_steps("Peer", [&](RecentSteps& recent, std::uint64_t /*next*/) {
+    wish_for_states_ = recent.keep_states(max_state_bytes);
+  });
 }
 
 // A stranger may send any number of hashes from the future, and those that are furthest off make way.
@@ -44,21 +45,37 @@ std::optional<Error> PeerImpl::add_packet(ByteSpan bytes) {
   try {
     Packet packet = decode_packet(bytes);
     for (const auto& [step, hash] : packet.hashes) add_hash(step, hash);
-    if (!received_ || packet.step() < received_->step()) received_ = std::move(packet);
+    if (!received_ || packet.step < received_->step) received_ = std::move(packet);
     return std::nullopt;
   } catch (const Error& error) {
     return error;
   }
 }
 
+std::optional<std::uint64_t> PeerImpl::own_hash(const RecentSteps& recent, std::uint64_t step) const {
+  const RecentStep* own = kept_.contains(step + 1) ? &kept_.at(step + 1) : recent.find(step);
+  return own != nullptr ? own->hash : std::nullopt;
+}
+
+// The peer has seen a hash of this game's that differs, and waits for an answer about that step.
+std::optional<std::uint64_t> PeerImpl::step_taken_on_trust(const RecentSteps& recent, std::uint64_t end) {
+  if (!received_ || received_->step >= end) return std::nullopt;
+  const std::uint64_t step = received_->step;
+  const std::optional<std::uint64_t> own = own_hash(recent, step);
+  if (!own || !received_->hashes.contains(step)) return step;
+  if (own == received_->hashes.at(step))
+    received_.reset();  // The peer is mistaken, and must not block a later packet.
+  return std::nullopt;
+}
+
 std::optional<std::uint64_t> PeerImpl::compare_hashes(const RecentSteps& recent, std::uint64_t end) {
   std::optional<std::uint64_t> first;
   for (; !waiting_.empty() && waiting_.begin()->first < end; waiting_.erase(waiting_.begin())) {
     const auto [step, hash] = *waiting_.begin();
-    const RecentStep* own = kept_.contains(step + 1) ? &kept_.at(step + 1) : recent.find(step);
-    ++(own != nullptr && own->hash ? checked_ : missed_);
-    if (own == nullptr || !own->hash) continue;
-    if (own->hash != hash) {
+    const std::optional<std::uint64_t> own = own_hash(recent, step);
+    ++(own ? checked_ : missed_);
+    if (!own) continue;
+    if (own != hash) {
       first = first.value_or(step);
     } else if (!desync_ || step < desync_->step) {
       agreed_.insert(step);
@@ -77,19 +94,22 @@ std::uint64_t PeerImpl::step_after_agreement(std::uint64_t differing_step) const
 void PeerImpl::check(std::uint64_t first_unconfirmed) {
   bool has_moved = false;
   session_.use_recent_steps("check", [&](const RecentSteps& recent, std::uint64_t next_to_complete) {
-    const std::optional<std::uint64_t> step =
-        compare_hashes(recent, std::min(first_unconfirmed, next_to_complete));
+    const std::uint64_t end = std::min(first_unconfirmed, next_to_complete);
+    std::optional<std::uint64_t> step = compare_hashes(recent, end);
+    if (const auto trusted = step_taken_on_trust(recent, end); trusted && (!step || trusted < step))
+      step = trusted;
     has_moved = step && (!desync_ || *step < desync_->step);
     if (!has_moved) return;
     desync_ = {.step = *step};
     kept_.merge(recent.copy(step_after_agreement(*step), *step));
     kept_.erase(kept_.upper_bound(*step + 1), kept_.end());
+    kept_.try_emplace(*step + 1);
   });
   if (!desync_ || desync_->is_explained) return;
   desync_->earliest_step = step_after_agreement(desync_->step);
   desync_->message = desync_heading(*desync_);
   if (has_moved) prepare_packet();
-  if (received_ && received_->step() == desync_->step) read_packet();
+  if (received_ && received_->step == desync_->step) read_packet();
 }
 
 void PeerImpl::prepare_packet() {
@@ -99,7 +119,7 @@ void PeerImpl::prepare_packet() {
     if (own.state) own_sketch_ = make_sketch(*own.state, own.input);
   } catch (const Error&) {  // The step is still worth telling.
   }
-  Packet packet{{}, own_sketch_};
+  Packet packet{desync_->step, {}, own_sketch_};
   for (const auto& [next_index, kept] : kept_) {
     if (kept.hash && next_index != 0 && next_index >= desync_->earliest_step)
       packet.hashes[next_index - 1] = *kept.hash;

@@ -12,8 +12,8 @@ class SessionImpl;
 /// Does the work of a Peer, for C++ and for C. steplog/peer.hpp describes the calls.
 ///
 /// Each game tells the other the first step that it knows to differ, with its hashes before that one and a
-/// sketch of it. Those hashes may show an earlier step, and then another packet falls due. So after two
-/// packets each way, both games have a sketch of the same step.
+/// sketch of it. Those hashes may show an earlier step, and then another packet falls due. The step only
+/// moves back, so both games end with a sketch of the same one.
 class PeerImpl {
  public:
   PeerImpl(SessionImpl& session, std::uint64_t max_state_bytes);
@@ -30,11 +30,16 @@ class PeerImpl {
  private:
   /// Returns the first step that differs among the waiting hashes before step `end`.
   std::optional<std::uint64_t> compare_hashes(const RecentSteps& recent, std::uint64_t end);
+  /// Returns the step of the peer's packet, if that is before step `end` and this game cannot compare it.
+  std::optional<std::uint64_t> step_taken_on_trust(const RecentSteps& recent, std::uint64_t end);
+  /// Returns nothing if neither the Session nor this remembers it.
+  [[nodiscard]] std::optional<std::uint64_t> own_hash(const RecentSteps& recent, std::uint64_t step) const;
   [[nodiscard]] std::uint64_t step_after_agreement(std::uint64_t differing_step) const;
   void prepare_packet();
   void read_packet();
 
   SessionImpl& session_;
+  std::shared_ptr<void> wish_for_states_;
   /// The peer's hashes that are still to be compared, by their steps.
   std::map<std::uint64_t, std::uint64_t> waiting_;
   /// The latest steps that have been found to agree.

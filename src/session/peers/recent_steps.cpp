@@ -17,9 +17,20 @@ void without_harm(const Work& work) {
   }
 }
 
-bool holds_keyframe(const RecentStepMap::value_type& step) { return step.second.is_keyframe; }
+std::uint64_t bytes_in(const RecentStep& step) {
+  return step.state->size() + (step.keyframe ? step.keyframe->size() : 0);
+}
+
+bool holds_keyframe(const RecentStepMap::value_type& step) { return step.second.keyframe != nullptr; }
 
 }  // namespace
+
+std::shared_ptr<void> RecentSteps::keep_states(std::uint64_t max_bytes) {
+  max_bytes_ = std::max(max_bytes_, max_bytes);
+  std::shared_ptr<void> wish = wish_for_states_.lock();
+  if (!wish) wish_for_states_ = wish = std::make_shared<bool>();
+  return wish;
+}
 
 void RecentSteps::run_started(const SessionCore& core) {
   discard(0);
@@ -47,6 +58,11 @@ void RecentSteps::capture(const SessionCore& core, std::string_view name, const 
 }
 
 void RecentSteps::step_completed(const SessionCore& core, std::uint64_t index, const Entry* /*replayed*/) {
+  if (max_bytes_ != 0 && wish_for_states_.expired()) {
+    for (auto& step : steps_) release_state(step.second);
+    spare_.reset();
+    max_bytes_ = 0;
+  }
   for (; !steps_.empty() && steps_.begin()->first + count_ <= index + 1; steps_.erase(steps_.begin()))
     release_state(steps_.begin()->second);
   if ((index + 1) % header_.hash_every == 0) without_harm([&] { remember_state(core, index + 1); });
@@ -66,15 +82,11 @@ void RecentSteps::remember_state(const SessionCore& core, std::uint64_t next_ind
       !is_recorded &&
       std::none_of(steps_.lower_bound(next_index - std::min(next_index, steps_between_keyframes - 1)),
                    steps_.end(), holds_keyframe);
-  const Note* whole = is_due ? state.snapshot() : nullptr;
-  if (whole != nullptr) {
-    *copy = whole->value;
-  } else {
-    state.ref().functions->encode(state.ref().object, encoder_, *copy, Encoder::Fields::hashed);
-  }
-  bytes_ += copy->size();
+  state.ref().functions->encode(state.ref().object, encoder_, *copy, Encoder::Fields::hashed);
+  if (const Note* whole = is_due ? state.snapshot() : nullptr)
+    step.keyframe = std::make_shared<const Value>(whole->value);
   step.state = std::move(copy);
-  step.is_keyframe = whole != nullptr;
+  bytes_ += bytes_in(step);
   oldest_state_ = std::min(oldest_state_, next_index);
   for (auto oldest = steps_.lower_bound(oldest_state_); bytes_ > max_bytes_; ++oldest) {
     release_state(oldest->second);
@@ -84,10 +96,10 @@ void RecentSteps::remember_state(const SessionCore& core, std::uint64_t next_ind
 
 void RecentSteps::release_state(RecentStep& step) {
   if (!step.state) return;
-  bytes_ -= step.state->size();
+  bytes_ -= bytes_in(step);
   if (step.state.use_count() == 1) spare_ = step.state;
   step.state.reset();
-  step.is_keyframe = false;
+  step.keyframe.reset();
 }
 
 void RecentSteps::rewound(const SessionCore& core) { discard(core.index()); }
@@ -102,10 +114,17 @@ const RecentStep* RecentSteps::find(std::uint64_t step) const {
   return found != steps_.end() ? &found->second : nullptr;
 }
 
+std::optional<StepHash> RecentSteps::last_hash(std::uint64_t end) const {
+  const auto found = std::find_if(std::make_reverse_iterator(steps_.upper_bound(end)), steps_.rend(),
+                                  [](const auto& step) { return step.first != 0 && step.second.hash; });
+  return found != steps_.rend() ? std::optional(StepHash{found->first - 1, *found->second.hash})
+                                : std::nullopt;
+}
+
 RecentStepMap RecentSteps::copy(std::uint64_t first, std::uint64_t last) const {
   auto begin = steps_.lower_bound(first);
   for (auto step = steps_.begin(); step != steps_.end() && step->first <= first; ++step) {
-    if (step->second.is_keyframe) begin = step;
+    if (holds_keyframe(*step)) begin = step;
   }
   return {begin, steps_.upper_bound(last + 1)};
 }
@@ -119,7 +138,7 @@ void RecentSteps::write_log(const RecentStepMap& steps, const Path& path, const 
   Fingerprinter fingerprinter(Options().max_field_paths);
   const auto checkpoint_of = [&fingerprinter](const RecentStep& kept, std::vector<Note> notes) {
     const auto fingerprints = kept.state ? fingerprinter.take(*kept.state) : std::span<const std::uint16_t>();
-    if (kept.is_keyframe) notes.push_back({NoteKind::state, {}, *kept.state});
+    if (kept.keyframe) notes.push_back({NoteKind::state, {}, *kept.keyframe});
     return Checkpoint{kept.hash, {fingerprints.begin(), fingerprints.end()}, std::move(notes)};
   };
   Header header = header_;

@@ -7,18 +7,19 @@
 #include "os/file.hpp"
 #include "session/step_observer.hpp"
 #include "steplog/detail/archive/encoder.hpp"
+#include "steplog/peer.hpp"
 
 namespace steplog::detail {
 
-/// What is remembered of one step. Only the hash is kept until the game makes a Peer.
+/// What is remembered of one step. Only the hash is kept unless the game has a Peer.
 struct RecentStep {
   std::optional<std::uint64_t> hash;
   Value input;
   std::vector<Note> captures;
-  /// The state after it, for as long as there is room.
+  /// The hashed fields of the state after it, for as long as there is room.
   std::shared_ptr<Value> state;
-  /// Whether `state` has the unhashed fields too, so that a replay can begin with it.
-  bool is_keyframe = false;
+  /// Now and then the whole state too, so that a replay can begin with it.
+  std::shared_ptr<const Value> keyframe;
 };
 
 /// By the index of the step that comes next, so the first state has a place too.
@@ -41,9 +42,12 @@ class RecentSteps final : public StepObserver {
   void capture(const SessionCore& core, std::string_view name, const InputRef& value);
   /// Forgets step `index` and those after it.
   void discard(std::uint64_t index);
-  /// Keeps the inputs and the states too from now on. The largest limit holds.
-  void keep_states(std::uint64_t max_bytes) { max_bytes_ = std::max(max_bytes_, max_bytes); }
+  /// Keeps the inputs and the states too, for as long as any result of this call lives. The largest limit
+  /// holds.
+  [[nodiscard]] std::shared_ptr<void> keep_states(std::uint64_t max_bytes);
 
+  /// Returns the latest hash of a step before `end`.
+  [[nodiscard]] std::optional<StepHash> last_hash(std::uint64_t end) const;
   /// Returns null if the step is not remembered.
   [[nodiscard]] const RecentStep* find(std::uint64_t step) const;
   /// Copies the steps from the last keyframe before step `first` up to step `last`, or as many of them as are
@@ -64,6 +68,7 @@ class RecentSteps final : public StepObserver {
   RecentStepMap steps_;
   /// What the start of any log needs, such as the values that the game captured as it set itself up.
   std::vector<Note> lasting_notes_;
+  std::weak_ptr<void> wish_for_states_;
   std::uint64_t max_bytes_ = 0;
   std::uint64_t bytes_ = 0;
   /// No step before this place in `steps_` has a state.

@@ -12,6 +12,9 @@
 namespace steplog::detail {
 namespace {
 
+// The key of an item that says that there is no input, as there is none before a run's first state.
+constexpr std::uint32_t no_input_key = 1;
+
 std::uint32_t short_key(std::uint64_t key) { return static_cast<std::uint32_t>(key); }
 
 // `visit` is given each leaf, and the path of its root.
@@ -79,44 +82,46 @@ Sketch make_sketch(const Value& state, const Value& input) {
   std::unordered_map<std::uint64_t, std::uint64_t> sums;
   for_each_leaf_of_step(state, input, [&](const Leaf& leaf, const FieldPath& /*root*/) {
     const DifferenceTable::Item item{short_key(leaf.key), leaf.value};
-    if (leaf.element == 0) return sketch.columns.toggle(item);
-    sums[leaf.column] += scramble(leaf.key ^ leaf.value);
-    for (std::size_t i = 0; i < Sketch::samples && leaf.element % (1U << (3 * i)) == 0; ++i)
+    const bool is_in_list = leaf.element != 0;
+    is_in_list ? void(sums[leaf.column] += scramble(leaf.key ^ leaf.value)) : sketch.columns.toggle(item);
+    const std::uint64_t lot = is_in_list ? leaf.element : leaf.key;
+    for (std::size_t i = is_in_list ? 0 : 1; i < Sketch::samples && lot % (1U << (3 * i)) == 0; ++i)
       sketch.elements[i].toggle(item);
   });
+  if (input.empty()) sketch.columns.toggle({no_input_key, 0});
   for (const auto& [column, sum] : sums) sketch.columns.toggle({short_key(column), sum});
   return sketch;
 }
 
 SketchDifferences compare_sketches(const Sketch& own, Sketch peers, const Value& state, const Value& input) {
   constexpr std::size_t max_fields = 64;
-  UnsharedItems columns;
-  UnsharedItems elements;
+  UnsharedItems unshared;
   peers.columns.toggle_all(own.columns);
-  columns.read(peers.columns);
+  unshared.read(peers.columns);
   for (std::size_t i = 0; i < Sketch::samples; ++i) {
     peers.elements[i].toggle_all(own.elements[i]);
-    elements.read(peers.elements[i]);
+    unshared.read(peers.elements[i]);
   }
 
   SketchDifferences found{{}, peers.columns.empty() && peers.elements[0].empty()};
   std::vector<Desync::Field> of_elements;
   std::set<const std::uint8_t*> resized;
   std::map<std::uint64_t, std::string> bare_columns;  // The path is erased once an element has given values.
-  for_each_leaf_of_step(state, input, [&](const Leaf& leaf, const FieldPath& root) {
-    const auto path = [&] { return root.followed_by(leaf.path()); };
-    if (std::optional<std::string> theirs = (leaf.element == 0 ? columns : elements).peers_value(leaf)) {
-      // An entity that comes or goes changes the order of all.
-      if (leaf.kind == Leaf::Kind::size) resized.insert(leaf.field.data());
-      if (leaf.kind == Leaf::Kind::order && resized.contains(leaf.field.data())) return;
-      (leaf.element == 0 ? found.fields : of_elements)
-          .push_back({printable(path().shown()), spell_leaf(leaf, leaf.value), std::move(*theirs)});
-      bare_columns[leaf.column].clear();
-    } else if (leaf.element != 0 && !found.is_complete && columns.has(leaf.column) &&
-               !bare_columns.contains(leaf.column)) {
-      bare_columns[leaf.column] = printable(path().general().shown());
-    }
-  });
+  for_each_leaf_of_step(
+      state, unshared.has(no_input_key) ? Value() : input, [&](const Leaf& leaf, const FieldPath& root) {
+        const auto path = [&] { return root.followed_by(leaf.path()); };
+        if (std::optional<std::string> theirs = unshared.peers_value(leaf)) {
+          // An entity that comes or goes changes the order of all.
+          if (leaf.kind == Leaf::Kind::size) resized.insert(leaf.field.data());
+          if (leaf.kind == Leaf::Kind::order && resized.contains(leaf.field.data())) return;
+          (leaf.element == 0 ? found.fields : of_elements)
+              .push_back({printable(path().shown()), spell_leaf(leaf, leaf.value), std::move(*theirs)});
+          bare_columns[leaf.column].clear();
+        } else if (leaf.element != 0 && !found.is_complete && unshared.has(leaf.column) &&
+                   !bare_columns.contains(leaf.column)) {
+          bare_columns[leaf.column] = printable(path().general().shown());
+        }
+      });
   found.fields.insert(found.fields.end(), of_elements.begin(), of_elements.end());
   std::set<std::string> paths;
   for (const auto& column : bare_columns) paths.insert(column.second);

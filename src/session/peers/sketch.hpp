@@ -10,9 +10,9 @@ namespace steplog::detail {
 /// A summary of fixed size of one step's state and input. Two games that have each other's can name the
 /// fields that differ, with both values, however large the state is.
 ///
-/// One table has each field that is outside any list, and a sum for each column of a list. The others have
-/// the fields within lists: of all elements, and of one in 8, 64 and 512. So where too many differ for the
-/// first of those, a later one still gives some examples.
+/// One table has each field that is outside any list, and a sum for each column of a list. The next has all
+/// the fields within lists. The last three have one in 8, 64 and 512 of the elements and of the other fields.
+/// So where too many differ for the first two, a later one still gives some examples.
 struct Sketch {
   static constexpr std::size_t column_cells = 128;
   static constexpr std::size_t element_cells = 48;

@@ -32,6 +32,9 @@ TEST_CASE("plot draws a few elements apart, follows an id, and refuses a table t
   shell.must("steplog record --game horde --steps 3 -o h");
   CHECK(shell.must("steplog plot h --game horde --csv --field 'zombies[#2].hp'") ==
         "step,\"zombies[#2].hp\"\n0,40\n1,40\n2,\n");
+  CHECK(shell.must("steplog plot h --game horde --csv --to 0 --field 'loot[]'") ==
+        "step,\"loot[5]\",\"loot[5]#2\"\n0,1,2\n");
+  CHECK_HAS(shell.run("steplog plot h --field input.psuh").err, "the inputs are in: steplog dump h");
   CHECK_HAS(shell.run("steplog plot h --game horde --csv --field 'zombies[].hp'").err,
             "more than 8000 elements");
 }

@@ -8,7 +8,7 @@ TEST_CASE("a page holds fewer steps to stay within its size, or is refused") {
   const Shell shell;
   shell.must("steplog record --game horde --steps 120 -o a");
   CHECK_HAS(shell.must("steplog inspect a --game 'horde bug' --max-mib 2 -o page.html"),
-            "it has no room for more steps");
+            "more would not fit");
   CHECK(std::filesystem::file_size(shell / "page.html") <= 2 * mebibyte);
   const Ran refused = shell.run("steplog inspect a --max-mib 0 -o none.html");
   CHECK(refused.code == 2);

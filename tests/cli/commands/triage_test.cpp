@@ -78,6 +78,17 @@ TEST_CASE_METHOD(Inbox, "triage groups two segfaults, a desync, good logs and ju
   CHECK_LACKS(page, "<script");
 }
 
+TEST_CASE_METHOD(Inbox, "triage parts aborts by a message about the failure, and not by other output") {
+  if (!has_stacks()) return;
+  for (const int move : {10, 11, 12, 13}) {
+    write_text(*this / "script", cat(R"({"input": {"move": )", move, "}}"));
+    CHECK(
+        run(cat("steplog record --game 'bugs released' --inputs script -o inbox/", move, ".steplog")).code ==
+        1);
+  }
+  CHECK(names_in(triage()) == Groups{{"10", "12"}, {"11"}, {"13"}});
+}
+
 TEST_CASE_METHOD(Inbox, "triage joins the desyncs of one line, and parts two causes in one field") {
   if (!can_trace()) return;
   receive("coins", 20, 0, false, "BONUS=1");

@@ -20,6 +20,15 @@ struct CountsWalks {
   }
 };
 
+struct UnnamedMembers {
+  std::int32_t first = 1, camera = 2, last = 3;
+
+  template <class Archive>
+  void serialize(Archive& ar) {
+    ar(first, unhashed(camera), last);
+  }
+};
+
 struct ToyPlayer {
   explicit ToyPlayer(const toy::Faults& faults = {}, const Options& options = peer_options(),
                      std::uint64_t max_state_bytes = mebibyte)
@@ -187,6 +196,58 @@ TEST_CASE("a desync is still explained when its packet comes after the Session h
   REQUIRE(!a.peer.add_packet(b.peer.take_packet()));
   a.peer.check();
   CHECK(a.peer.desync()->fields.at(0).peers == "39");
+}
+
+TEST_CASE("a packet about a step that the other side has forgotten still gets its answer") {
+  ToyPlayer a;
+  ToyPlayer b({.blip = 5});
+  a.play_until(10);
+  b.play_until(10);
+  a.peer.add_hash(5, b.session.hash_of(5).value());
+  a.peer.check();
+  a.play_until(500);
+  b.play_until(500);
+  meet(a, b, 499);
+  for (const ToyPlayer* side : {&a, &b})
+    CHECK((side->peer.desync().value().step == 5 && side->peer.desync()->is_explained));
+}
+
+TEST_CASE("a field has one name, whether or not its step is a keyframe on one side") {
+  std::array<Session, 2> sessions{Session(peer_options()), Session(peer_options())};
+  std::array<Peer, 2> peers{Peer(sessions[0]), Peer(sessions[1])};
+  for (std::size_t side = 0; side < 2; ++side) {
+    UnnamedMembers state;
+    sessions[side].start(state);
+    for (int input = 0; sessions[side].clock().index() < 16; sessions[side].end_step(state)) {
+      const std::uint64_t step = sessions[side].begin_step(input).index;
+      sessions[side].set_can_save(side == 0);
+      if (step == 15 && side == 1) state.last = 9;
+    }
+    peers[side].add_hash(15, 0);
+    peers[side].check();
+  }
+  REQUIRE(!peers[0].add_packet(peers[1].take_packet()));
+  peers[0].check();
+  CHECK(peers[0].desync()->message == "step 15 differs from the peer's: value1 is 3 here and 9 there");
+}
+
+TEST_CASE("the last hash is of a step that is hashed and confirmed, and states are copied only for a Peer") {
+  int walks = 0;
+  Session session({.game = "counted", .clock = toy::clock, .hash_every = 4, .recent_steps = 60});
+  std::optional<Peer> peer(std::in_place, session);
+  session.start(CountsWalks{&walks});
+  CHECK(!session.last_hash());
+  const auto walks_in_ten_steps = [&] {
+    walks = 0;
+    for (int i = 0; i < 10; session.end_step(CountsWalks{&walks}), ++i) session.begin_step(i);
+    return walks;
+  };
+  const int with_peer = walks_in_ten_steps();
+  CHECK(session.last_hash()->step == 7);
+  CHECK(session.last_hash(7)->step == 3);
+  CHECK(session.last_hash(8)->hash == session.hash_of(7));
+  peer.reset();
+  CHECK(walks_in_ten_steps() < with_peer);
 }
 
 TEST_CASE("bytes that are no packet are refused, and change nothing") {

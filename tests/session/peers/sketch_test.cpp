@@ -32,6 +32,15 @@ struct Army {
   float camera = 0;
 };
 
+struct Wide {
+  std::int32_t value;
+
+  template <class Archive>
+  void serialize(Archive& ar) {
+    for (int i = 0; i < 120; ++i) ar(value);
+  }
+};
+
 struct Seen {
   Strings fields;
   bool is_complete;
@@ -99,8 +108,20 @@ TEST_CASE("however many elements differ, a sketch names their column, and gives 
   }
 }
 
+TEST_CASE("a sketch tells equal keys apart, gives examples of many plain fields, and needs no input") {
+  const auto first_field = [](const Value& own, const Value& peers, const Value& input = {}) {
+    const std::vector<Desync::Field> fields =
+        compare_sketches(make_sketch(own, input), make_sketch(peers, {}), own, input).fields;
+    return fields.empty() ? "none" : cat(fields[0].path, ": ", fields[0].own, " / ", fields[0].peers);
+  };
+  using Twice = std::multimap<std::int32_t, std::int32_t>;
+  CHECK(first_field(encode(Twice{{1, 5}, {1, 6}}), encode(Twice{{1, 7}, {1, 8}})) == "state[1]: 5 / 7");
+  CHECK(first_field(encode(Wide{1}), encode(Wide{2})).ends_with(": 1 / 2"));
+  CHECK(first_field(encode(Wide{1}), encode(Wide{1}), encode(5)) == "none");
+}
+
 TEST_CASE("a packet has the same bytes in every release") {
-  const Buffer bytes = encode_packet({{{7, 70}, {9, 90}}, make_sketch(encode(Army(30)), encode(true))});
+  const Buffer bytes = encode_packet({9, {{7, 70}, {9, 90}}, make_sketch(encode(Army(30)), encode(true))});
   CHECK(bytes.size() == 5167);
   CHECK(hex(xxh3(bytes.data(), bytes.size())) == "60d412d52cf3b24f");
   CHECK(encode_packet(decode_packet(bytes)) == bytes);

@@ -7,8 +7,9 @@
 #include "writers.hpp"
 
 namespace steplog::detail {
+class PeerImpl;
 class SessionImpl;
-}
+}  // namespace steplog::detail
 
 namespace bench {
 
@@ -52,6 +53,7 @@ class Contest {
   std::function<void()> warm_up_;
   std::vector<Contender> contenders_;
   std::vector<std::function<Result()>> finishes_;
+  std::vector<std::shared_ptr<PeerImpl>> peers_;
 };
 
 /// Returns the time of all that one side does about a desync: making a sketch, and reading the peer's.

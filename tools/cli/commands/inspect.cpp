@@ -39,9 +39,10 @@ void define_inspect(Command& command) {
     const bool is_cut =
         page.held.first != inspection.wanted.first || page.held.last != inspection.wanted.last;
     const std::uint64_t first = std::max(page.held.first, inspection.origin + 1) - 1;
-    print_lines({fmt::format(
-        "wrote {}: {} in {:.1f} MiB{}", to_utf8(given->output.path), steps_between(first, page.held.last),
-        static_cast<double>(page.html.size()) / mebibyte, is_cut ? "; it has no room for more steps" : "")});
+    print_lines(
+        {fmt::format("wrote {}: {} in {:.1f} MiB{}", to_utf8(given->output.path),
+                     steps_between(first, page.held.last), static_cast<double>(page.html.size()) / mebibyte,
+                     is_cut ? "; more would not fit, or are in neither log" : "")});
     return 0;
   });
 }

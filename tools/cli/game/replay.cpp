@@ -19,15 +19,6 @@ void excuse_quitting(const Path& recording, GameRun& run) {
   finding.message = left_step_again_message(log.name(), *std::exchange(finding.step, std::nullopt));
 }
 
-// Returns the first step from `index` on that has a hash.
-std::optional<std::uint64_t> next_hashed_step(LogReader& log, std::uint64_t index) {
-  log.seek(index);
-  for (Entry entry; next_entry(log, entry, {});) {
-    if (entry.hash) return entry.step.index;
-  }
-  return std::nullopt;
-}
-
 // For a state that has no hash in the log.
 void confirm_by_later_hash(const Replay& replay, std::optional<std::uint64_t> hashed_step, Moment& moment) {
   const std::string unchecked = fmt::format("the log has no hash of the state before step {}", moment.index);

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/plot/columns.hpp"
 #include "steplog/detail/base/kernels.hpp"
 #include "value/describe.hpp"
 #include "value/lookup.hpp"
@@ -95,12 +96,18 @@ void FieldTable::put(Id id, const Field& field) {
   } else {
     cells_[id] = worded(CellKind::word, describe(held), 0);
   }
+  // Two alternatives of a variant may hold equal numbers.
+  if (field.tag() == Tag::choice && held.tag() != Tag::structure) {
+    const Id type = child(id, held.size(), "(type)");
+    cells_[type] = worded(CellKind::word, cut_text(field.node().label), 0);
+  }
 }
 
 // What is left out still has a hash, so a difference in it is marked.
 void FieldTable::put_elements(Id id, const Field& list) {
+  ElementPaths paths(FieldPath(), list);
   for (std::size_t index = 0; const Field& element : list.children()) {
-    const std::string name = FieldPath().element(list, element, index).text();
+    const std::string name = paths.next(element).text();
     if (index == max_elements || (fields_.size() >= max_fields && !find_child(id, index, name))) {
       const Id rest = child(id, index, "[...]");
       cells_[rest] = worded(CellKind::word, counted(list.size() - index, "more element") + ", not shown",

@@ -64,9 +64,6 @@ std::vector<SampledRun> sample_runs(const InspectOptions& options, const Moments
   }
   if (runs.size() == 2 || playbacks.empty()) return runs;
   SampledRun replayed = sample_playback(playbacks.back(), runs[0]);
-  // The hashes say nothing of the player's unhashed fields.
-  for (auto& [moment, sample] : runs[0].samples)
-    sample.is_hashed_only = sample.is_hashed_only || sample.state == replayed.samples[moment].state;
   const bool has_two_runs = options.reference || playbacks.back().outcome->finding.actual_hash;
   if (!has_two_runs) replayed.name = fmt::format("{} in {}", runs[0].name, options.game->command);
   has_two_runs ? runs.push_back(std::move(replayed)) : void(runs[0] = std::move(replayed));
@@ -124,8 +121,14 @@ Inspection inspect(const InspectOptions& options, const OnProgress& on_progress)
                       std::min(inspection.wanted.last, log.end_index())};
     if (own.first <= own.last) play_moments(playbacks[i], own);
   });
-  for (const Playback& playback : playbacks)
+  for (const Playback& playback : playbacks) {
     inspection.notes.insert(inspection.notes.end(), playback.doubts.begin(), playback.doubts.end());
+    // The verdict is then about the two logs, and not about the game.
+    if (logs.size() == 2 && playback.outcome && is_failure(playback.outcome->finding.verdict))
+      inspection.notes.push_back(
+          fmt::format("{} does not follow {}, so it gives values only as far as it does: {}",
+                      playback.game.command, to_utf8(playback.log), playback.outcome->finding.message));
+  }
   inspection.runs = sample_runs(options, inspection.wanted, playbacks);
   note_gaps(options, inspection);
   return inspection;

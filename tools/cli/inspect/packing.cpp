@@ -129,7 +129,7 @@ class SamplePacker {
     const unsigned known_b = known_parts(b);
     for (std::size_t field = 0; field < table_.size(); ++field) {
       const unsigned part = bit_of(table_.part_of(field));
-      if ((known_b & part) == 0) rows.base[field] = first[field];
+      if ((known_b & part) == 0) rows.base[field] = (known_a & part) != 0 ? first[field] : TableCell();
       if ((known_a & known_b & part) != 0) rows.difference[field] = flipped(first[field], rows.base[field]);
     }
     return rows;
@@ -167,6 +167,7 @@ class SamplePacker {
       for (const SampledRun& run : runs_) {
         const Sample& sample = sample_of(run, moment);
         Json about{{"known", known_parts(sample)}};
+        if (sample.is_assumed) about["is_assumed"] = true;
         if (!sample.input.empty()) about["input"] = describe_input(Tree(sample.input).root());
         if (!sample.frame.empty() && has_room_for_frames) {
           const auto [number, is_new] =

@@ -22,6 +22,8 @@ struct Sample {
   std::shared_ptr<const Value> state;
   /// Whether only the hashed fields of `state` are this run's own.
   bool is_hashed_only = false;
+  /// Whether `state` is a replay's, of which it is known only that it leads to the log's next hash.
+  bool is_assumed = false;
   /// The input and the watched fields of the step before.
   Value input;
   std::vector<Note> watched;

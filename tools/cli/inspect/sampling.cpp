@@ -59,24 +59,29 @@ void draw_frames(Playback& playback, bool from_keyframe) {
   }
 }
 
-// A state that has no hash in the log is borne out by the next one that has.
+// Whether the replay of the whole log has matched a hash that comes after the playback's last moment.
+bool matches_later_hash(const Playback& playback, LogReader& log) {
+  if (!playback.outcome || playback.moments.empty() || !playback.doubts.empty()) return false;
+  const Finding& whole = playback.outcome->finding;
+  const std::optional<std::uint64_t> hashed = next_hashed_step(log, playback.moments.rbegin()->first);
+  return hashed &&
+         (steps_matched(whole.verdict) || whole.earliest_step.value_or(whole.step.value_or(0)) > *hashed);
+}
+
+// A moment that has no hash in the log goes by the next one that has. No hash covers the unhashed fields.
 void take_confirmed(const Playback& playback, const std::map<std::uint64_t, std::uint64_t>& hashes,
-                    SampledRun& run) {
-  // If the whole replay has matched up to some step, that bears out the moments after the last hash here.
-  const Finding* whole = playback.outcome ? &playback.outcome->finding : nullptr;
-  const auto has_matched_until = [whole](std::uint64_t moment) {
-    return whole != nullptr && (whole->verdict == Verdict::match ||
-                                (whole->step && moment <= whole->earliest_step.value_or(*whole->step)));
-  };
-  bool is_confirmed = !playback.moments.empty() && has_matched_until(playback.moments.rbegin()->first);
+                    LogReader& log, SampledRun& run) {
+  bool is_confirmed = matches_later_hash(playback, log);
   for (auto at = playback.moments.rbegin(); at != playback.moments.rend(); ++at) {
     const auto& [moment, played] = *at;
-    if (const auto hash = hashes.find(moment); hash != hashes.end())
-      is_confirmed = hash->second == played.hash;
-    const auto sample = run.samples.find(moment);
-    if (!is_confirmed || sample == run.samples.end()) continue;
-    if (!sample->second.state) sample->second.state = played.state;
-    if (sample->second.frame.empty()) sample->second.frame = played.frame;
+    if (hashes.contains(moment)) is_confirmed = hashes.at(moment) == played.hash;
+    if (!is_confirmed || !run.samples.contains(moment)) continue;
+    Sample& sample = run.samples.at(moment);
+    if (sample.frame.empty()) sample.frame = played.frame;
+    if (sample.state) continue;
+    sample.state = played.state;
+    sample.is_hashed_only = true;
+    sample.is_assumed = !hashes.contains(moment);
   }
 }
 
@@ -122,12 +127,12 @@ SampledRun sample_log(const Path& path, const ReadOptions& read, const Moments& 
   for (Entry entry; log.position() < wanted.last && next_entry(log, entry, {});) {
     Sample& sample = take(entry.step.index + 1, entry);
     sample.input = entry.input;
-    if (playbacks.empty() && log.header().detail != Detail::full)
+    if (log.header().detail != Detail::full && (playbacks.empty() || log.header().hash_every != 1))
       std::copy_if(entry.notes.begin(), entry.notes.end(), std::back_inserter(sample.watched),
                    [](const Note& note) { return note.kind == NoteKind::watch; });
     if (!allowance.make_room(run.samples)) break;
   }
-  for (const Playback* playback : playbacks) take_confirmed(*playback, hashes, run);
+  for (const Playback* playback : playbacks) take_confirmed(*playback, hashes, log, run);
   for (const Playback* playback : playbacks) {
     if (playback->outcome) take_recovered(*playback->outcome, run);
   }

@@ -24,6 +24,14 @@ void throw_no_such_step(LogReader& log, std::uint64_t index) {
                      steps_between(log.start().index, log.position())));
 }
 
+std::optional<std::uint64_t> next_hashed_step(LogReader& log, std::uint64_t index) {
+  log.seek(index);
+  for (Entry entry; next_entry(log, entry, {});) {
+    if (entry.hash) return entry.step.index;
+  }
+  return std::nullopt;
+}
+
 std::optional<std::uint64_t> fatal_step_of(LogReader& log) {
   log.seek(all_steps);
   if (log.position() == log.start().index) return std::nullopt;

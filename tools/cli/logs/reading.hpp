@@ -18,6 +18,8 @@ void throw_if_damaged(const LogReader& log);
 /// Throws for a step that the log was found not to hold. The message says which steps it does hold.
 [[noreturn]] void throw_no_such_step(LogReader& log, std::uint64_t index);
 
+/// Returns the first step from `index` on that has a hash.
+std::optional<std::uint64_t> next_hashed_step(LogReader& log, std::uint64_t index);
 /// Returns the step that a log ends inside of, as that of a crash does.
 std::optional<std::uint64_t> fatal_step_of(LogReader& log);
 

@@ -17,8 +17,9 @@ void add_elements(const Field& list, const FieldPath& path, const FieldPath& res
   if (!is_sequence(list.tag())) return;
   const bool is_nested = rest.is_general();
   const FieldPath inner = is_nested ? list_of_column(rest) : rest;
-  for (std::size_t index = 0; const Field& child : list.children()) {
-    const FieldPath own = path.element(list, child, index++).followed_by(inner);
+  ElementPaths paths(path, list);
+  for (const Field& child : list.children()) {
+    const FieldPath own = paths.next(child).followed_by(inner);
     const Field element = list.tag() == Tag::map ? child.second() : child;
     if (!is_nested) {
       if (std::optional<Value> value = value_at(element, inner)) into.push_back({own, std::move(*value)});

@@ -225,6 +225,9 @@ void FieldSeries::read_rows(std::size_t most_apart, const OnRow& on_row) const {
 
 void FieldSeries::throw_no_values(const FieldPath& field) const {
   const std::string log = to_utf8(options_.recordings.front());
+  if (field.is_within(FieldPath("input")))
+    reject(fmt::format("{}: '{}' is no number on any of these steps; the inputs are in: {}", log,
+                       field.text(), command_line("dump", log)));
   const bool has_all =
       options_.game || LogReader(runs_[0].log, options_.read).header().detail == Detail::full;
   reject(has_all ? fmt::format("{}: '{}' is no number on any of these steps; the paths are in: {} --state {}",

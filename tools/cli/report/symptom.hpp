@@ -2,6 +2,7 @@
 
 #include <array>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace steplog::cli {
@@ -31,7 +32,10 @@ struct Symptom {
   /// For a desync, the general paths that differ.
   std::vector<std::string> fields{};
 
-  friend auto operator<=>(const Symptom&, const Symptom&) = default;
+  friend bool operator<(const Symptom& a, const Symptom& b) {
+    return std::tie(a.kind, a.summary, a.details, a.fields) <
+           std::tie(b.kind, b.summary, b.details, b.fields);
+  }
 };
 
 }  // namespace steplog::cli

@@ -1,6 +1,7 @@
 #include "cli/triage/symptom.hpp"
 
 #include <algorithm>
+#include <regex>
 #include <set>
 
 #include "cli/game/crash_identity.hpp"
@@ -14,6 +15,11 @@ using SymptomKind = Symptom::Kind;
 std::string describe_frame(const SourceLine& frame) {
   if (frame.line == 0) return frame.function;
   return fmt::format("{} at {}:{}", frame.function, to_utf8(from_utf8(frame.file).filename()), frame.line);
+}
+
+bool tells_of_failure(const std::string& line) {
+  static const std::regex words("assert|error|fail|fatal|panic", std::regex::icase);
+  return std::regex_search(line, words);
 }
 
 // The innermost frame may be a helper that all the game uses, and the outer ones tell only how the game got
@@ -34,7 +40,11 @@ Symptom crash_symptom(const Death& death) {
     }
   }
   if (crash.stack.empty()) symptom.summary += ", with no stack known";
-  if (!crash.last_words.empty()) symptom.details.push_back("it printed: " + crash.last_words);
+  // Before an abort, the last line may be anything that the game happened to print.
+  const bool do_words_count =
+      crash.stack.empty() || !death.exit->is_abort() || tells_of_failure(crash.last_words);
+  if (!crash.last_words.empty() && do_words_count)
+    symptom.details.push_back("it printed: " + crash.last_words);
   return symptom;
 }
 

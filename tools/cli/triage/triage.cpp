@@ -21,6 +21,7 @@ Outcome replay_for_symptom(const Path& recording, const TriageOptions& options) 
   outcome.symptom = symptom_of(outcome, options.replay.read);
   if (outcome.symptom->kind == Symptom::Kind::unrepeated)
     outcome.next = command_line("why", options.replay.game, outcome.recording);
+  if (!outcome.log) outcome.next = command_line("info", outcome.recording);
   return outcome;
 }
 

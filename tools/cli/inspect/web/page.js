@@ -130,6 +130,9 @@ class Page {
     if (unknown.length < samples.runs.length && samples.now !== 0 && samples.runOfChanges(Part.hashed) === -1) {
       gaps.push("What this step changed is not known.");
     }
+    if (samples.about().some((each) => each.is_assumed)) {
+      gaps.push("The log has no hash of this step. Its values are those of a replay that matches the next hash.");
+    }
     if (tree.isFlat) gaps.push(tree.size === 1 ? "1 field matches." : `${tree.size} fields match.`);
     byId("gaps").textContent = gaps.join(" ");
   }
@@ -203,10 +206,11 @@ class Page {
         press.target === byId("search")
           ? press.key !== "ArrowDown"
           : press.key === "Enter" && press.target.matches("button, summary");
-      if (isForControl || press.ctrlKey || press.altKey || press.metaKey || !Object.hasOwn(actions, press.key)) return;
+      const key = press.key.length === 1 ? press.key.toLowerCase() : press.key;
+      if (isForControl || press.ctrlKey || press.altKey || press.metaKey || !Object.hasOwn(actions, key)) return;
       press.preventDefault();
-      if (["ArrowUp", "ArrowDown"].includes(press.key)) tree.view.focus();
-      actions[press.key](press);
+      if (["ArrowUp", "ArrowDown"].includes(key)) tree.view.focus();
+      actions[key](press);
     });
   }
 

@@ -140,7 +140,7 @@ class Samples {
     this.moveTo(this.now);
   }
 
-  /** Returns, for each run, the parts that are known, the input as text, and the number of the frame. */
+  /** Returns, for each run, the parts that are known, whether its state is assumed, the input as text, and the number of the frame. */
   about(moment = this.now) {
     return this.moments[moment - this.first];
   }
