@@ -15,9 +15,10 @@ steplog_unity_group(steplog log log log/v1)
 steplog_unity_group(steplog session protocol session session/input session/record session/remote session/replay
                     session/stages)
 steplog_unity_group(steplog peers session/peers)
-# A game that owns its loop links nothing of the next two groups.
+# A game that owns its loop links nothing of the next three groups, and a game with no host links only the first.
+steplog_unity_group(steplog run run)
+steplog_unity_group(steplog host host host/terminal)
 steplog_unity_group(steplog recover recover)
-steplog_unity_group(steplog run run host host/terminal)
 add_library(steplog::steplog ALIAS steplog)
 steplog_own_target(steplog)
 set_target_properties(steplog PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION})

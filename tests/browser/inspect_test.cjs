@@ -136,6 +136,7 @@ test("where the log's values cannot be had, its fingerprints mark the fields", a
   assert.equal(await page.textContent("#details h2"), "units");
   assert.deepEqual(await values(page), ["not known", "40 elements"]);
   assert.match(await page.textContent("#gaps"), /comes from fingerprints/);
+  assert.equal(await page.textContent("#only-differing"), "not compared");
 });
 
 test("a crash opens at the last state, and has the input of the fatal step", async (t) => {

@@ -34,7 +34,7 @@ FieldTable::FieldTable()
 
 FieldTable::Id FieldTable::number_of(const std::string& text) {
   const auto [found, is_new] = string_numbers_.try_emplace(text, static_cast<Id>(strings_.size()));
-  if (is_new) strings_.push_back(text);
+  if (is_new) string_bytes_ += strings_.emplace_back(text).size();
   return found->second;
 }
 

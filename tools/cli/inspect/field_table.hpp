@@ -47,6 +47,7 @@ class FieldTable {
   /// Returns a cell for each field that is known by then. Throws `Errc::damaged` or `Errc::limit`.
   std::vector<TableCell> cells_of(const Sample& sample);
   [[nodiscard]] std::size_t size() const { return fields_.size(); }
+  [[nodiscard]] std::uint64_t string_bytes() const { return string_bytes_; }
   [[nodiscard]] SamplePart part_of(std::size_t field) const { return fields_[field].part; }
   /// Returns the strings, and each field's parent, name and part.
   [[nodiscard]] Json json() const;
@@ -75,6 +76,7 @@ class FieldTable {
   std::unordered_map<std::uint64_t, Id> ids_;
   std::vector<std::string> strings_;
   std::unordered_map<std::string, Id> string_numbers_;
+  std::uint64_t string_bytes_ = 0;
   ShapeCache shapes_;
   std::vector<TableCell> cells_;
 };

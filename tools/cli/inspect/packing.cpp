@@ -111,9 +111,9 @@ class SamplePacker {
     return std::any_of(runs_.begin(), runs_.end(),
                        [moment](const SampledRun& run) { return run.samples.contains(moment); });
   }
-  // The rest is for the frames and the table. The browser holds all the flips, inflated.
+  // The rest is for the frames and the table. The browser holds all the flips and strings, inflated.
   [[nodiscard]] bool has_room() const {
-    return packed_bytes_ < max_bytes_ * 3 / 5 && inflated_bytes_ < 16 * max_bytes_;
+    return packed_bytes_ < max_bytes_ * 3 / 5 && inflated_bytes_ + table_.string_bytes() < 16 * max_bytes_;
   }
 
   Rows rows_at(std::uint64_t moment) {

@@ -13,8 +13,7 @@ struct Element {
 };
 
 /// Gives the elements of a list or a map their paths, in order. A multimap's second entry with one key is
-/// called
-/// `[key]#2`, and so on.
+/// called `[key]#2`, and so on.
 class ElementPaths {
  public:
   ElementPaths(FieldPath path, const Field& list) : path_(std::move(path)), list_(list) {}

@@ -66,6 +66,8 @@ std::string examine_desync(Outcome& outcome, const TriageOptions& options, std::
   // The time may have run out in its first replay, and a game with a race may have matched this time.
   if (!answer.check || !is_failure(answer.finding.verdict)) return "";
   answer.symptom = std::move(outcome.symptom);
+  // With more time, `why` may still find what it did not find here.
+  if (answer.check->causes.empty()) answer.next = std::move(outcome.next);
   outcome = std::move(answer);
   if (outcome.check->causes.empty()) return "";
   const Cause& cause = outcome.check->causes[0];

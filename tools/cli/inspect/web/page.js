@@ -55,14 +55,20 @@ class Page {
     this.#addressTimer = setTimeout(() => this.#writeAddress(), 100);
   }
 
+  #hasAllStates() {
+    return this.samples.runs.every((run) => this.samples.knows(run, Part.hashed));
+  }
+
   /** Where a log has no values of the failing step, its fingerprints still tell which fields to look at. */
   #findSuspects() {
     const { samples, facts } = this;
     const { fields } = samples;
-    const hasValues = samples.runs.every((run) => samples.knows(run, Part.hashed));
-    if (hasValues || samples.now !== this.failure?.at) return [];
+    if (this.#hasAllStates() || samples.now !== this.failure?.at) return [];
     const paths = new Set(facts.fingerprints);
-    return [...fields.names.keys()].filter((field) => samples.isPresent(field) && paths.has(fields.generalPath(field)));
+    const isSuspect = (field) => samples.isPresent(field) && paths.has(fields.generalPath(field));
+    // A fingerprint stands for a whole column. The cells of it that this step changed are the likeliest.
+    const isUnchanged = (field) => Number(!samples.changed.marks[field]);
+    return [...fields.names.keys()].filter(isSuspect).sort((a, b) => isUnchanged(a) - isUnchanged(b));
   }
 
   /** Returns the fields that differ now. An unhashed one comes last, since it has no part in the verdict. */
@@ -110,7 +116,8 @@ class Page {
     byId("next-difference").disabled = samples.differs.list.length + this.suspects.length === 0;
     byId("only-changed").textContent = `${samples.changed.list.length} changed`;
     byId("only-changed").ariaPressed = tree.filter === "changed";
-    byId("only-differing").textContent = `${samples.differs.list.length} different`;
+    const count = samples.differs.list.length;
+    byId("only-differing").textContent = count !== 0 || this.#hasAllStates() ? `${count} different` : "not compared";
     byId("only-differing").ariaPressed = tree.filter === "differs";
   }
 
