@@ -5,6 +5,7 @@
 
 #include "cli/system/common.hpp"
 #include "log/entry.hpp"
+#include "steplog/detail/base/limits.hpp"
 
 // A moment lies between two steps, and is numbered as the step that comes next.
 namespace steplog::cli {
