@@ -1,6 +1,7 @@
 #include "steplog/detail/archive/locator.hpp"
 
 #include "archive/target_table.hpp"
+#include "base/mix.hpp"
 #include "base/text.hpp"
 #include "os/system.hpp"
 #include "value/field_path.hpp"
@@ -9,13 +10,6 @@ namespace steplog::detail {
 namespace {
 
 using TargetEvent = Targets::Table::Event;
-
-// The finalizer of SplitMix64.
-std::uint64_t mix64(std::uint64_t bits) {
-  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
-  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
-  return bits ^ (bits >> 31U);
-}
 
 }  // namespace
 

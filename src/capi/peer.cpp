@@ -58,7 +58,7 @@ steplog_status steplog_peer_check(steplog_peer* peer, uint64_t first_unconfirmed
     const Desync found = impl.desync().value_or(Desync());
     std::vector<std::string> texts{found.message};
     for (const Desync::Field& field : found.fields)
-      texts.insert(texts.end(), {field.path, field.own, field.peers});
+      texts.insert(texts.end(), {field.path, field.own_value, field.peer_value});
     const char* const* lent = peer->lent.lend(std::move(texts));
     *desync = {desync->struct_size,
                impl.hashes_checked(),
@@ -77,7 +77,8 @@ steplog_status steplog_peer_take_packet(steplog_peer* peer, void* bytes, size_t*
     auto* into = static_cast<std::uint8_t*>(given(bytes, "the place for the packet"));
     *given(count, "the place for its length") = 0;
     const Buffer packet = given(peer, "the peer")->impl.take_packet();
-    std::copy_n(packet.data(), *count = packet.size(), into);
+    std::copy_n(packet.data(), packet.size(), into);
+    *count = packet.size();
   });
 }
 

@@ -104,7 +104,7 @@ void Overlay::draw(Image& image) const {
       box.x = std::max(std::min(stamp.place->x, image.width() - box.width), 0);
       box.y = std::max(std::min(stamp.place->y, image.height() - box.height), 0);
     }
-    const Box wave{box.x, 0, wave_width, wave_height};
+    const int wave_x = box.x;
     const int text_x = std::max(std::min(box.x, image.width() - text_width), 0);
     box.width = std::max(box.x + box.width, text_x + text_width) - text_x;
     box.x = text_x;
@@ -113,8 +113,9 @@ void Overlay::draw(Image& image) const {
     image.fill_rect(text_x, box.y, text_width, text_height, {0, 0, 0});
     image.draw_text(text_x + 2 * scale, box.y + 2 * scale, text, {255, 255, 255}, scale);
     if (!stamp.is_scope) continue;
-    image.fill_rect(wave.x, box.y + text_height, wave.width, wave.height, {12, 36, 22, 220});
-    draw_wave(values, {wave.x, box.y + text_height, wave.width, wave.height}, scale, image);
+    const Box wave{wave_x, box.y + text_height, wave_width, wave_height};
+    image.fill_rect(wave.x, wave.y, wave.width, wave.height, {12, 36, 22, 220});
+    draw_wave(values, wave, scale, image);
   }
 }
 

@@ -29,16 +29,16 @@ struct Desync {
     /// difference in the step's input begins with `input`.
     std::string path;
     /// The two values as text. Both are empty if they are not known.
-    std::string own;
-    std::string peers;
+    std::string own_value;
+    std::string peer_value;
   };
 
   /// The first step that is known to differ. It moves back whenever a hash shows an earlier one.
   std::uint64_t step = 0;
-  /// The first that may be at fault. It is earlier than `step` if the steps between could not be compared.
+  /// The first step that may differ. It is earlier than `step` if the steps between could not be compared.
   std::uint64_t earliest_step = 0;
-  /// Whether the peer's packet for this step has been read. It becomes false again if the step moves back
-  /// after that, which takes a late hash of an earlier difference that has healed.
+  /// Whether the peer's packet for this step has been read. It becomes false again if a late hash shows
+  /// that an earlier step differed too, though the two games agreed again in between.
   bool is_explained = false;
   /// Up to 64 of the fields that differ.
   std::vector<Field> fields{};

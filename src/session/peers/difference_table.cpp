@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "base/mix.hpp"
+
 namespace steplog::detail {
 namespace {
 
 // The upper half is the item's check, and each byte of the lower half chooses one of its cells.
 std::uint64_t digest_of_item(DifferenceTable::Item item) {
-  return scramble(scramble(item.key + 0x9e3779b97f4a7c15U) ^ item.value);
+  return mix64(mix64(item.key + 0x9e3779b97f4a7c15U) ^ item.value);
 }
 std::uint32_t check_in(std::uint64_t digest) { return static_cast<std::uint32_t>(digest >> 32U); }
 

@@ -6,13 +6,6 @@
 
 namespace steplog::detail {
 
-/// Scrambles 64 bits. Packets depend on it, so it never changes.
-constexpr std::uint64_t scramble(std::uint64_t bits) {
-  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
-  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
-  return bits ^ (bits >> 31U);
-}
-
 /// A set of any size, folded into a few cells, from which the difference between two nearly equal sets can be
 /// read. This is known as an invertible Bloom lookup table.
 ///

@@ -1,13 +1,14 @@
 #include "session/peers/leaves.hpp"
 
-#include "session/peers/difference_table.hpp"
+#include "base/mix.hpp"
+#include "steplog/detail/base/kernels.hpp"
 
 namespace steplog::detail {
 namespace {
 
 std::uint64_t digest_of_span(ByteSpan bytes) { return xxh3(bytes.data(), bytes.size()); }
 std::uint64_t extended(std::uint64_t key, std::uint64_t part) {
-  return scramble(key + 0x9e3779b97f4a7c15U) ^ part;
+  return mix64(key + 0x9e3779b97f4a7c15U) ^ part;
 }
 
 class LeafWalk {
@@ -54,8 +55,8 @@ class LeafWalk {
       const std::uint64_t key = is_map ? digest_of_span(key_of_entry(list, child).bytes()) : index;
       repeats = std::exchange(last_key, key) == key ? repeats + 1 : 0;
       const std::uint64_t id = key + repeats;
-      if (is_keyed) order += scramble(extended(id, child.first().second().bits()));
-      const std::uint64_t path = scramble(extended(keys.path, id));
+      if (is_keyed) order += mix64(extended(id, child.first().second().bits()));
+      const std::uint64_t path = mix64(extended(keys.path, id));
       const Leaf::Way inner{way, list, child, index++};
       walk(is_map ? child.second() : child, {path, extended(keys.column, 0), path}, &inner);
     }
@@ -65,7 +66,7 @@ class LeafWalk {
   void give(Leaf::Kind kind, const Field& field, std::uint64_t value, Keys keys, const Leaf::Way* way) const {
     const std::uint64_t type =
         256U * static_cast<std::uint64_t>(kind) + static_cast<std::uint64_t>(field.tag());
-    visit_({kind, field, value, scramble(extended(keys.path, type)), scramble(extended(keys.column, type)),
+    visit_({kind, field, value, mix64(extended(keys.path, type)), mix64(extended(keys.column, type)),
             keys.element, way});
   }
 

@@ -19,8 +19,10 @@ std::string describe_sketch_differences(const SketchDifferences& found) {
                              : ", in too many fields to name";
   std::string text;
   for (const Desync::Field& field : std::span(found.fields).first(std::min(found.fields.size(), most_named)))
-    text += cat(text.empty() ? ": " : "; ", field.path,
-                field.own.empty() ? " differs" : cat(" is ", field.own, " here and ", field.peers, " there"));
+    text +=
+        cat(text.empty() ? ": " : "; ", field.path,
+            field.own_value.empty() ? " differs"
+                                    : cat(" is ", field.own_value, " here and ", field.peer_value, " there"));
   return found.fields.size() > most_named || !found.is_complete ? text + "; and more" : text;
 }
 
@@ -117,7 +119,7 @@ void PeerImpl::prepare_packet() {
   own_sketch_.reset();
   try {
     if (own.state) own_sketch_ = make_sketch(*own.state, own.input);
-  } catch (const Error&) {  // The step is still worth telling.
+  } catch (const Error&) {  // Without a sketch, the packet still names the step.
   }
   Packet packet{desync_->step, {}, own_sketch_};
   for (const auto& [next_index, kept] : kept_) {

@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "base/mix.hpp"
 #include "base/text.hpp"
 #include "session/peers/leaves.hpp"
 #include "value/describe.hpp"
@@ -83,7 +84,11 @@ Sketch make_sketch(const Value& state, const Value& input) {
   for_each_leaf_of_step(state, input, [&](const Leaf& leaf, const FieldPath& /*root*/) {
     const DifferenceTable::Item item{short_key(leaf.key), leaf.value};
     const bool is_in_list = leaf.element != 0;
-    is_in_list ? void(sums[leaf.column] += scramble(leaf.key ^ leaf.value)) : sketch.columns.toggle(item);
+    if (is_in_list) {
+      sums[leaf.column] += mix64(leaf.key ^ leaf.value);
+    } else {
+      sketch.columns.toggle(item);
+    }
     const std::uint64_t lot = is_in_list ? leaf.element : leaf.key;
     for (std::size_t i = is_in_list ? 0 : 1; i < Sketch::samples && lot % (1U << (3 * i)) == 0; ++i)
       sketch.elements[i].toggle(item);

@@ -195,7 +195,7 @@ TEST_CASE("a desync is still explained when its packet comes after the Session h
   a.play_until(500);
   REQUIRE(!a.peer.add_packet(b.peer.take_packet()));
   a.peer.check();
-  CHECK(a.peer.desync()->fields.at(0).peers == "39");
+  CHECK(a.peer.desync()->fields.at(0).peer_value == "39");
 }
 
 TEST_CASE("a packet about a step that the other side has forgotten still gets its answer") {

@@ -55,7 +55,7 @@ Seen seen_by(const Army& own, const Army& peers, std::int32_t own_input = 0) {
       make_sketch(state, input), make_sketch(encode(peers), encode(std::int32_t{0})), state, input);
   Seen seen{{}, found.is_complete};
   for (const Desync::Field& field : found.fields)
-    seen.fields.push_back(cat(field.path, ": ", field.own, " / ", field.peers));
+    seen.fields.push_back(cat(field.path, ": ", field.own_value, " / ", field.peer_value));
   return seen;
 }
 
@@ -112,7 +112,8 @@ TEST_CASE("a sketch tells equal keys apart, gives examples of many plain fields,
   const auto first_field = [](const Value& own, const Value& peers, const Value& input = {}) {
     const std::vector<Desync::Field> fields =
         compare_sketches(make_sketch(own, input), make_sketch(peers, {}), own, input).fields;
-    return fields.empty() ? "none" : cat(fields[0].path, ": ", fields[0].own, " / ", fields[0].peers);
+    return fields.empty() ? "none"
+                          : cat(fields[0].path, ": ", fields[0].own_value, " / ", fields[0].peer_value);
   };
   using Twice = std::multimap<std::int32_t, std::int32_t>;
   CHECK(first_field(encode(Twice{{1, 5}, {1, 6}}), encode(Twice{{1, 7}, {1, 8}})) == "state[1]: 5 / 7");

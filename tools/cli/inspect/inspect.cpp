@@ -65,8 +65,11 @@ std::vector<SampledRun> sample_runs(const InspectOptions& options, const Moments
   if (runs.size() == 2 || playbacks.empty()) return runs;
   SampledRun replayed = sample_playback(playbacks.back(), runs[0]);
   const bool has_two_runs = options.reference || playbacks.back().outcome->finding.actual_hash;
-  if (!has_two_runs) replayed.name = fmt::format("{} in {}", runs[0].name, options.game->command);
-  has_two_runs ? runs.push_back(std::move(replayed)) : void(runs[0] = std::move(replayed));
+  if (!has_two_runs) {
+    replayed.name = fmt::format("{} in {}", runs[0].name, options.game->command);
+    runs.clear();
+  }
+  runs.push_back(std::move(replayed));
   return runs;
 }
 

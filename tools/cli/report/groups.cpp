@@ -58,7 +58,11 @@ std::vector<Results> partition_results(const Json& results) {
     std::set<std::size_t> bugs;
     for (const std::size_t like : explained[json_text(results[i].at("symptom"))])
       bugs.insert(partition.set_of(like));
-    bugs.size() == 1 ? partition.join(i, *bugs.begin()) : partition.label(i, results[i].at("symptom"));
+    if (bugs.size() == 1) {
+      partition.join(i, *bugs.begin());
+    } else {
+      partition.label(i, results[i].at("symptom"));
+    }
   }
   std::map<std::size_t, Results> sets;
   for (std::size_t i = 0; i < results.size(); ++i) sets[partition.set_of(i)].push_back(&results[i]);

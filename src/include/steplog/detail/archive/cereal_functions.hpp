@@ -179,7 +179,7 @@ class ArchiveCalls
   requires saving Derived& operator<<(T&& member) { return (*this)(member); }
   template <class T>
   requires(!saving) Derived& operator>>(T&& member) { return (*this)(member); }
-  /// Saves a member only if it `is_present`. Loader has the other half.
+  /// Saves a member only if it `is_present`. `Loader::optional_member` reads it back.
   template <class T>
   requires saving void optional_member(const char* name, T& item, bool is_present) {
     if (is_present) (*this)(cereal::make_nvp(name, item));
