@@ -12,6 +12,9 @@ namespace steplog::detail {
 /// This variable tells a game the folder of its Exchange.
 inline constexpr const char* request_variable = "STEPLOG_REQUEST";
 
+/// This variable asks a game in Python or Lua for the lines of one step.
+inline constexpr const char* script_trace_variable = "STEPLOG_SCRIPT_TRACE";
+
 /// How far a game has come. It lives in a mapped file, so a crash cannot lose it.
 struct Progress {
   enum class Phase : std::uint64_t { unclaimed, claimed, between_steps, in_step, finished };

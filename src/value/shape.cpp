@@ -33,6 +33,7 @@ Mark mark_of(const Node& node) {
   const Mark mark{node.minimal_version};
   if (mark >= Mark::first_enum) return is_scalar(node.tag) ? Mark::first_enum : Mark::none;
   if (mark >= Mark::reference) return node.tag == Tag::u64 ? Mark::reference : Mark::none;
+  if (mark >= Mark::first_python && mark <= Mark::last_python) return Mark::dynamic;
   const bool is_keyed = mark == Mark::keyed && node.tag == Tag::map &&
                         std::all_of(node.children.begin(), node.children.end(), is_keyed_entry);
   return is_keyed || mark == Mark::dynamic || mark == Mark::follows_ids ? mark : Mark::none;

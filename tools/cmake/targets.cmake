@@ -16,6 +16,16 @@ function(steplog_own_target target)
   endif()
 endfunction()
 
+# A module that an interpreter loads from FOLDER. It holds the library, and exports none of it.
+function(steplog_binding_target target folder)
+  steplog_own_target(${target})
+  steplog_find_library_dependencies()
+  set_target_properties(${target} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${folder}" CXX_VISIBILITY_PRESET hidden)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  target_link_libraries(${target} PRIVATE steplog)
+  target_link_options(${target} PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
+endfunction()
+
 # Lists the sources of modules. A file that ends in _posix or _windows is built only there.
 function(steplog_sources result)
   set(all)

@@ -48,6 +48,7 @@ struct Settings {
   std::uint64_t libm_step = 0;  ///< Reports the call sites of libm in the step before this.
   std::uint64_t date = 0;       ///< What the clocks of variant 4 begin at, in seconds since 1970.
   std::uint64_t order = 0;      ///< 1 lists folders backwards, 2 by name, and 3 as `orders` says.
+  std::uint64_t keys = 0;       ///< The order in which a script's tables give their keys.
   std::uint64_t contain = 0;    ///< Drops the game's writes to files.
 
   // Each of these is a variable of its own, such as STEPLOG_PROBE_FILE. None is null.

@@ -44,7 +44,7 @@ Settings read_settings() {
   READ(fill), READ(shuffle), READ(clock), READ(entropy), READ(threads), READ(cpus), READ(passes),
       READ(real_rand);
   READ(heap), READ(cycles), READ(lag), READ(trace), READ(site), READ(libm_step);
-  READ(date), READ(order), READ(contain), READ(uses);
+  READ(date), READ(order), READ(contain), READ(uses), READ(keys);
 #undef READ
   const auto text_of = [](const char* name) {
     return real_variable(name) != nullptr ? real_variable(name) : "";

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdio>
+#include <cstring>
 
 #include "probe.hpp"
 
@@ -53,13 +54,24 @@ void report_site(const char* kind, const char* function, std::uint64_t id, const
   report("site\t%s\t%s\t%llu%s\n", kind, function, static_cast<unsigned long long>(id), stack.data());
 }
 
-}  // namespace
+// A binding for a script language gives this. It returns the script's calls, as the text for a report.
+std::atomic<const char* (*)()> script_stack;
+std::array<std::atomic<std::uint64_t>, 256> known_sites;
 
-std::uint64_t note_site(const char* kind, const char* function, std::uint64_t seed) {
-  static thread_local bool is_tracing;
-  if (is_tracing) return 0;
-  is_tracing = true;
-  std::array<void*, 14> addresses;
+// Returns 0 if this thread runs no script.
+std::uint64_t note_script_site(const char* kind, const char* function, std::uint64_t seed) {
+  const char* stack = script_stack != nullptr ? script_stack.load()() : "";
+  if (*stack == '\0') return 0;
+  std::uint64_t id = seed;
+  for (const char* letter = stack; *letter != '\0'; ++letter)
+    id = mix(id, static_cast<unsigned char>(*letter)) | 1U;
+  if (add_if_new(known_sites, id))
+    report("script site\t%s\t%s\t%llu%.7000s\n", kind, function, static_cast<unsigned long long>(id), stack);
+  return id;
+}
+
+std::uint64_t note_native_site(const char* kind, const char* function, std::uint64_t seed) {
+  std::array<void*, 15> addresses;
   const int depth = backtrace(addresses.data(), addresses.size());
   const char* own_module = frame_of(addresses[0]).module;
   // Deep enough to get out of the standard library in a build with no optimization.
@@ -72,8 +84,18 @@ std::uint64_t note_site(const char* kind, const char* function, std::uint64_t se
     frames[count++] = frame;
     id = mix(id, frame.offset) | 1U;
   }
-  static std::array<std::atomic<std::uint64_t>, 256> known;
-  if (add_if_new(known, id)) report_site(kind, function, id, frames.data(), count);
+  if (add_if_new(known_sites, id)) report_site(kind, function, id, frames.data(), count);
+  return id;
+}
+
+}  // namespace
+
+std::uint64_t note_site(const char* kind, const char* function, std::uint64_t seed) {
+  static thread_local bool is_tracing;
+  if (is_tracing) return 0;
+  is_tracing = true;
+  std::uint64_t id = note_script_site(kind, function, seed);
+  if (id == 0) id = note_native_site(kind, function, seed);
   is_tracing = false;
   return id;
 }
@@ -85,3 +107,19 @@ std::uint64_t variant_here(const char* kind, const char* function, std::uint64_t
 }
 
 }  // namespace probe
+
+/// A binding calls this as it is loaded. It returns 0 if the probe is idle, 2 if it will call `stack`, and
+/// else 1.
+PROBE_EXPORT int steplog_probe_script_stack(const char* (*stack)()) {
+  const probe::Settings& settings = probe::settings();
+  probe::script_stack = stack;
+  return !settings.active                                                             ? 0
+         : (settings.trace | settings.site | settings.uses | settings.libm_step) != 0 ? 2
+                                                                                      : 1;
+}
+
+/// Returns how the script's calling line is to vary an "order" of keys, or a generator's "entropy".
+PROBE_EXPORT std::uint64_t steplog_probe_script_variant(const char* kind, const char* function) {
+  const bool is_order = std::strcmp(kind, "order") == 0;
+  return probe::variant_here(kind, function, is_order ? probe::settings().keys : probe::settings().entropy);
+}

@@ -9,6 +9,42 @@
 namespace steplog {
 namespace detail {
 
+namespace lua {
+
+/// Takes off Lua's stack whatever is pushed while it lasts.
+class StackKeeper {
+ public:
+  explicit StackKeeper(lua_State* lua) : lua_(lua), top_(lua_gettop(lua)) {}
+  StackKeeper(const StackKeeper&) = delete;
+  StackKeeper& operator=(const StackKeeper&) = delete;
+  ~StackKeeper() { lua_settop(lua_, top_); }
+
+ private:
+  lua_State* lua_;
+  int top_;
+};
+
+/// Visits the table that `push()` pushes, as one value called `name`.
+template <class Push>
+void visit_table(lua_State* lua, const char* name, Visitor& visitor, const Push& push) {
+  if (!engine_of(visitor).reads_values) return;
+  constexpr int stack_slots = 24;
+  if (lua_checkstack(lua, stack_slots) == 0) return visitor.fail("Lua's stack is full");
+  const StackKeeper keeper(lua);
+  push();
+  if (!lua_istable(lua, -1)) return visitor.fail(std::string("Lua has no global table called ") + name);
+  ScriptTables script{name};
+  std::optional<Reader> reader;
+  if (!visitor.loading()) reader.emplace(lua, script, engine_of(visitor).notes_addresses);
+  if (reader && reader->has_met_cdata())
+    return visitor.fail(std::string(name) + " holds FFI data, which cannot be hashed");
+  engine_of(visitor).value(name, {&script, &script_tables_functions});
+  if (!visitor.loading() || script.tables.empty()) return;
+  if (const std::string problem = Writer(lua, script).write(); !problem.empty()) visitor.fail(problem);
+}
+
+}  // namespace lua
+
 class LuaTable {
  public:
   static constexpr bool steplog_spreads = true;
@@ -18,33 +54,14 @@ class LuaTable {
   [[nodiscard]] const void* steplog_viewed() const { return lua_; }
 
   void visit(Visitor& visitor) const {
-    if (!engine_of(visitor).reads_values) return;
-    constexpr int stack_slots = 24;
-    if (lua_checkstack(lua_, stack_slots) == 0) return visitor.fail("Lua's stack is full");
-    const StackKeeper keeper{lua_, lua_gettop(lua_)};
-    lua::push_globals(lua_);
-    lua_pushstring(lua_, name_);
-    lua_rawget(lua_, -2);
-    if (!lua_istable(lua_, -1)) return visitor.fail(std::string("Lua has no global table called ") + name_);
-    ScriptTables script{name_};
-    std::optional<lua::Reader> reader;
-    if (!visitor.loading()) reader.emplace(lua_, script, engine_of(visitor).notes_addresses);
-    if (reader && reader->has_met_cdata())
-      return visitor.fail(std::string(name_) + " holds FFI data, which cannot be hashed");
-    engine_of(visitor).value(name_, {&script, &script_tables_functions});
-    if (!visitor.loading() || script.tables.empty()) return;
-    if (const std::string problem = lua::Writer(lua_, script).write(); !problem.empty())
-      visitor.fail(problem);
+    lua::visit_table(lua_, name_, visitor, [this] {
+      lua::push_globals(lua_);
+      lua_pushstring(lua_, name_);
+      lua_rawget(lua_, -2);
+    });
   }
 
  private:
-  struct StackKeeper {
-    lua_State* lua;
-    int top;
-
-    ~StackKeeper() { lua_settop(lua, top); }
-  };
-
   lua_State* lua_;
   const char* name_;
 };

@@ -22,6 +22,10 @@ constexpr std::array<Description, cause_kinds> descriptions{{
      "Draw from a generator that is part of the state, or let the value in through steplog_capture."},
     {"wall-clock", "Count steps instead of time, or let the value in through capture().",
      "Count steps instead of time, or let the value in through steplog_capture."},
+    {"hash-order",
+     "Sort a set of strings, or the keys of a Lua table, before the simulation goes through them. Their "
+     "order is "
+     "another in each process."},
     {"address-order", "Order and hash by an id, never by a pointer."},
     {"thread-order",
      "Give each task a slot of its own, split the work by a fixed number, and combine the results in a fixed "
@@ -70,6 +74,56 @@ constexpr std::array<Description, cause_kinds> descriptions{{
      "Check the index against the size of that very list, and use no pointer after its block is freed."},
 }};
 
+struct ScriptFix {
+  CauseKind kind;
+  std::string_view python;
+  /// If it differs.
+  std::string_view lua{};
+};
+
+constexpr std::array<ScriptFix, 10> script_fixes{{
+    {CauseKind::uninitialized_memory, "Make arrays with numpy.zeros or numpy.full, and not with numpy.empty.",
+     "Look for unset memory in a C library or in FFI data."},
+    {CauseKind::entropy,
+     "Draw from a random.Random(session.seed) or a numpy.random.default_rng(session.seed) that is part of "
+     "the state, "
+     "or let the value in through session.capture().",
+     "Draw from a generator whose numbers are in the state's table, seeded by session:seed(), or let the "
+     "value in "
+     "through session:capture()."},
+    {CauseKind::wall_clock, "Count steps instead of time, or let the value in through session.capture().",
+     "Count steps instead of time, seed no generator from the time, or let the value in through "
+     "session:capture()."},
+    {CauseKind::hash_order,
+     "A set of strings has another order in each process. Go through sorted(the_set), or keep a list or a "
+     "dict instead.",
+     "pairs() and next() give the keys of a table in another order in each process. Sort the keys first, or "
+     "keep a "
+     "list and use ipairs()."},
+    {CauseKind::address_order,
+     "A set of objects is ordered by their addresses, and so is whatever uses id(). Keep a list or a dict "
+     "instead, or "
+     "sort by an id of your own.",
+     "A table whose keys are tables is ordered by their addresses, which tostring() also shows. Use an id as "
+     "the key."},
+    {CauseKind::locale, "Leave LC_NUMERIC at \"C\" while the simulation parses or prints numbers."},
+    {CauseKind::draw_changes_state,
+     "Change the state only between begin_step and end_step; give drawing a generator of its own."},
+    {CauseKind::unsaved_state,
+     "Put what is missing into the state, such as a global or the module random, and go through a set only "
+     "with "
+     "sorted(). If the state is made anew for each call, pass loadable=False to start().",
+     "Put what is missing into the state's table, such as a local variable or a generator. If that table is "
+     "made anew "
+     "for each call, pass false after it to start()."},
+    {CauseKind::unknown,
+     "Look for input from outside that is not captured: files, the network, the process id."},
+    {CauseKind::build,
+     "If the rules changed on purpose, replay the log with the player's version. Otherwise compare the two "
+     "versions "
+     "of this step, and those of the interpreter and its libraries."},
+}};
+
 }  // namespace
 
 std::vector<CauseKind> experiment_kinds(CauseKind last) {
@@ -80,13 +134,19 @@ std::vector<CauseKind> experiment_kinds(CauseKind last) {
 
 std::string_view cause_name(CauseKind kind) { return descriptions[static_cast<std::size_t>(kind)].name; }
 
-bool uses_c_api(const Header& game) {
-  return game.build.contains("standard_library") && game.build.at("standard_library").starts_with("C API");
+bool can_have(CauseKind kind, const Header& game) {
+  if (kind == CauseKind::hash_order) return is_scripted(game);
+  return !is_scripted(game) || (kind != CauseKind::process_state && kind != CauseKind::invalid_memory);
 }
 
 std::string_view usual_fix(CauseKind kind, const Header& game) {
+  const Language language = language_of(game);
+  for (const ScriptFix& fix : script_fixes) {
+    if (fix.kind == kind && is_scripted(game))
+      return language == Language::lua && !fix.lua.empty() ? fix.lua : fix.python;
+  }
   const Description& description = descriptions[static_cast<std::size_t>(kind)];
-  return uses_c_api(game) && !description.c_fix.empty() ? description.c_fix : description.fix;
+  return language == Language::c && !description.c_fix.empty() ? description.c_fix : description.fix;
 }
 
 bool has_side_effect(CauseKind a, CauseKind b) {

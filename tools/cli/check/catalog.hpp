@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "cli/game/language.hpp"
 #include "cli/system/common.hpp"
-#include "log/header.hpp"
 
 // The causes that `check` and `why` know, with their names and their usual fixes.
 namespace steplog::cli {
@@ -13,6 +13,7 @@ enum class CauseKind {
   uninitialized_memory,
   entropy,
   wall_clock,
+  hash_order,
   address_order,
   thread_order,
   locale,
@@ -31,7 +32,7 @@ enum class CauseKind {
   build,
   invalid_memory,
 };
-inline constexpr std::size_t cause_kinds = 19;
+inline constexpr std::size_t cause_kinds = 20;
 
 /// Returns the causes up to `last`, which is at most `unknown`.
 std::vector<CauseKind> experiment_kinds(CauseKind last = CauseKind::unknown);
@@ -39,7 +40,8 @@ std::vector<CauseKind> experiment_kinds(CauseKind last = CauseKind::unknown);
 std::string_view cause_name(CauseKind kind);
 /// `game` is the header that the game writes, which tells its language.
 std::string_view usual_fix(CauseKind kind, const Header& game);
-bool uses_c_api(const Header& game);
+/// Whether a report on a game in that language should speak of the cause if nothing has shown it.
+bool can_have(CauseKind kind, const Header& game);
 /// Whether `a` would, by itself, make the experiment for `b` show a difference too.
 bool has_side_effect(CauseKind a, CauseKind b);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/check/conclusions.hpp"
+#include "cli/check/script_lines.hpp"
 #include "cli/game/scene.hpp"
 #include "cli/system/shell_words.hpp"
 #include "os/system.hpp"
@@ -58,7 +59,7 @@ std::vector<BlamedLine> lines_that_use(PinnedRunner& runner, Request request,
         site.kind == "variable"
             ? "reads the variable " + site.function
             : cat(site.kind == "folder" ? "lists " : "opens or looks for ", shown_path(site.function));
-    add_line(lines, {"taken at", game_lines(site.frames), evidence, is_confirmed, BlamedLine::When::earlier});
+    add_line(lines, {"taken at", game_lines(site), evidence, is_confirmed, BlamedLine::When::earlier});
   }
   return lines;
 }
@@ -84,7 +85,9 @@ Traced trace_experiment(Examiner& examiner, const Cause& cause, const Outcome& o
     lines = lines_that_use(
         runner, request, [&](const ProbedSite& site) { return has_varied(conditions, site); },
         cause.is_confirmed);
-  Traced traced = trace_steps(runner, request, conditions, cause, baseline.summary().first_index);
+  Traced traced = is_scripted(baseline.summary().header)
+                      ? trace_script(runner, request, conditions, cause.finding, kind_of(cause))
+                      : trace_steps(runner, request, conditions, cause, baseline.summary().first_index);
   // The function that takes a value from outside mostly stores it a line later, which says little more.
   std::stable_partition(traced.lines.begin(), traced.lines.end(), [&lines](const BlamedLine& line) {
     return lines.empty() || line.when != BlamedLine::When::earlier ||
@@ -110,7 +113,7 @@ void set_debug_command(const std::string& debug, BlamedLine& line) {
 void take_lines(Traced traced, Cause& cause, Outcome& outcome) {
   for (BlamedLine& line : traced.lines) {
     if (!cause.finding.step && line.when != BlamedLine::When::never) line.when = BlamedLine::When::earlier;
-    set_debug_command(cause.debug, line);
+    if (!is_scripted(outcome)) set_debug_command(cause.debug, line);
     add_line(cause.lines, std::move(line));
   }
   for (std::string& hint : traced.hints) outcome.check->hints.push_back(std::move(hint));

@@ -108,6 +108,7 @@ Outcome check_build(Examiner& examiner, const Path& recording, const CheckOption
     check.not_tried[std::string(cause_name(CauseKind::outside_state))] =
         "no saved but unhashed field of the player's explains a failure; `steplog why` tries more";
   }
+  if (options.only.empty()) drop_causes_of_other_languages(outcome);
   if (!check.causes.empty()) {
     call_nondeterministic(recording, outcome);
   } else if (!options.only.empty() && !check.not_tried.empty()) {

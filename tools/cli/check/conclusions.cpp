@@ -28,6 +28,7 @@ bool explains(const Experiment& root, const Experiment& other) {
 
 // A cause that no experiment brings about here is seen in the plain replay, at the failing step.
 std::string debug_command(CauseKind kind, const Cause& cause, const Game& game, const Outcome& outcome) {
+  if (is_scripted(outcome)) return advice_for_script(outcome, game, cause.finding.step);
   if (cause.conditions.empty() && !cause.is_between_steps && outcome.finding.actual_hash)
     return advice_after_why(outcome, game, std::nullopt);
   std::string command =
@@ -57,6 +58,20 @@ bool may_be_one_bug(const Finding& a, const Finding& b) {
 }
 
 bool is_of(const Cause& cause, CauseKind kind) { return cause.name == cause_name(kind); }
+
+CauseKind kind_of(const Cause& cause) {
+  auto kind = CauseKind{};
+  while (!is_of(cause, kind)) kind = static_cast<CauseKind>(static_cast<int>(kind) + 1);
+  return kind;
+}
+
+void drop_causes_of_other_languages(Outcome& outcome) {
+  for (std::size_t i = 0; i < cause_kinds && outcome.log; ++i) {
+    const auto kind = static_cast<CauseKind>(i);
+    if (!can_have(kind, outcome.actual.value_or(outcome.log->header)))
+      outcome.check->not_tried.erase(std::string(cause_name(kind)));
+  }
+}
 
 bool has_cause(const CheckFacts& check, CauseKind kind) {
   return std::any_of(check.causes.begin(), check.causes.end(),
@@ -154,13 +169,14 @@ void add_unlogged_reads(const PinnedRun& run, Outcome& outcome) {
   for (std::string& file : files) file = shown_path(file);
   std::vector<std::string>& hints = outcome.check->hints;
   if (!files.empty()) {
-    hints.push_back(fmt::format(
-        "the game opens or looks for {}, of which the log has no hash; name in Options::files those that "
-        "can change the simulation",
-        listed(files)));
+    hints.push_back(
+        fmt::format("the game opens or looks for {}, of which the log has no hash; name in {} those that "
+                    "can change the simulation",
+                    listed(files), is_scripted(outcome) ? "the option files" : "Options::files"));
   }
   const std::vector<std::string> variables = unlogged_variables(run);
-  if (!variables.empty() && is_failure(outcome.finding.verdict))
+  // A script's own reads cannot be told from the many of its interpreter and its libraries.
+  if (!variables.empty() && !is_scripted(outcome) && is_failure(outcome.finding.verdict))
     hints.push_back(
         fmt::format("the game reads {} from the environment, which the player may have set otherwise",
                     listed(variables)));

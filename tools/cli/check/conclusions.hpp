@@ -9,6 +9,10 @@ namespace steplog::cli {
 bool may_be_one_bug(const Finding& a, const Finding& b);
 
 bool is_of(const Cause& cause, CauseKind kind);
+/// `cause` must have its name.
+CauseKind kind_of(const Cause& cause);
+/// Takes the causes that the game's language cannot have off the list of those that were not tried.
+void drop_causes_of_other_languages(Outcome& outcome);
 bool has_cause(const CheckFacts& check, CauseKind kind);
 bool is_ruled_out(const CheckFacts& check, CauseKind kind);
 

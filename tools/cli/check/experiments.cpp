@@ -267,7 +267,8 @@ Cause Experimenter::cause_from(CauseKind kind, const Observation& seen) {
                                                            : ", just as for the player");
   cause.conditions = seen.conditions.name;
   cause.from = baseline_.from();
-  if (kind == entropy || kind == wall_clock) cause.sites = sites_that_matter(kind, seen);
+  const bool is_lua_order = kind == hash_order && language_of(baseline_.summary().header) == Language::lua;
+  if (kind == entropy || kind == wall_clock || is_lua_order) cause.sites = sites_that_matter(kind, seen);
   Request request = baseline_.request();
   if (seen.conditions.adjust) seen.conditions.adjust(request);
   if (request.start_from != baseline_.from()) cause.restored_at = request.start_from;
@@ -297,8 +298,8 @@ std::vector<CallSite> Experimenter::sites_that_matter(CauseKind kind, const Obse
                       Request& request) { request.stop_before = stop; };
   traced.probe += ",trace=1";
   std::vector<ProbedSite> sites = runner_.run(baseline_.request(), traced).sites;
-  std::erase_if(
-      sites, [kind](const ProbedSite& site) { return site.kind != (kind == entropy ? "entropy" : "clock"); });
+  const char* wanted = kind == entropy ? "entropy" : kind == wall_clock ? "clock" : "order";
+  std::erase_if(sites, [wanted](const ProbedSite& site) { return site.kind != wanted; });
   if (sites.size() > most_sites) sites.erase(sites.begin(), sites.end() - most_sites);
   if (sites.size() <= 1) return locate(sites);
 

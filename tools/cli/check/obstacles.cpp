@@ -9,9 +9,19 @@ namespace steplog::cli {
 std::string Experimenter::obstacle_before(CauseKind kind) const {
   using enum CauseKind;
   const Reply& game = baseline_.run().reply;
+  const Header& header = baseline_.summary().header;
+  // A game that embeds Python, or calls the C API from it, shows that by reading the variable.
+  const std::vector<std::string>& variables = baseline_.run().variables;
+  if (kind == hash_order && language_of(header) != Language::lua) {
+    const bool is_python =
+        is_scripted(header) || std::count(variables.begin(), variables.end(), hash_seed_variable) != 0;
+    return is_python ? "" : "the game runs no Python, and does not use steplog's module for Lua";
+  }
+  if (!can_have(kind, header)) return "an interpreter starts afresh each time";
   if (kind == unsaved_state) {
     if (!game.can_load) {
-      return uses_c_api(baseline_.summary().header)
+      if (is_scripted(header)) return "the game cannot load: its state was given to start as not loadable";
+      return language_of(header) == Language::c
                  ? "the game cannot load: set loadable, or save and load, in the state's steplog_value"
                  : "the game cannot load: pass steplog::with_loading to Session::start";
     }

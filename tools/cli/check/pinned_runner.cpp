@@ -20,12 +20,9 @@ void take_use(const std::vector<std::string>& parts, PinnedRun& run) {
 }
 
 void read_probe_report(const Path& path, PinnedRun& run) {
-  std::ifstream file(path);
   bool game_has_ended = false;
-  for (std::string line; std::getline(file, line);) {
-    std::vector<std::string> parts;
-    std::istringstream fields(line);
-    for (std::string part; std::getline(fields, part, '\t');) parts.push_back(part);
+  for (const std::vector<std::string>& parts : read_rows(path)) {
+    const std::string line = fmt::format("{}", fmt::join(parts, "\t"));
     // A launcher uses files too, before the game and after it.
     if (line == "program" && !run.probed) run.files = run.folders = run.variables = {};
     game_has_ended = game_has_ended || (line == "program" && run.probed);
@@ -37,6 +34,8 @@ void read_probe_report(const Path& path, PinnedRun& run) {
     if (line.starts_with("stack\t") && !run.probed) run.stack_address = parts.back();
     if (line == "threads" || line == "cpus") run.uses_threads = true;
     if (line == "pass\t2") run.passes = 2;
+    if (parts.size() >= 4 && parts[0] == "script site")
+      run.sites.push_back({parts[1], parts[2], parts[3], {}, script_frames(std::span(parts).subspan(4))});
     if (parts.size() < 4 || parts[0] != "site") continue;
     ProbedSite& site = run.sites.emplace_back(ProbedSite{parts[1], parts[2], parts[3], {}});
     for (std::size_t i = 4; i + 1 < parts.size(); i += 2)
@@ -68,6 +67,17 @@ void pad_environment(std::size_t stack_shift, Launch& launch) {
 
 }  // namespace
 
+std::vector<std::vector<std::string>> read_rows(const Path& path) {
+  std::vector<std::vector<std::string>> rows;
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    std::vector<std::string>& parts = rows.emplace_back();
+    std::istringstream fields(line);
+    for (std::string part; std::getline(fields, part, '\t');) parts.push_back(part);
+  }
+  return rows;
+}
+
 void Conditions::add(const Conditions& more) {
   probe += more.probe;
   for (const auto& [variable, value] : more.environment) environment[variable] = value;
@@ -98,6 +108,7 @@ void PinnedRunner::pin(const Conditions& conditions, unsigned cpu, const Path& r
   launch.fixed_addresses = !conditions.random_addresses;
   if (!conditions.all_cpus) launch.only_cpu = cpu;
   launch.environment["LC_ALL"] = "C";
+  launch.environment[hash_seed_variable] = "0";
   launch.environment["LD_BIND_NOW"] = "1";  // Binding a function at its first call writes all over the stack.
   for (const auto& [name, value] : conditions.environment) launch.environment[name] = value;
   if (probe_problem_.empty()) {

@@ -9,6 +9,12 @@
 
 namespace steplog::cli {
 
+/// It decides the order of Python's sets of strings.
+inline constexpr const char* hash_seed_variable = "PYTHONHASHSEED";
+
+/// Reads a file that the probe or a script has written, as rows of texts between tabs. It may be missing.
+std::vector<std::vector<std::string>> read_rows(const Path& path);
+
 /// How one run differs from the pinned one, in which all that can be controlled is fixed.
 struct Conditions {
   /// For the evidence: "with fresh memory holding 0x55".

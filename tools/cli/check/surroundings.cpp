@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/check/baseline.hpp"
+#include "cli/game/language.hpp"
 #include "cli/report/evidence.hpp"
 #include "os/system.hpp"
 #include "value/describe.hpp"
@@ -23,6 +24,15 @@ bool is_systems_own(const std::string& path) {
                                 "/usr/lib64/", "/usr/share/fonts", "/usr/share/locale", "/usr/share/zoneinfo",
                                 "/usr/share/X11", "/usr/share/icons"}) ||
          path.find(".steplog") != std::string::npos;
+}
+
+// An interpreter looks for hundreds of files, and hiding a module would only stop the game.
+bool is_interpreters_own(const std::string& path, Language language) {
+  const auto has = [&path](const char* part) { return path.find(part) != std::string::npos; };
+  if (language == Language::lua) return path.ends_with(".lua") || path.ends_with(".so");
+  return has("/lib/python") || has("-packages/") || has("__pycache__") || has("/bin/python") ||
+         has("/bin/Modules/") || path.ends_with("pyvenv.cfg") || path.ends_with("pybuilddir.txt") ||
+         (language == Language::python && (path.ends_with(".py") || path.ends_with(".so")));
 }
 
 // A log is a stranger's file, and a locale or a zone that is a path would be loaded.
@@ -169,7 +179,8 @@ std::vector<std::string> unlisted_among(const std::vector<std::string>& paths, c
   std::vector<std::string> unlisted;
   std::copy_if(paths.begin(), paths.end(), std::back_inserter(unlisted),
                [&recording](const std::string& path) {
-                 return !is_systems_own(path) && !name_among(recording.files, path);
+                 return !is_systems_own(path) && !is_interpreters_own(path, language_of(recording)) &&
+                        !name_among(recording.files, path);
                });
   return unlisted;
 }
@@ -209,7 +220,7 @@ std::vector<std::string> unlogged_variables(const PinnedRun& run) {
   std::copy_if(
       run.variables.begin(), run.variables.end(), std::back_inserter(names), [](const std::string& name) {
         return std::find(logged_variables.begin(), logged_variables.end(), name) == logged_variables.end() &&
-               !starts_with_any(name, {"LD_", "GLIBC", "MALLOC_"});
+               !starts_with_any(name, {"LD_", "GLIBC", "MALLOC_", "PYTHON", "LUA_"});
       });
   return names;
 }

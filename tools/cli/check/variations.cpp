@@ -10,10 +10,26 @@
 namespace steplog::cli {
 namespace {
 
+// A set of two strings has the pinned order under every other seed, so Python needs more tries than Lua.
+std::vector<Conditions> hash_variations(Language language) {
+  std::vector<Conditions> all;
+  for (int variant = 1; variant <= (language == Language::lua ? 3 : 8); ++variant) {
+    all.push_back({language == Language::lua ? "with pairs() and next() giving keys in another order"
+                                             : fmt::format("with PYTHONHASHSEED={} and not 0", variant),
+                   fmt::format(",keys={}", variant),
+                   {{hash_seed_variable, cat(variant)}}});
+  }
+  return all;
+}
+
 std::vector<Conditions> address_variations() {
   std::vector<Conditions> all;
-  for (const int seed : {1, 2, 3})
-    all.push_back({"with allocations in another order in memory", fmt::format(",shuffle={}", seed)});
+  // Python's own allocator would keep its objects in the same order.
+  for (const int seed : {1, 2, 3}) {
+    all.push_back({"with allocations in another order in memory",
+                   fmt::format(",shuffle={}", seed),
+                   {{"PYTHONMALLOC", "malloc"}}});
+  }
   all.push_back({.description = "with the stack at another address", .stack_shift = 4096 + 48});
   all.push_back({.description = "with the program, its libraries and its stack at other addresses",
                  .random_addresses = true});
@@ -77,6 +93,7 @@ std::vector<Conditions> unnamed_variations(CauseKind kind, const Header& recordi
               {.description = "with the cycle counter of a slow machine",
                .probe = ",clock=1,cycles=1",
                .may_be_fatal = true}};
+    case CauseKind::hash_order: return hash_variations(language_of(recording));
     case CauseKind::address_order: return address_variations();
     case CauseKind::thread_order: return thread_variations();
     case CauseKind::locale:
@@ -125,7 +142,9 @@ Conditions all_at_once(std::span<const CauseKind> kinds, std::size_t round, cons
   Conditions all{.description = "with many conditions varied at once"};
   // The locale sets the same variables as the environment, and wins over it in the second round.
   for (auto kind = kinds.rbegin(); kind != kinds.rend(); ++kind) {
-    if (*kind == CauseKind::process_state || (*kind == CauseKind::locale && round != 1)) continue;
+    if (*kind == CauseKind::process_state || !can_have(*kind, recording) ||
+        (*kind == CauseKind::locale && round != 1))
+      continue;
     std::vector<Conditions> own = variations(*kind, recording, folder);
     std::erase_if(own, [](const Conditions& each) { return each.may_be_fatal && !each.is_players; });
     std::stable_partition(own.begin(), own.end(), [](const Conditions& each) { return each.is_players; });

@@ -82,6 +82,12 @@ std::string advice_after_replay(std::string_view verb, const Outcome& outcome, c
   }
 }
 
+std::string advice_for_script(const Outcome& outcome, const Game& game, std::optional<std::uint64_t> step) {
+  return fmt::format("{}{} -o {}", command_line("inspect", game, outcome.recording),
+                     step ? cat(" --step ", *step) : "",
+                     free_name(to_utf8(from_utf8(outcome.recording).replace_extension(".html")), "state"));
+}
+
 std::string advice_after_why(const Outcome& outcome, const Game& game, const std::optional<Game>& reference) {
   const Finding& finding = outcome.finding;
   const std::string& log = outcome.recording;
@@ -89,6 +95,7 @@ std::string advice_after_why(const Outcome& outcome, const Game& game, const std
   switch (finding.verdict) {
     case Verdict::diverged:
     case Verdict::start_differs: {
+      if (is_scripted(outcome)) return advice_for_script(outcome, game, finding.step);
       const std::vector<Difference>& fields =
           outcome.recovered.is_confirmed ? outcome.recovered.fields : finding.fields;
       if (!finding.step) return command_line("debug", game, log);

@@ -15,6 +15,8 @@ std::string advice_after_replay(std::string_view verb, const Outcome& outcome, c
                                 const std::optional<Game>& reference = std::nullopt);
 /// For a failure of which `why` has found no cause, or has nothing more to say.
 std::string advice_after_why(const Outcome& outcome, const Game& game, const std::optional<Game>& reference);
+/// For a game in Python or Lua, in which `debug` would stop only inside the interpreter.
+std::string advice_for_script(const Outcome& outcome, const Game& game, std::optional<std::uint64_t> step);
 /// `at_fault` is the log to look into if the trouble is with a file.
 std::string advice_after_diff(const Outcome& outcome, std::string_view at_fault);
 

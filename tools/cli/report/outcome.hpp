@@ -8,6 +8,7 @@
 #include "cli/diff/slips.hpp"
 #include "cli/frames/pictures.hpp"
 #include "cli/game/game.hpp"
+#include "cli/game/language.hpp"
 #include "cli/plot/plot.hpp"
 #include "cli/report/blamed_line.hpp"
 #include "cli/report/evidence.hpp"
@@ -135,6 +136,9 @@ struct Outcome {
   std::string next;
   double seconds = 0;
 };
+
+/// Whether the game that has run is written in Python or Lua.
+inline bool is_scripted(const Outcome& outcome) { return outcome.actual && is_scripted(*outcome.actual); }
 
 /// Returns the lines of all the causes in order, and then the others.
 std::vector<BlamedLine> best_lines(const CheckFacts& check);

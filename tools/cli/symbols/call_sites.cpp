@@ -25,6 +25,8 @@ std::string without_unnamed_namespaces(std::string name) {
 
 namespace {
 
+constexpr const char* interpreter_name = "the interpreter or one of its libraries";
+
 bool is_library_code(const SourceLine& site) {
   const std::string_view name = std::string_view(site.function).substr(0, site.function.find_first_of("(<"));
   const bool by_name =
@@ -78,7 +80,20 @@ std::vector<SourceLine> own_lines(const CodeAddress& address) {
   return lines;
 }
 
+// Its functions would mean nothing to the author of a script.
+bool is_from_interpreter(const ProbedSite& site) {
+  const std::array names{"python", "libpython", "libluajit", "liblove"};
+  return std::any_of(site.frames.begin(), site.frames.end(), [&names](const CodeAddress& frame) {
+    const std::string file = from_utf8(frame.module).filename().string();
+    return file == "luajit" || file.starts_with("lua5.") ||
+           std::any_of(names.begin(), names.end(),
+                       [&file](const char* name) { return file.starts_with(name); });
+  });
+}
+
 SourceLine innermost_own_line(const ProbedSite& site) {
+  if (!site.script.empty()) return site.script[0];
+  if (site.frames.empty() || is_from_interpreter(site)) return {interpreter_name, "", 0};
   for (const CodeAddress& frame : site.frames) {
     if (const std::vector<SourceLine> lines = own_lines(frame); !lines.empty()) return lines[0];
   }
@@ -87,7 +102,25 @@ SourceLine innermost_own_line(const ProbedSite& site) {
 
 }  // namespace
 
+std::vector<SourceLine> script_frames(std::span<const std::string> parts) {
+  std::vector<SourceLine> frames;
+  for (; parts.size() >= 3; parts = parts.subspan(3)) {
+    const auto has = [&file = parts[0]](const char* part) { return file.find(part) != std::string::npos; };
+    const bool is_library = parts[0].starts_with('<') || (has("/lib/python") && !has("-packages/")) ||
+                            has("-packages/numpy/") || has("-packages/pygame/") || has("/steplog/_") ||
+                            has("/steplog/gymnasium.py");
+    if (const auto line = parse_decimal(parts[1]); line > 0U && !is_library)
+      frames.push_back({parts[2], parts[0], *line});
+  }
+  return frames;
+}
+
+std::vector<SourceLine> game_lines(const ProbedSite& site) {
+  return site.frames.empty() || is_from_interpreter(site) ? site.script : game_lines(site.frames);
+}
+
 std::string CallSite::describe() const {
+  if (function == interpreter_name) return cat(call, " in ", function);
   return fmt::format("{} in {}{}", call, function,
                      file.empty() ? " (build with -g for the line)" : fmt::format(" at {}:{}", file, line));
 }
@@ -96,7 +129,7 @@ std::vector<CallSite> locate(const std::vector<ProbedSite>& sites) {
   std::vector<CallSite> located;
   for (const ProbedSite& site : sites) {
     const SourceLine line = innermost_own_line(site);
-    CallSite place{site.function, shortened(line.function), line.file, line.line, game_lines(site.frames)};
+    CallSite place{site.function, shortened(line.function), line.file, line.line, game_lines(site)};
     const auto is_alike = [&place](const CallSite& other) { return other.describe() == place.describe(); };
     if (std::none_of(located.begin(), located.end(), is_alike)) located.push_back(std::move(place));
   }

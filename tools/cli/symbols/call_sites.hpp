@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,13 @@ struct ProbedSite {
   std::string function;
   std::string id;
   std::vector<CodeAddress> frames;
+  /// If a script has made the call, its own lines stand here, and `frames` is empty.
+  std::vector<SourceLine> script{};
 };
+
+/// Reads a stack that a binding has reported, as a file, a line and a function for each call. It leaves out
+/// the calls within the interpreter's own library, NumPy, pygame and steplog.
+std::vector<SourceLine> script_frames(std::span<const std::string> parts);
 
 /// A place in the game's source from which it called a function that the probe watches.
 struct CallSite {
@@ -40,6 +47,7 @@ std::vector<SourceLine> own_frames(const std::vector<CodeAddress>& stack);
 /// These are stricter. They return only frames that have a line, and none that is steplog's.
 std::vector<SourceLine> game_lines(const std::vector<CodeAddress>& stack);
 std::vector<SourceLine> game_lines(std::vector<SourceLine> stack);
+std::vector<SourceLine> game_lines(const ProbedSite& site);
 
 /// "(anonymous namespace)::Unit" gives "Unit".
 std::string without_unnamed_namespaces(std::string name);

@@ -33,7 +33,7 @@ void list_open_causes(const std::string& reason, Outcome& outcome) {
 
 std::string next_command(const Scene* scene, const VerifyOptions& options, const Outcome& outcome) {
   if (outcome.check && !outcome.check->causes.empty()) return outcome.check->causes[0].debug;
-  if (scene != nullptr && outcome.finding.verdict == Verdict::incomplete)
+  if (scene != nullptr && outcome.finding.verdict == Verdict::incomplete && !is_scripted(outcome))
     return fmt::format("{} --step {}", command_line("debug", options.game, outcome.recording),
                        scene->end() - 1);
   return advice_after_why(outcome, options.game, options.reference);
@@ -59,6 +59,7 @@ void finish_answer(const Scene* scene, const VerifyOptions& options, const std::
     rank_causes(*outcome.check);
     debug_by_drawing(*outcome.check);
     list_open_causes(reason, outcome);
+    drop_causes_of_other_languages(outcome);
     outcome.shows_recovered_as_fields = outcome.recovered.is_confirmed;
     if (!outcome.recovered.is_confirmed && !lacks_values(outcome.finding)) outcome.recovered = {};
     // A crash that the replay did not have is a failure once its cause has shown.

@@ -6,11 +6,13 @@
 
 #include "cli/check/cause_lines.hpp"
 #include "cli/check/conclusions.hpp"
+#include "cli/check/script_lines.hpp"
 #include "cli/game/command_line.hpp"
 #include "cli/logs/log_summary.hpp"
 #include "cli/report/builds.hpp"
 #include "cli/system/interrupt.hpp"
 #include "cli/why/answer.hpp"
+#include "cli/why/failure_experiments.hpp"
 
 namespace steplog::cli {
 namespace {
@@ -72,7 +74,7 @@ class LineSearch {
       const bool is_first = &cause == check_.causes.data();
       if (is_first || !cause.conditions.empty()) take_lines(lines_of(cause, is_first), cause, outcome_);
     }
-    if (is_open) search_for_cause();
+    if (is_open) is_scripted(outcome_) ? keep_without_cause(script_lines(std::nullopt)) : search_for_cause();
     return has_searched_;
   }
 
@@ -130,7 +132,24 @@ class LineSearch {
     return ask_valgrind(tool, run, known, suspects);
   }
 
+  Traced script_lines(std::optional<CauseKind> kind) {
+    Request request = step_run().request;
+    request.stop_before = scene_.end();
+    return trace_script(runner(), request, {}, question_about(scene_, outcome_).failure, kind);
+  }
+
+  // The machine code of an interpreter is not traced.
+  Traced lines_in_script(const Cause& cause) {
+    if (is_of(cause, CauseKind::files) && cause.conditions.empty()) return file_lines();
+    if (is_of(cause, CauseKind::changed_between_steps))
+      return {.obstacle = "a script is traced only within a step"};
+    if (cause.conditions.empty() || examiner_ == nullptr || examiner_->baseline() == nullptr)
+      return script_lines(kind_of(cause));
+    return trace_experiment(*examiner_, cause, outcome_);
+  }
+
   Traced lines_of(Cause& cause, bool is_first) {
+    if (is_scripted(outcome_)) return lines_in_script(cause);
     if (is_of(cause, CauseKind::thread_order))
       return is_first ? valgrind(ValgrindTool::helgrind, {}) : Traced();
     if (is_of(cause, CauseKind::build)) return build_lines();

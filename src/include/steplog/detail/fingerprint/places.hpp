@@ -151,6 +151,15 @@ struct PlaceCursor {
     form = 0;
   }
 
+  /// Does the same in a structure whose names are data. `key` is not 0, and no other name has it.
+  STEPLOG_INLINE void to_keyed_member(Place& structure, std::string_view name, std::uintptr_t key) {
+    if (link->to->key != key) [[unlikely]] {
+      link->to = find_keyed_member(structure, name);
+      link->to->key = key;
+    }
+    to_member(key);
+  }
+
   STEPLOG_INLINE void add_size(Place* list, std::size_t count) const {
     Place* size = list->size;
     if (size == nullptr) [[unlikely]]

@@ -50,7 +50,7 @@ inline bool push_kept_table(lua_State* lua, const char* key) {
 /// one function and then another is a name for neither.
 ///
 /// A recording comes from a stranger, and may put whatever has a name into the state. So C functions, such as
-/// `os.execute`, and the standard libraries have none.
+/// `os.execute`, and the libraries of Lua and of LOVE have none.
 class Names {
  public:
   /// The table on top of the stack is the state, whose own fields are no names. This pushes a table of its
@@ -82,9 +82,9 @@ class Names {
 
  private:
   static bool is_standard_library(std::string_view name) {
-    constexpr std::array<std::string_view, 13> libraries{"_G",     "bit",   "coroutine", "debug", "ffi",
-                                                         "io",     "jit",   "math",      "os",    "package",
-                                                         "string", "table", "utf8"};
+    constexpr std::array<std::string_view, 14> libraries{"_G",      "bit",    "coroutine", "debug", "ffi",
+                                                         "io",      "jit",    "love",      "math",  "os",
+                                                         "package", "string", "table",     "utf8"};
     return std::find(libraries.begin(), libraries.end(), name.substr(0, name.find('.'))) != libraries.end();
   }
 

@@ -52,6 +52,9 @@ enum class Mark : std::uint32_t {
   dynamic,
   /// A field that changes whenever the keyed collections beside it gain or lose an id.
   follows_ids,
+  /// The marks from here to `last_python` are as `dynamic` is. Their low bytes tell the Python type.
+  first_python = 0xfe010000,
+  last_python = 0xfe01ffff,
   /// The identity of the object that a pointer points to. The marks up to the next mean the same, each for
   /// pointers to one type.
   reference = 0xff000000,

@@ -139,6 +139,13 @@ class HashingSaver : public Saver<Derived> {
     store_bytes(room_for(sizeof bits), bits);
   }
 
+  /// Does the same for a text and its size. It makes no call if the text is short.
+  STEPLOG_INLINE void put_short_text(std::string_view text) {
+    if (text.size() > max_inline_bytes) return put_text(text);
+    put(std::uint64_t{text.size()});
+    std::memcpy(room_for(text.size()), text.data(), text.size());
+  }
+
  protected:
   /// What is longer than this goes through the stream.
   static constexpr std::size_t max_inline_bytes = 64;
@@ -158,9 +165,7 @@ class HashingSaver : public Saver<Derived> {
   }
   STEPLOG_INLINE void put_derived(std::string_view name) {
     put(std::uint8_t{3});
-    if (name.size() > max_inline_bytes) return put_text(name);
-    put(std::uint64_t{name.size()});
-    std::memcpy(room_for(name.size()), name.data(), name.size());
+    put_short_text(name);
   }
 
  private:

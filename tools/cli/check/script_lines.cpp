@@ -1,0 +1,88 @@
+#include "cli/check/script_lines.hpp"
+
+#include <algorithm>
+
+#include "protocol/exchange.hpp"
+
+namespace steplog::cli {
+namespace {
+
+// docs/protocol.md lists the kinds.
+struct ScriptEvent {
+  std::string kind;
+  std::string subject;
+  std::vector<SourceLine> stack;
+};
+
+std::vector<ScriptEvent> events_of(PinnedRunner& runner, const Request& request, Conditions conditions,
+                                   const Finding& failure) {
+  constexpr std::size_t max_fields = 8;
+  const TempFolder folder;
+  std::string asked = cat(to_utf8(folder / "events"), '\n', failure.step ? cat(*failure.step) : "");
+  for (const Difference& field : std::span(failure.fields).first(std::min(failure.fields.size(), max_fields)))
+    asked += fmt::format("\n{}", fmt::join(field.path.parts(), "\t"));
+  conditions.environment[script_trace_variable] = asked;
+  conditions.plain = false;
+  runner.run(request, conditions);
+  std::vector<ScriptEvent> events;
+  for (const std::vector<std::string>& parts : read_rows(folder / "events")) {
+    std::vector<SourceLine> stack =
+        script_frames(std::span(parts).subspan(std::min<std::size_t>(parts.size(), 2)));
+    if (!stack.empty()) events.push_back({parts[0], parts[1], std::move(stack)});
+  }
+  return events;
+}
+
+// Of the last writes to each field, the earliest is the nearest to the cause. Returns the end if there is
+// none.
+std::size_t first_last_write(const std::vector<ScriptEvent>& events) {
+  std::map<std::string, std::size_t> last;
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    if (events[i].kind == "write") last[events[i].subject] = i;
+  }
+  std::size_t first = events.size();
+  for (const auto& write : last) first = std::min(first, write.second);
+  return first;
+}
+
+std::optional<BlamedLine> source_of(CauseKind cause, const ScriptEvent& event) {
+  using enum CauseKind;
+  if (event.kind == "generator" && (cause == entropy || cause == wall_clock || cause == unsaved_state))
+    return {{"drawn at", event.stack, cat("calls ", event.subject, ", whose generator is not in the state")}};
+  if ((event.kind == "order" && (cause == hash_order || cause == address_order || cause == unsaved_state)) ||
+      (event.kind == "number order" && cause == unsaved_state))
+    return {{"walked at", event.stack, cat("depends on the order of the set ", event.subject)}};
+  return std::nullopt;
+}
+
+}  // namespace
+
+Traced trace_script(PinnedRunner& runner, Request request, const Conditions& conditions,
+                    const Finding& failure, std::optional<CauseKind> cause) {
+  request.keep_going = true;
+  std::vector<ScriptEvent> events = events_of(runner, request, conditions, failure);
+  if (first_last_write(events) == events.size() && failure.step && !conditions.name.empty()) {
+    std::vector<ScriptEvent> pinned = events_of(runner, request, {}, failure);
+    if (first_last_write(pinned) != pinned.size()) events = std::move(pinned);
+  }
+  Traced traced;
+  const std::size_t write = first_last_write(events);
+  constexpr std::size_t max_sources = 2;
+  for (std::size_t i = write; cause && i-- > 0 && traced.lines.size() < max_sources;) {
+    if (std::optional<BlamedLine> line = source_of(*cause, events[i]))
+      add_line(traced.lines, std::move(*line));
+  }
+  if (write != events.size()) {
+    add_line(traced.lines,
+             {"written at", events[write].stack,
+              fmt::format("is the last line of step {} to change {}", *failure.step, events[write].subject)});
+  }
+  for (BlamedLine& line : traced.lines) line.when = BlamedLine::When::never;
+  if (traced.lines.empty())
+    traced.obstacle =
+        failure.step ? fmt::format("no line of the script changes those fields in step {}", *failure.step)
+                     : "the fields of a script are watched only in a step, and not in its set-up";
+  return traced;
+}
+
+}  // namespace steplog::cli

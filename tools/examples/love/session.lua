@@ -1,0 +1,2 @@
+-- conf.lua and main.lua share this one session.
+return require("steplog").session("gems", 60, { seed = os.time() })
