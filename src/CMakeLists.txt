@@ -58,6 +58,13 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_EXE_LINKER_FLAGS MATCHES "-s
                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_link_libraries(steplog_c PRIVATE steplog)
   target_link_options(steplog_c PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/capi/exports.map")
+  # The whole C API as plain declarations, for an FFI that has no preprocessor.
+  set(ffi_header "${PROJECT_BINARY_DIR}/include/steplog/steplog_ffi.h")
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/include/steplog")
+  add_custom_command(OUTPUT "${ffi_header}" DEPENDS include/steplog/steplog.h include/steplog/peer.h
+    COMMAND "${CMAKE_CXX_COMPILER}" -x c -E -P -DSTEPLOG_FFI "-I${CMAKE_CURRENT_SOURCE_DIR}/include"
+            "${CMAKE_CURRENT_SOURCE_DIR}/include/steplog/peer.h" -o "${ffi_header}")
+  target_sources(steplog_c PRIVATE "${ffi_header}")
 endif()
 
 # The flags under which + - * / and sqrt give the same bits with every compiler and CPU. GCC fuses some

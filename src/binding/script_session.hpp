@@ -80,8 +80,8 @@ inline void inspect_interpreter(BuildFacts& facts, const char* interpreter, cons
 }
 
 /// Writes the calls that the script is in, innermost first, each as a tab, its file, a tab, its line, a tab
-/// and its function. It is empty if this thread runs no script.
-using ScriptStack = const char* (*)();
+/// and its function. It is empty if this thread runs no script. `kind` is that of the call, such as "clock".
+using ScriptStack = const char* (*)(const char* kind);
 
 enum class ProbeUse { none, pins, asks_for_stacks };
 

@@ -110,6 +110,17 @@ steplog_status steplog_default_options(steplog_options* options) {
   });
 }
 
+steplog_status steplog_environment_options(steplog_options* options, const char* game,
+                                           uint32_t steps_per_second, uint32_t source_frames_per_second) {
+  const steplog_status status = steplog_default_options(options);
+  if (status != STEPLOG_OK) return status;
+  options->game = game;
+  options->clock.steps_per_second = steps_per_second;
+  options->clock.source_frames_per_second = source_frames_per_second;
+  options->use_environment = 1;
+  return STEPLOG_OK;
+}
+
 steplog_status steplog_session_create(const steplog_options* options, steplog_session** session) {
   return guarded([&] {
     *given(session, "the place for the session") = nullptr;

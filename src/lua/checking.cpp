@@ -28,7 +28,7 @@ std::string stack_of(lua_State* lua, int first_level) {
   return stack;
 }
 
-const char* lua_stack() {
+const char* lua_stack(const char* /*kind*/) {
   thread_local std::string stack;
   stack = asked_coroutine != nullptr ? stack_of(asked_coroutine, 0) : "";
   return stack.c_str();

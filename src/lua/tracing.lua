@@ -1,5 +1,6 @@
 -- Finds the lines of one step for `steplog check` and `steplog why`. docs/protocol.md describes the exchange.
--- It reports each line that changes one of the fields that differ, and each that draws from a global generator.
+-- It reports each line that changes one of the fields that differ, each that draws from a global generator,
+-- and each that goes through a table whose keys are tables.
 
 -- `stack_from(level)` returns the calls from that level outwards, as the command reads them.
 local request, stack_from, next = ...
@@ -66,6 +67,14 @@ local function note_changes()
   end
 end
 
+local function has_table_for_key(subject)
+  for key in next, type(subject) == "table" and subject or {} do
+    if type(key) == "table" then
+      return true
+    end
+  end
+end
+
 local function on_event(event)
   lines_left = lines_left - 1
   if lines_left < 0 then
@@ -74,8 +83,11 @@ local function on_event(event)
   end
   note_changes()
   if event == "call" or event == "tail call" then
-    local name = generators[debug.getinfo(2, "f").func]
-    return name and note("generator", name)
+    local called = debug.getinfo(2, "f").func
+    if called == pairs and has_table_for_key((select(2, debug.getlocal(2, 1)))) then
+      note("object order", "a table whose keys are tables")
+    end
+    return generators[called] and note("generator", generators[called])
   end
   -- After a return, the rest of the calling line runs.
   running_line = stack_from(event == "line" and 2 or 3)

@@ -56,7 +56,8 @@ ColumnGuesses::ColumnGuesses(FlatState& state, std::uint32_t slot, std::vector<E
       column_(state.columns().at(slot)),
       deadline_(deadline),
       guesses_(std::move(first)) {
-  passes_ = {one_nearby(1, 2), one_as_at_other_steps(), one_nearby(3, 64), one_as_another(), all_alike()};
+  passes_ = {one_nearby(1, 2), one_as_at_other_steps(), one_nearby(3, 64), one_as_another(), all_alike(),
+             one_counted()};
   if (!column_.gap) return;
   // Whichever has the fewer tries gives the fewer guesses that fit by chance.
   constexpr std::size_t many_numbers = 1000;
@@ -105,6 +106,23 @@ ColumnGuesses::Pass ColumnGuesses::one_nearby(std::int64_t from, std::int64_t to
       consider(index, moved(number, -distance));
     }
     return true;
+  };
+}
+
+// A script may count in doubles, as LuaJIT always does.
+ColumnGuesses::Pass ColumnGuesses::one_counted() {
+  return [this](std::size_t part) {
+    constexpr std::size_t reach = 256;
+    const auto distance = static_cast<double>(part + 1);
+    bool has_count = false;
+    for (const std::uint32_t index : column_.numbers) {
+      const auto count = std::bit_cast<double>(state_.numbers()[index].bits);
+      if (state_.numbers()[index].tag != Tag::f64 || count != std::floor(count)) continue;
+      has_count = true;
+      consider(index, std::bit_cast<std::uint64_t>(count + distance));
+      consider(index, std::bit_cast<std::uint64_t>(count - distance));
+    }
+    return has_count && part + 1 < reach;
   };
 }
 

@@ -34,6 +34,7 @@ class ColumnGuesses {
   void consider(std::uint32_t index, std::optional<std::uint64_t> bits);
   Pass one_nearby(std::int64_t from, std::int64_t to);
   Pass one_as_at_other_steps();
+  Pass one_counted();
   Pass one_as_another();
   Pass all_alike();
   Pass several_nearby(std::size_t count, std::int64_t reach);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "log/language.hpp"
 #include "session/environment.hpp"
 #include "session/input/generated_input.hpp"
 #include "session/input/log_input.hpp"
@@ -129,6 +130,8 @@ Header header_of(const RunConfig& config, InspectBuild inspect, bool with_files)
       options.game,       options.game_version,   options.clock, options.seed,    options.detail,
       options.hash_every, options.keyframe_every, options.tags,  options.content, describe_build(inspect),
       build_id()};
+  // The id of an interpreter would make two versions of a script look like one build.
+  if (is_scripted(header)) header.build_id.clear();
   if (options.note_environment)
     header.environment = describe_environment(config.is_live() && !config.has_link);
   if (with_files) header.files = describe_files(options.files);

@@ -55,12 +55,12 @@ void report_site(const char* kind, const char* function, std::uint64_t id, const
 }
 
 // A binding for a script language gives this. It returns the script's calls, as the text for a report.
-std::atomic<const char* (*)()> script_stack;
+std::atomic<const char* (*)(const char* kind)> script_stack;
 std::array<std::atomic<std::uint64_t>, 256> known_sites;
 
 // Returns 0 if this thread runs no script.
 std::uint64_t note_script_site(const char* kind, const char* function, std::uint64_t seed) {
-  const char* stack = script_stack != nullptr ? script_stack.load()() : "";
+  const char* stack = script_stack != nullptr ? script_stack.load()(kind) : "";
   if (*stack == '\0') return 0;
   std::uint64_t id = seed;
   for (const char* letter = stack; *letter != '\0'; ++letter)
@@ -110,7 +110,7 @@ std::uint64_t variant_here(const char* kind, const char* function, std::uint64_t
 
 /// A binding calls this as it is loaded. It returns 0 if the probe is idle, 2 if it will call `stack`, and
 /// else 1.
-PROBE_EXPORT int steplog_probe_script_stack(const char* (*stack)()) {
+PROBE_EXPORT int steplog_probe_script_stack(const char* (*stack)(const char* kind)) {
   const probe::Settings& settings = probe::settings();
   probe::script_stack = stack;
   return !settings.active                                                             ? 0

@@ -8,8 +8,11 @@
 #ifndef STEPLOG_STEPLOG_H
 #define STEPLOG_STEPLOG_H
 
+/* With STEPLOG_FFI, the preprocessor leaves only declarations. The build makes steplog_ffi.h in that way. */
+#ifndef STEPLOG_FFI
 #include <stddef.h>
 #include <stdint.h>
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -315,9 +318,15 @@ typedef struct steplog_options {
 /* Fills in the default options. Set `struct_size` first. */
 steplog_status steplog_default_options(steplog_options* options);
 
-/* Returns options that let the environment, and so the steplog command, choose whether to record or to
- * replay. `game` must last until the session is created. This function is inline so that it is compiled with
- * the game's own flags, and can report on them. */
+/* Fills in options that let the environment, and so the steplog command, choose whether to record or to
+ * replay. Set `struct_size` first. `game` must last until the session is created. This is for an FFI; C has
+ * the next one. */
+steplog_status steplog_environment_options(steplog_options* options, const char* game,
+                                           uint32_t steps_per_second, uint32_t source_frames_per_second);
+
+#ifndef STEPLOG_FFI
+/* Returns the same options. This function is inline so that it is compiled with the game's own flags, and can
+ * report on them. */
 static inline steplog_options steplog_options_from_environment(const char* game, uint32_t steps_per_second,
                                                                uint32_t source_frames_per_second) {
   const volatile float near_one = 1.000244140625F;
@@ -346,6 +355,7 @@ static inline steplog_options steplog_options_from_environment(const char* game,
 #endif
   return options;
 }
+#endif
 
 /* How a session came out. Set `struct_size` before passing it. Its text belongs to the session, and lasts
  * until the session gives another result or list, or is destroyed. */

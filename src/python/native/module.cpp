@@ -51,9 +51,13 @@ bool holds(const py::object& value, const py::object& part) {
 
 // The probe calls this from inside the C library, on any thread. So it runs no Python code, not even a
 // finalizer. The command leaves out the frames that are not the game's own.
-const char* python_stack() {
-  static std::string stack;
-  if (Py_IsInitialized() == 0 || PyGILState_Check() == 0) return "";
+const char* python_stack(const char* kind) {
+  thread_local std::string stack;
+  if (Py_IsInitialized() == 0 || PyGILState_GetThisThreadState() == nullptr) return "";
+  // Python lets go of the GIL to open a file or to ask for entropy. But it reads a clock while it waits for
+  // the GIL.
+  if (PyGILState_Check() == 0 && std::string_view(kind) == "clock") return "";
+  const py::gil_scoped_acquire gil;
   const py::error_scope kept_error;
   const bool was_collecting = PyGC_Disable() != 0;
   stack.clear();

@@ -21,6 +21,7 @@ _ORDERED_CALLS = {
 }
 _SET_METHODS = {"copy", "difference", "intersection", "symmetric_difference", "union"}
 _GENERATORS = {"Random", "Generator", "RandomState"}
+_ORDERS = ("object order", "text order", "number order")
 _UNKNOWN = object()
 
 
@@ -41,7 +42,8 @@ def on_line(frame: FrameType) -> Iterator[Event]:
     line = _lines_of(frame.f_code.co_filename)[frame.f_lineno]
     for expression in line.iterated:
         if _makes_set(expression, frame):
-            yield Event("order", ast.unparse(expression))
+            for kind in _ORDERS:
+                yield Event(kind, f"the set {ast.unparse(expression)}")
         else:
             yield from _order_of(_value_of(expression, frame), expression)
     for function in line.called:
@@ -61,11 +63,18 @@ def on_return(caller: FrameType, result: object) -> Iterator[Event]:
 
 def _order_of(value: object, expression: ast.expr) -> Iterator[Event]:
     if isinstance(value, set | frozenset) and len(value) > 1:
-        yield Event("number order" if all(map(_is_numbers, value)) else "order", ast.unparse(expression))
+        kinds = set(map(_kind_of_order, value))
+        for kind in kinds - {"number order"} or kinds:
+            yield Event(kind, f"the set {ast.unparse(expression)}")
 
 
-def _is_numbers(value: object) -> bool:
-    return all(map(_is_numbers, value)) if type(value) is tuple else isinstance(value, int | float)
+def _kind_of_order(element: object) -> str:
+    """Returns what the place of an element in a set depends on. That of a number depends on the set's history."""
+    if isinstance(element, tuple):
+        return min(map(_kind_of_order, element), key=_ORDERS.index, default="number order")
+    if isinstance(element, int | float):
+        return "number order"
+    return "object order" if type(element).__hash__ is object.__hash__ else "text order"
 
 
 def _is_generator(value: object) -> bool:

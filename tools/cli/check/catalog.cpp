@@ -149,8 +149,11 @@ std::string_view usual_fix(CauseKind kind, const Header& game) {
   return language == Language::c && !description.c_fix.empty() ? description.c_fix : description.fix;
 }
 
-bool has_side_effect(CauseKind a, CauseKind b) {
+bool has_side_effect(CauseKind a, CauseKind b, bool is_script) {
   using enum CauseKind;
+  // Any change to a run moves the objects of an interpreter.
+  if (is_script && (a == address_order || b == address_order))
+    return a != b && a == address_order && b != float_mode;
   // These three are seen directly, and not inferred from a difference alone.
   if (a >= b || b == entropy || b == wall_clock || b == float_mode) return false;
   // Any change to a run moves its memory and its timing.

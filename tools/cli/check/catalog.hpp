@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "cli/game/language.hpp"
 #include "cli/system/common.hpp"
+#include "log/language.hpp"
 
 // The causes that `check` and `why` know, with their names and their usual fixes.
 namespace steplog::cli {
@@ -43,6 +43,6 @@ std::string_view usual_fix(CauseKind kind, const Header& game);
 /// Whether a report on a game in that language should speak of the cause if nothing has shown it.
 bool can_have(CauseKind kind, const Header& game);
 /// Whether `a` would, by itself, make the experiment for `b` show a difference too.
-bool has_side_effect(CauseKind a, CauseKind b);
+bool has_side_effect(CauseKind a, CauseKind b, bool is_script);
 
 }  // namespace steplog::cli

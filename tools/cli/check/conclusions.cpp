@@ -10,13 +10,13 @@ namespace steplog::cli {
 namespace {
 
 // Whether the cause that `root` found would by itself have made `other` show a difference.
-bool explains(const Experiment& root, const Experiment& other) {
+bool explains(const Experiment& root, const Experiment& other, bool is_script) {
   if (!root.cause || &root == &other) return false;
   if (root.found == other.found) return &root < &other;
   // What gives the log's own hash is what happened to the player, but so is any cause that it is a part of.
   const bool is_players = other.cause->reproduces_log && !root.cause->reproduces_log;
   if (is_players && (other.found == CauseKind::environment || other.found == CauseKind::files)) return false;
-  if (!has_side_effect(root.found, other.found)) return false;
+  if (!has_side_effect(root.found, other.found, is_script)) return false;
   const Finding& seen = root.cause->finding;
   if (root.found == CauseKind::float_mode) return other.cause->restored_at > seen.step;
   // A state is saved before it is changed between steps, so a restored game lacks that change, in whichever
@@ -107,7 +107,7 @@ void take_experiments(const std::vector<Experiment>& experiments, const Game& ga
     const std::string name(cause_name(experiment.kind));
     if (!experiment.obstacle.empty()) check.not_tried[name] = experiment.obstacle;
     const auto root = std::find_if(experiments.begin(), experiments.end(), [&](const Experiment& other) {
-      return experiment.cause && explains(other, experiment);
+      return experiment.cause && explains(other, experiment, is_scripted(outcome));
     });
     if (root != experiments.end()) {
       check.not_tried[name] = hidden_by(root->found);
@@ -166,6 +166,10 @@ Question question_of(const Outcome& outcome) {
 
 void add_unlogged_reads(const PinnedRun& run, Outcome& outcome) {
   std::vector<std::string> files = unlisted_among(run.files, outcome.log->header);
+  std::erase_if(files, [](const std::string& file) {
+    std::error_code ignored;
+    return std::filesystem::is_directory(from_utf8(file), ignored);
+  });
   for (std::string& file : files) file = shown_path(file);
   std::vector<std::string>& hints = outcome.check->hints;
   if (!files.empty()) {

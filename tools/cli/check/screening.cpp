@@ -21,6 +21,10 @@ class Screener {
           whole_.obstacle_before(kind).empty())
         suspects_.push_back(kind);
     }
+    // The first suspect that departs is blamed, and in a script this one would make all the others depart.
+    if (is_scripted(baseline.summary().header))
+      std::stable_partition(suspects_.begin(), suspects_.end(),
+                            [](CauseKind kind) { return kind == CauseKind::address_order; });
   }
 
   bool run(std::vector<Experiment>& into) {

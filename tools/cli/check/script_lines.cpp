@@ -33,25 +33,31 @@ std::vector<ScriptEvent> events_of(PinnedRunner& runner, const Request& request,
   return events;
 }
 
-// Of the last writes to each field, the earliest is the nearest to the cause. Returns the end if there is
-// none.
-std::size_t first_last_write(const std::vector<ScriptEvent>& events) {
+// Of the last writes to each field, it takes the line that has made the most, and else the earliest. Returns
+// the end if there is none.
+std::size_t best_write(const std::vector<ScriptEvent>& events) {
   std::map<std::string, std::size_t> last;
   for (std::size_t i = 0; i < events.size(); ++i) {
     if (events[i].kind == "write") last[events[i].subject] = i;
   }
-  std::size_t first = events.size();
-  for (const auto& write : last) first = std::min(first, write.second);
-  return first;
+  std::pair<std::ptrdiff_t, std::size_t> best{0, events.size()};
+  for (const auto& write : last) {
+    const auto is_same_line = [&](const auto& other) {
+      return events[other.second].stack[0] == events[write.second].stack[0];
+    };
+    best = std::min(best, {-std::count_if(last.begin(), last.end(), is_same_line), write.second});
+  }
+  return best.second;
 }
 
 std::optional<BlamedLine> source_of(CauseKind cause, const ScriptEvent& event) {
   using enum CauseKind;
   if (event.kind == "generator" && (cause == entropy || cause == wall_clock || cause == unsaved_state))
     return {{"drawn at", event.stack, cat("calls ", event.subject, ", whose generator is not in the state")}};
-  if ((event.kind == "order" && (cause == hash_order || cause == address_order || cause == unsaved_state)) ||
-      (event.kind == "number order" && cause == unsaved_state))
-    return {{"walked at", event.stack, cat("depends on the order of the set ", event.subject)}};
+  if ((event.kind == "text order" && cause == hash_order) ||
+      (event.kind == "number order" && cause == unsaved_state) ||
+      (event.kind == "object order" && (cause == address_order || cause == unknown)))
+    return {{"walked at", event.stack, "depends on the order of " + event.subject}};
   return std::nullopt;
 }
 
@@ -61,16 +67,19 @@ Traced trace_script(PinnedRunner& runner, Request request, const Conditions& con
                     const Finding& failure, std::optional<CauseKind> cause) {
   request.keep_going = true;
   std::vector<ScriptEvent> events = events_of(runner, request, conditions, failure);
-  if (first_last_write(events) == events.size() && failure.step && !conditions.name.empty()) {
+  if (best_write(events) == events.size() && failure.step && !conditions.name.empty()) {
     std::vector<ScriptEvent> pinned = events_of(runner, request, {}, failure);
-    if (first_last_write(pinned) != pinned.size()) events = std::move(pinned);
+    if (best_write(pinned) != pinned.size()) events = std::move(pinned);
   }
   Traced traced;
-  const std::size_t write = first_last_write(events);
+  const std::size_t write = best_write(events);
   constexpr std::size_t max_sources = 2;
   for (std::size_t i = write; cause && i-- > 0 && traced.lines.size() < max_sources;) {
-    if (std::optional<BlamedLine> line = source_of(*cause, events[i]))
-      add_line(traced.lines, std::move(*line));
+    std::optional<BlamedLine> line = source_of(*cause, events[i]);
+    if (!line) continue;
+    add_line(traced.lines, std::move(*line));
+    // One in the function that writes is far likelier than any before it.
+    if (write != events.size() && events[i].stack[0].function == events[write].stack[0].function) break;
   }
   if (write != events.size()) {
     add_line(traced.lines,

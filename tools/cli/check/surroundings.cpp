@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "cli/check/baseline.hpp"
-#include "cli/game/language.hpp"
 #include "cli/report/evidence.hpp"
+#include "log/language.hpp"
 #include "os/system.hpp"
 #include "value/describe.hpp"
 
@@ -29,7 +29,8 @@ bool is_systems_own(const std::string& path) {
 // An interpreter looks for hundreds of files, and hiding a module would only stop the game.
 bool is_interpreters_own(const std::string& path, Language language) {
   const auto has = [&path](const char* part) { return path.find(part) != std::string::npos; };
-  if (language == Language::lua) return path.ends_with(".lua") || path.ends_with(".so");
+  if (language == Language::lua)
+    return path.ends_with(".lua") || path.ends_with(".so") || has("/bin/love") || has("/share/love");
   return has("/lib/python") || has("-packages/") || has("__pycache__") || has("/bin/python") ||
          has("/bin/Modules/") || path.ends_with("pyvenv.cfg") || path.ends_with("pybuilddir.txt") ||
          (language == Language::python && (path.ends_with(".py") || path.ends_with(".so")));

@@ -8,12 +8,12 @@
 #include "cli/diff/slips.hpp"
 #include "cli/frames/pictures.hpp"
 #include "cli/game/game.hpp"
-#include "cli/game/language.hpp"
 #include "cli/plot/plot.hpp"
 #include "cli/report/blamed_line.hpp"
 #include "cli/report/evidence.hpp"
 #include "cli/report/symptom.hpp"
 #include "cli/symbols/call_sites.hpp"
+#include "log/language.hpp"
 #include "log/reader.hpp"
 #include "recover/recover.hpp"
 
@@ -137,6 +137,7 @@ struct Outcome {
   double seconds = 0;
 };
 
+using detail::is_scripted;
 /// Whether the game that has run is written in Python or Lua.
 inline bool is_scripted(const Outcome& outcome) { return outcome.actual && is_scripted(*outcome.actual); }
 

@@ -213,8 +213,7 @@ class Inquiry {
   void ask_about_build() {
     if (!replay_.reference) {
       const std::string& id = outcome_.log->header.build_id;
-      const bool is_same =
-          !id.empty() && !is_scripted(outcome_) && outcome_.actual && outcome_.actual->build_id == id;
+      const bool is_same = !id.empty() && outcome_.actual && outcome_.actual->build_id == id;
       return not_tried(
           CauseKind::build,
           is_same
