@@ -150,4 +150,17 @@ endif()
 set_tests_properties("the page of inspect works in a browser" PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED TEST: "
   ENVIRONMENT "STEPLOG_BINARY_DIR=${PROJECT_BINARY_DIR};NODE_PATH=${PROJECT_SOURCE_DIR}/.cache/node/node_modules")
 
+# pytest runs the tests of the Python package and of the Lua module.
+file(GLOB script_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" python/test_*.py lua/test_*.py)
+foreach(file IN LISTS script_tests)
+  if(TARGET steplog_python)
+    add_test(NAME ${file} COMMAND "$<TARGET_PROPERTY:steplog_python,STEPLOG_PYTHON>" -B -m pytest -q -p no:cacheprovider
+                                  "${CMAKE_CURRENT_SOURCE_DIR}/${file}")
+  else()
+    add_test(NAME ${file} COMMAND "${CMAKE_COMMAND}" -E echo "SKIPPED TEST: this needs tools/setup scripts")
+  endif()
+  set_tests_properties(${file} PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED TEST: "
+                       ENVIRONMENT "STEPLOG_BINARY_DIR=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+endforeach()
+
 steplog_add_replay_tests(TARGET arena DIRECTORY "${PROJECT_SOURCE_DIR}/recordings/arena")

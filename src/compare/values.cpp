@@ -168,7 +168,22 @@ class Comparer {
       return keys.emplace_front(
           cat('\0', static_cast<int>(child.first().tag()), text_of(child.first().bytes())));
     };
-    entries(a, b, x, y, pair_by(x, y, key));
+    const std::vector<Pairing> pairs = pair_by(x, y, key);
+    if (!entries(a, b, x, y, pairs) || a.tag() != b.tag()) return;
+    // Only a dict of Python's can have the same keys in another order.
+    const auto moved =
+        std::find_if(pairs.begin(), pairs.end(), [](const Pairing& pair) { return pair.a != pair.b; });
+    if (moved == pairs.end()) return;
+    const auto key_of = [](const Field& table, const Field& child) {
+      if (table.tag() == Tag::map) return Tree(child.first().to_value());
+      Value name;
+      name.shape.put(Tag::text);
+      name.data.put_text(child.node().name);
+      return Tree(name);
+    };
+    const FieldPath outer = std::exchange(path_, path_.keys().member("order"));
+    report(Change::value, key_of(a, x[moved->a]).root(), key_of(b, y[moved->a]).root());
+    path_ = outer;
   }
 
   // An entity that comes or goes moves others and changes the size, so those are not reported beside it.

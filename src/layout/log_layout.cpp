@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "log/language.hpp"
+
 namespace steplog::detail {
 namespace {
 
@@ -55,6 +57,11 @@ bool changed_alone(std::span<const std::string> paths, std::span<const std::uint
 }  // namespace
 
 void read_layout(LogReader log, StateLayout& layout) {
+  // All of a script's keys are data, which its paths would not tell if the log has no saved state.
+  if (is_scripted(log.header())) {
+    layout.mark = Mark::dynamic;
+    return layout.finish_paths();
+  }
   // A table may have paths from before the log's start. A field that is not there has the fingerprint 0.
   std::vector<std::uint64_t> first_seen;
   Buffer last_shape;

@@ -40,27 +40,22 @@ std::string duration(double ns) {
                     : fmt::format("{:.3g} s", ns / 1e9);
 }
 
-void row(std::string_view work, double figure, std::string_view text,
-         std::optional<bool> met = std::nullopt) {
-  if (!std::isnan(figure)) fmt::print("{:<52}{:<7}{}\n", work, !met ? "" : *met ? "met" : "MISSED", text);
+void row(std::string_view work, double figure, std::string_view text) {
+  if (!std::isnan(figure)) fmt::print("{:<52}{}\n", work, text);
 }
 
-void faster(std::string_view work, double ours, double theirs, double target = 0) {
+void faster(std::string_view work, double ours, double theirs) {
   row(work, ours + theirs,
-      fmt::format("{:.1f}x faster: {} against {}{}", theirs / ours, duration(ours), duration(theirs),
-                  target == 0 ? "" : fmt::format(" (target {}x)", target)),
-      target == 0 ? std::nullopt : std::optional(theirs / ours >= target));
+      fmt::format("{:.1f}x faster: {} against {}", theirs / ours, duration(ours), duration(theirs)));
 }
 
-void within(std::string_view work, double ours, double theirs, double target) {
+void times(std::string_view work, double ours, double theirs) {
   row(work, ours + theirs,
-      fmt::format("{:.2f}x the time: {} against {} (target {}x)", ours / theirs, duration(ours),
-                  duration(theirs), target),
-      ours / theirs <= target);
+      fmt::format("{:.2f}x the time: {} against {}", ours / theirs, duration(ours), duration(theirs)));
 }
 
-void at_most(std::string_view work, double figure, std::string_view unit, double target) {
-  row(work, figure, fmt::format("{:.3g}{} (target {}{})", figure, unit, target, unit), figure <= target);
+void amount(std::string_view work, double figure, std::string_view unit) {
+  row(work, figure, fmt::format("{:.3g}{}", figure, unit));
 }
 
 void took(std::string_view work, double ns) { row(work, ns, duration(ns)); }
@@ -73,7 +68,7 @@ void tenfold(std::string_view work, double small, double large) {
 void print_state_rows(Figures& is) {
   for (const std::string kind : {"rts", "oop", "ecs", "emu", "opt"}) {
     const auto of = [&](const char* contender) { return is[fmt::format("states/{}/{}", kind, contender)]; };
-    within(kind + ": a step, against a hand-written hash", of("default"), of("hand"), 3);
+    times(kind + ": a step, against a hand-written hash", of("default"), of("hand"));
     row("  with the state given to begin_step", of("watched"),
         fmt::format("{:.2f}x the time", of("watched") / of("hand")));
     row("  and a change between any two steps", of("noted"),
@@ -83,21 +78,21 @@ void print_state_rows(Figures& is) {
           std::pair("  with recent_steps and no log", "unrecorded")})
       row(work, of(contender), fmt::format("{:.2f}x the time", of(contender) / of("hand")));
     took("  explaining a desync", of("desync"));
-    within("  at hash detail", of("hash"), of("hand"), 1.7);
-    within("  verifying", of("verify"), of("hand"), 1.7);
+    times("  at hash detail", of("hash"), of("hand"));
+    times("  verifying", of("verify"), of("hand"));
     for (const char* other : {"msgpack", "cereal"})
       row(fmt::format("  {} and XXH3", other), of(other),
           fmt::format("{:.2f}x the time", of(other) / of("hand")));
   }
   for (const std::string kind : {"flat", "nested"}) {
     const std::string name = "states/c/" + kind;
-    within("a " + kind + " C table, against its C++ twin", is[name + "/table"], is[name + "/twin"], 1.5);
-    within("  at hash detail", is[name + "/table-hash"], is[name + "/twin-hash"], 1.5);
+    times("a " + kind + " C table, against its C++ twin", is[name + "/table"], is[name + "/twin"]);
+    times("  at hash detail", is[name + "/table-hash"], is[name + "/twin-hash"]);
   }
-  within("rts through the C visitor, against the hand hash", is["states/c/visitor/visitor"],
-         is["states/c/visitor/hand"], 6);
-  within("keyed entities, against a vector", is["states/pools/keyed"], is["states/pools/vector"], 4);
-  within("EnTT pools, against a vector", is["states/pools/entt"], is["states/pools/vector"], 4);
+  times("rts through the C visitor, against the hand hash", is["states/c/visitor/visitor"],
+        is["states/c/visitor/hand"]);
+  times("keyed entities, against a vector", is["states/pools/keyed"], is["states/pools/vector"]);
+  times("EnTT pools, against a vector", is["states/pools/entt"], is["states/pools/vector"]);
   for (const auto& [work, contender] : {std::pair("a pointer in each entity, against none", "pointers"),
                                         std::pair("plain structs without Cereal, against with", "lean")}) {
     const double ns = is[fmt::format("states/vectors/{}", contender)];
@@ -111,7 +106,7 @@ void print_state_rows(Figures& is) {
     const double ns = is[fmt::format("states/layouts/{}", contender)];
     row(work, ns, fmt::format("{:.2f}x the time: {}", ns / is["states/layouts/plain"], duration(ns)));
   }
-  within("4 MiB of bytes at -O0, against -O2", is["states/bytes/O0"], is["states/bytes/O2"], 3);
+  times("4 MiB of bytes at -O0, against -O2", is["states/bytes/O0"], is["states/bytes/O2"]);
 }
 
 void print_rows(Figures& is) {
@@ -121,22 +116,22 @@ void print_rows(Figures& is) {
   faster("  paced at 60 Hz, p99, against those", is["paced/p99"], is["paced/p99/bare"]);
   faster("  paced at 60 Hz, median, against those", is["paced/p50"], is["paced/p50/bare"]);
   took("  with a sync", is["record/synced/ns"]);
-  faster("verify a step", is["verify/ns"], is["verify/cereal/ns"], 4);
-  at_most("an hour of arena: worst step, of a frame", is["hour/record/worst"] * 60 / 1e7, "%", 2);
+  faster("verify a step", is["verify/ns"], is["verify/cereal/ns"]);
+  amount("an hour of arena: worst step, of a frame", is["hour/record/worst"] * 60 / 1e7, "%");
   took("  worst step of one run, as it was", is["hour/record/raw"]);
   took("  median step", is["hour/record/median"]);
-  at_most("  size", is["hour/record/MB"], " MB", 10);
+  amount("  size", is["hour/record/MB"], " MB");
   took("  closing", is["hour/record/closing"]);
-  faster("  verify", is["hour/verify"], is["hour/verify/cereal"], 4);
+  faster("  verify", is["hour/verify"], is["hour/verify/cereal"]);
   faster("  verify, less the game's own update", is["hour/verify"] - is["hour/update/ns"],
          is["hour/verify/cereal"] - is["hour/update/ns"]);
   took("  seek to a random step", is["hour/seek"]);
-  at_most("Freedoom's demos, a step", is["freedoom/bytes"], " B", 9);
-  within("diff 10 million equal steps, against cmp", is["long/10M/diff"], is["long/10M/cmp"], 2);
+  amount("Freedoom's demos, a step", is["freedoom/bytes"], " B");
+  times("diff 10 million equal steps, against cmp", is["long/10M/diff"], is["long/10M/cmp"]);
   for (const std::string job : {"record", "verify", "diff", "seek"}) {
     tenfold(job + " in 10 million steps", is["long/1M/" + job], is["long/10M/" + job]);
-    at_most(fmt::format("  memory, where 10 thousand take {:.1f} MB", is["long/10k/" + job + "/MB"]),
-            is["long/10M/" + job + "/MB"], " MB", 64);
+    amount(fmt::format("  memory, where 10 thousand take {:.1f} MB", is["long/10k/" + job + "/MB"]),
+           is["long/10M/" + job + "/MB"], " MB");
   }
   for (const std::string job : {"step", "keyframe", "closing", "restore"})
     tenfold("a 100 MB state: " + job, is["state/10MB/" + job], is["state/100MB/" + job]);

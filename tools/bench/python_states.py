@@ -72,7 +72,7 @@ def states() -> dict[str, Any]:
     numbers = numpy.random.default_rng(1)
     return {
         "2,000 dataclasses that point to each other": {"units": units, "dice": dice},
-        "5,000 objects with slots": [Particle(*(dice.random() for _ in range(4)), 7) for _ in range(5000)],
+        "5,000 objects with slots": [Particle(dice.random(), dice.random(), 0.5, -0.5, 7) for _ in range(5000)],
         "5,000 dicts by their ids": {
             i: {"x": dice.random(), "y": dice.random(), "hp": dice.randrange(500), "kind": "orc", "is_alive": True}
             for i in range(5000)
@@ -111,19 +111,21 @@ def play_episode(env: gymnasium.Env[Any, Any]) -> None:
 
 
 def main() -> None:
-    print(f"{'state':<44}{'pickle.dumps':>14}{'hash':>8}{'recorded step':>15}")
+    print(f"{'state':<44}{'pickle.dumps':>14}{'protocol 5':>12}{'hash':>8}{'recorded step':>15}")
     with tempfile.TemporaryDirectory() as folder:
         for number, (name, state) in enumerate(states().items()):
             with steplog.Session("bench", 60, record=Path(folder, f"{number}.steplog")) as session:
                 session.start(state)
-                hashed, stepped, *pickled = best_seconds(
+                hashed, stepped, pickled, newest = best_seconds(
                     functools.partial(steplog.hash_state, state),
                     functools.partial(record_step, session, state),
-                    *(functools.partial(pickle.dumps, state, protocol) for protocol in (4, 5)),
+                    functools.partial(pickle.dumps, state),
+                    functools.partial(pickle.dumps, state, 5),
                 )
             if session.error:
                 raise session.error
-            print(f"{name:<44}{min(pickled) * 1e6:>11.0f} us{hashed / min(pickled):>7.2f}x{stepped / min(pickled):>14.2f}x")
+            ratios = f"{newest / pickled:>11.2f}x{hashed / pickled:>7.2f}x{stepped / pickled:>14.2f}x"
+            print(f"{name:<44}{pickled * 1e6:>11.0f} us{ratios}")
 
         with steplog.Session("bench", 60, record=Path(folder, "input.steplog")) as session:
             session.start(0)

@@ -114,7 +114,8 @@ struct Options {
   /// Whether the log notes a state that changes between steps, and an input that changes during one. This
   /// needs the `begin_step` that takes the state, and costs one more hash for each step.
   bool note_changes = true;
-  /// Whether the log keeps `LANG`, `LC_*`, `TZ` and the number of CPUs, and for live play the date.
+  /// Whether the log keeps `LANG`, `LANGUAGE`, `LC_*`, `TZ` and the number of CPUs, and for live play the
+  /// date.
   bool note_environment = true;
 
   /// How many of the latest steps to remember for `Session::hash_of` and for a Peer, up to 65,536. For a

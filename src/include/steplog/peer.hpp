@@ -14,7 +14,8 @@ namespace steplog {
 class Session;
 namespace detail {
 class PeerImpl;
-}
+inline constexpr std::uint64_t default_peer_state_bytes = std::uint64_t{128} << 20U;
+}  // namespace detail
 
 /// The hash of the state after a step.
 struct StepHash {
@@ -57,13 +58,12 @@ class Peer {
  public:
   /// No packet is longer than this.
   static constexpr std::size_t max_packet_bytes = 8192;
-  static constexpr std::uint64_t default_state_bytes = std::uint64_t{128} << 20U;
 
   /// While a Peer lives, the Session keeps a copy of the state for each of its recent steps. Make it before
   /// `Session::start`, so that the first state is among them. The copies take up to `max_state_bytes`, which
   /// all Peers share; one that has found a desync also holds on to those that lead up to it. With 0 none are
   /// kept, and a desync has only its step. Throws `Errc::misuse` unless `Options::recent_steps` is set.
-  explicit Peer(Session& session, std::uint64_t max_state_bytes = default_state_bytes);
+  explicit Peer(Session& session, std::uint64_t max_state_bytes = detail::default_peer_state_bytes);
   Peer(Peer&& other) noexcept;
   Peer& operator=(Peer&& other) noexcept;
   ~Peer();

@@ -10,8 +10,8 @@ namespace steplog {
 /// pass through. Leave `inspect` at its default.
 ///
 /// `Game` needs the constants `name` and `clock`, a type `Input`, a constructor that takes the seed,
-/// `update(const Step&, const Input&)`, and a Cereal `serialize`. docs/api.md has an example, and lists the
-/// optional members.
+/// and `update(const Step&, const Input&)`. The game is its own state, as docs/state.md describes.
+/// docs/api.md has an example, and lists the optional members.
 template <class Game>
 int run(int argc, char** argv, detail::InspectBuild inspect = detail::inspect_build) {
   return detail::run_headless(detail::game_type<Game>(inspect), argc, argv);

@@ -88,10 +88,10 @@ auto ref(cereal::NameValuePair<Pointer&> pointer) {
 
 /// Lets a member `serialize` be defined in a .cpp file. Write `STEPLOG_INSTANTIATE_SERIALIZE(World)` after
 /// its definition, outside any namespace but that of the type.
-#define STEPLOG_INSTANTIATE_SERIALIZE(Type)                 \
-  STEPLOG_FOR_EACH_SAVING_ARCHIVE(STEPLOG_SERIALIZE_, Type) \
-  STEPLOG_FOR_EACH_LOADING_ARCHIVE(STEPLOG_SERIALIZE_, Type)
-#define STEPLOG_SERIALIZE_(Archive, Type) \
+#define STEPLOG_INSTANTIATE_SERIALIZE(Type)                       \
+  STEPLOG_FOR_EACH_SAVING_ARCHIVE(STEPLOG_DETAIL_SERIALIZE, Type) \
+  STEPLOG_FOR_EACH_LOADING_ARCHIVE(STEPLOG_DETAIL_SERIALIZE, Type)
+#define STEPLOG_DETAIL_SERIALIZE(Archive, Type) \
   template void Type::CEREAL_SERIALIZE_FUNCTION_NAME(Archive&);  // NOLINT(*-parentheses)
 
 /// For any other function in a .cpp file, such as a `save` or a free or versioned `serialize`, these two

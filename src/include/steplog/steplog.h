@@ -262,22 +262,22 @@ void steplog_visit_fail(steplog_visitor* visitor, const char* problem);
 /* The type of a number or an enum, from STEPLOG_BOOL to STEPLOG_F64. A plain char counts as unsigned, as on
  * some CPUs it is. In C this needs C11, GCC or Clang. */
 /* clang-format off */
-#define STEPLOG_INTEGER_TYPE_(bytes, is_signed) \
+#define STEPLOG_DETAIL_INTEGER(bytes, is_signed) \
   (((bytes) == 1 ? STEPLOG_U8 : (bytes) == 2 ? STEPLOG_U16 : (bytes) == 4 ? STEPLOG_U32 : STEPLOG_U64) + (is_signed))
 #if defined(__cplusplus)
-#define STEPLOG_TYPE_OF(number) (::steplog_type_of_<decltype(number)>::value)
+#define STEPLOG_TYPE_OF(number) (::steplog_detail_type_of<decltype(number)>::value)
 #else
 #if defined(__GNUC__)
-#define STEPLOG_GENERIC_ __extension__ _Generic
+#define STEPLOG_DETAIL_GENERIC __extension__ _Generic
 #else
-#define STEPLOG_GENERIC_ _Generic
+#define STEPLOG_DETAIL_GENERIC _Generic
 #endif
-#define STEPLOG_TYPE_OF(number) ((uint32_t)(STEPLOG_GENERIC_((number), \
+#define STEPLOG_TYPE_OF(number) ((uint32_t)(STEPLOG_DETAIL_GENERIC((number), \
   _Bool: STEPLOG_BOOL, float: STEPLOG_F32, double: STEPLOG_F64, char: STEPLOG_U8, \
-  signed char: STEPLOG_I8, short: STEPLOG_I16, int: STEPLOG_INTEGER_TYPE_(sizeof(int), 1), \
-  long: STEPLOG_INTEGER_TYPE_(sizeof(long), 1), long long: STEPLOG_I64, \
-  unsigned char: STEPLOG_U8, unsigned short: STEPLOG_U16, unsigned: STEPLOG_INTEGER_TYPE_(sizeof(int), 0), \
-  unsigned long: STEPLOG_INTEGER_TYPE_(sizeof(long), 0), unsigned long long: STEPLOG_U64)))
+  signed char: STEPLOG_I8, short: STEPLOG_I16, int: STEPLOG_DETAIL_INTEGER(sizeof(int), 1), \
+  long: STEPLOG_DETAIL_INTEGER(sizeof(long), 1), long long: STEPLOG_I64, \
+  unsigned char: STEPLOG_U8, unsigned short: STEPLOG_U16, unsigned: STEPLOG_DETAIL_INTEGER(sizeof(int), 0), \
+  unsigned long: STEPLOG_DETAIL_INTEGER(sizeof(long), 0), unsigned long long: STEPLOG_U64)))
 #endif
 
 /* These visit a number of any type: a variable under its own name, and a member of the struct at `owner`. */
@@ -494,20 +494,20 @@ extern "C++" {
 #include <type_traits>
 
 template <class T, bool is_enum = std::is_enum<T>::value>
-struct steplog_type_of_
+struct steplog_detail_type_of
     : std::integral_constant<uint32_t,
                              std::is_same<T, bool>::value    ? +STEPLOG_BOOL
                              : std::is_same<T, float>::value ? +STEPLOG_F32
                              : std::is_same<T, double>::value
                                  ? +STEPLOG_F64
-                                 : STEPLOG_INTEGER_TYPE_(sizeof(T), std::is_signed<T>::value &&
-                                                                        !(std::is_same<T, char>::value))> {
+                                 : STEPLOG_DETAIL_INTEGER(sizeof(T), std::is_signed<T>::value &&
+                                                                         !(std::is_same<T, char>::value))> {
   static_assert(std::is_arithmetic<T>::value && sizeof(T) <= 8, "steplog: this is no number");
 };
 template <class T>
-struct steplog_type_of_<T, true> : steplog_type_of_<typename std::underlying_type<T>::type> {};
+struct steplog_detail_type_of<T, true> : steplog_detail_type_of<typename std::underlying_type<T>::type> {};
 template <class T>
-struct steplog_type_of_<T&, false> : steplog_type_of_<T> {};
+struct steplog_detail_type_of<T&, false> : steplog_detail_type_of<T> {};
 }
 #endif
 #endif

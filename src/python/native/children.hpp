@@ -13,6 +13,13 @@ inline bool is_plain_scalar(PyObject* value) {
          PyBool_Check(value) || value == Py_None;
 }
 
+/// Returns false for an integer that does not fit.
+inline bool take_integer(PyObject* integer, std::uint64_t& bits) {
+  int overflow = 0;
+  bits = static_cast<std::uint64_t>(PyLong_AsLongLongAndOverflow(integer, &overflow));
+  return overflow == 0;
+}
+
 /// Calls `use(element)` for each element of a list, a tuple, a set or a frozenset.
 template <class Use>
 void for_each_element(PyObject* container, const Use& use) {

@@ -46,7 +46,7 @@ Class described(py::handle type) {
   Class made{py::reinterpret_borrow<py::object>(type), kinds.at(description.attr("kind").cast<std::string>()),
              identities.at(description.attr("identity").cast<std::string>())};
   if (auto label = description.attr("label").cast<std::string>(); !label.empty())
-    made.label = known().labels.insert(std::move(label)).first->c_str();
+    made.label = *known().labels.insert(std::move(label)).first;
   made.save = description.attr("save");
   made.has_dict = description.attr("has_dict").cast<bool>();
   for (const auto& [name, descriptor] : description.attr("slots").cast<py::dict>())

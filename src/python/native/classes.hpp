@@ -21,8 +21,9 @@ struct Class {
   /// It is `none` for a class that is left out.
   Kind kind = Kind::none;
   Identity identity = Identity::value;
-  /// Its name in a log, or null for a container that Python has built in. It is never freed.
-  const char* label = nullptr;
+  /// Its name in a log, which ends with a zero and is never freed. A container that Python has built in has
+  /// none.
+  std::string_view label{};
   /// Gives the contents of a converted object, or of an array whose elements are no plain numbers.
   py::object save{};
   std::vector<Slot> slots{};

@@ -16,7 +16,7 @@ constexpr std::uint32_t max_depth = 64;
 constexpr std::size_t max_dict_members = 64;
 constexpr std::size_t max_items = std::size_t{1} << 25U;
 
-// Whether a key or an element of a set can be read before the other places that may hold it.
+// Whether a key can be read before the other places that may hold it.
 bool needs_no_home(PyObject* value, unsigned levels_left = max_depth) {
   if (is_plain_scalar(value)) return true;
   if (!PyTuple_CheckExact(value)) return class_of(value).identity != Class::Identity::object;
@@ -26,11 +26,23 @@ bool needs_no_home(PyObject* value, unsigned levels_left = max_depth) {
   return needs_none;
 }
 
-// Returns false for an integer that does not fit.
-bool take_integer(PyObject* integer, std::uint64_t& bits) {
-  int overflow = 0;
-  bits = static_cast<std::uint64_t>(PyLong_AsLongLongAndOverflow(integer, &overflow));
-  return overflow == 0;
+std::size_t recent_slot(const PyObject* object) {
+  return static_cast<std::size_t>(reinterpret_cast<std::uintptr_t>(object) * 0x9e3779b97f4a7c15U >> 59U);
+}
+
+// A key with more than two digits is most likely an id. New ones would come all the time, and each would get
+// a fingerprint.
+STEPLOG_NOINLINE bool reads_as_name(PyObject* key) {
+  constexpr Py_ssize_t max_letters = 64;
+  const Py_ssize_t size = PyUnicode_GET_LENGTH(key);
+  if (size == 0 || size > max_letters) return false;
+  int digits = 0;
+  for (Py_ssize_t i = 0; i < size; ++i) {
+    const Py_UCS4 letter = PyUnicode_ReadChar(key, i);
+    const bool is_inner = letter == ' ' || letter == '-' || (letter >= '0' && letter <= '9' && ++digits <= 2);
+    if (Py_UNICODE_ISALPHA(letter) == 0 && letter != '_' && (i == 0 || !is_inner)) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -48,9 +60,10 @@ Tag tag_of_buffer(const Py_buffer& buffer) {
 }
 
 std::size_t Graph::Addresses::slot_of(const PyObject* object) const {
+  // Objects that lie near each other get slots that do too.
+  const auto address = reinterpret_cast<std::uintptr_t>(object);
   const std::size_t mask = slots_.size() - 1;
-  auto slot =
-      static_cast<std::size_t>(reinterpret_cast<std::uintptr_t>(object) * 0x9e3779b97f4a7c15U >> 32U) & mask;
+  auto slot = static_cast<std::size_t>((address >> 4U) + (address >> 14U) * 0x9e3779b1U) & mask;
   while (slots_[slot].object != nullptr && slots_[slot].object != object) slot = (slot + 1) & mask;
   return slot;
 }
@@ -81,17 +94,13 @@ std::uint32_t Graph::Addresses::add(const PyObject* object, std::uint32_t number
 void Graph::release() {
   for (Py_buffer& array : arrays_) PyBuffer_Release(&array);
   arrays_.clear();
-  for (PyObject* object : held_) Py_DECREF(object);
+  for (PyObject* object : held_.all()) Py_DECREF(object);
   held_.clear();
 }
 
 bool Graph::holds(const PyObject* object) const {
-  return std::any_of(nodes_.begin(), nodes_.end(),
+  return std::any_of(nodes_.all().begin(), nodes_.all().end(),
                      [object](const Node& each) { return each.object == object; });
-}
-
-const void* Graph::numbers_of(const Node& node) const {
-  return node.kind == Kind::array ? array_of(node).buf : numbers_.data() + node.first;
 }
 
 void Graph::read(PyObject* value, const char* subject) {
@@ -101,6 +110,8 @@ void Graph::read(PyObject* value, const char* subject) {
   nodes_.clear();
   deep_.clear();
   numbers_.clear();
+  constants_.clear();
+  recent_constants_ = {};
   paths_.clear();
   addresses_.clear();
   reading_ = Node::none;
@@ -136,25 +147,25 @@ void Graph::check_size() const {
                   " values outside its arrays; a tuple counts again in each place that holds it"));
 }
 
-STEPLOG_INLINE inline PyObject* Graph::hold(PyObject* object) {
-  held_.push_back(object);
-  Py_INCREF(object);
-  return object;
-}
-
-STEPLOG_INLINE inline void Graph::add(PyObject* value, PyObject* name) {
-  Item& item = items_.emplace_back();
-  item.name = name != nullptr ? hold(name) : nullptr;
+// The caller holds `name`.
+[[gnu::always_inline]] inline void Graph::add(PyObject* value, PyObject* name) {
+  Item& item = items_.add() = {name, 0, Kind::none, Tag::end};
   if (PyFloat_CheckExact(value)) {
     item.kind = Kind::real;
     item.bits = std::bit_cast<std::uint64_t>(PyFloat_AS_DOUBLE(value));
   } else if (PyLong_CheckExact(value) && take_integer(value, item.bits)) {
     item.kind = Kind::integer;
+  } else if (PyUnicode_CheckExact(value) && PyUnicode_IS_COMPACT_ASCII(value)) {
+    item.kind = Kind::text;
+    item.bits = reinterpret_cast<std::uintptr_t>(hold(value));
   } else if (PyUnicode_CheckExact(value) || PyLong_CheckExact(value)) {
     add_text(value, item);
   } else if (PyBool_Check(value)) {
     item.kind = Kind::boolean;
     item.bits = value == Py_True ? 1 : 0;
+  } else if (const auto& recent = recent_constants_[recent_slot(value)]; recent.first == value) {
+    item.kind = Kind::node;
+    item.bits = recent.second;
   } else if (value != Py_None) {
     add_object(value, true);
   }
@@ -196,11 +207,12 @@ void Graph::add_object(PyObject* object, bool may_be_shared) {
       may_be_shared && type.identity != Class::Identity::value ? addresses_.add(object, number) : number;
   if (item.bits != number) {
     if (type.identity == Class::Identity::object) item.kind = Kind::same_as;
+    if (type.identity == Class::Identity::constant)
+      recent_constants_[recent_slot(object)] = {object, item.bits};
     return;
   }
   const std::uint32_t depth = reading_ != Node::none ? nodes_[reading_].depth + 1 : 0;
-  nodes_.push_back(
-      {object, &type, reading_, static_cast<std::uint32_t>(items_.size() - 1), depth, type.kind});
+  nodes_.add() = {object, &type, reading_, static_cast<std::uint32_t>(items_.size() - 1), depth, type.kind};
   // The contents of a converted object stay with it, and no constant has any depth.
   if (depth <= max_depth || !may_be_shared || type.identity == Class::Identity::constant) return;
   item.kind = Kind::same_as;
@@ -214,24 +226,48 @@ void Graph::add_object(PyObject* object, bool may_be_shared) {
 bool Graph::read_node(bool may_wait) {
   nodes_[reading_].first = items_.size();
   const Node node = nodes_[reading_];
+  if (reading_ + 8 < nodes_.size()) __builtin_prefetch(nodes_[reading_ + 8].object);
   if (node.kind == Kind::list || node.kind == Kind::tuple) {
     if (read_numbers(node.object)) return true;
     for_each_element(node.object, [this](PyObject* element) { add(element); });
-  } else if (node.kind == Kind::dict || node.kind == Kind::attributes) {
-    if (!read_entries(node, may_wait)) return false;
+  } else if (node.kind == Kind::attributes) {
+    read_attributes(node);
+  } else if (node.kind == Kind::dict) {
+    if (!read_dict(node.object, may_wait)) return false;
   } else if (node.kind == Kind::set || node.kind == Kind::frozenset) {
     if (!read_set(node.object, may_wait)) return false;
   } else if (node.kind == Kind::array && read_array(node.object)) {
     return true;
   } else {
-    nodes_[reading_].kind = Kind::converted;
-    if (node.depth > 2 * max_depth) throw_nests_too_deeply();
-    const py::object contents = call_uninterrupted(node.type->save, node.object);
-    is_plain_scalar(contents.ptr()) ? add(contents.ptr())
-                                    : (items_.emplace_back(), add_object(contents.ptr(), false));
+    read_converted(node);
   }
   nodes_[reading_].size = items_.size() - node.first;
   return true;
+}
+
+void Graph::read_converted(const Node& node) {
+  nodes_[reading_].kind = Kind::converted;
+  if (node.depth > 2 * max_depth) throw_nests_too_deeply();
+  const py::object contents = call_uninterrupted(node.type->save, node.object);
+  if (!is_plain_scalar(contents.ptr())) {
+    items_.add() = {};
+    return add_object(contents.ptr(), false);
+  }
+  add(contents.ptr());
+  if (node.type->identity != Class::Identity::constant || items_.back().kind != Kind::text) return;
+  const std::string_view name = items_.back().text();
+  Buffer bytes;
+  for (const auto& [first, text] :
+       {std::pair(std::uint8_t{3}, node.type->label), {static_cast<std::uint8_t>(Kind::text), name}}) {
+    bytes.put(first);
+    bytes.put(std::uint64_t{text.size()});
+    bytes.append(bytes_of(text));
+  }
+  Constant constant{{}, bytes.size(), static_cast<std::uint32_t>(xxh3(name.data(), name.size()))};
+  if (bytes.size() > constant.bytes.size()) return;
+  std::memcpy(constant.bytes.data(), bytes.data(), bytes.size());
+  nodes_[reading_].constant = static_cast<std::uint32_t>(constants_.size());
+  constants_.push_back(constant);
 }
 
 // A list or a tuple of only floats, only integers or only bools is hashed as an array is.
@@ -242,12 +278,11 @@ bool Graph::read_numbers(PyObject* sequence) {
   PyTypeObject* type = Py_TYPE(elements[0]);
   if (type != &PyFloat_Type && type != &PyLong_Type && type != &PyBool_Type) return false;
   const std::size_t first = numbers_.size();
-  numbers_.resize(first + elements.size());
-  std::uint64_t* number = &numbers_[first];
+  std::uint64_t* number = &numbers_.add(elements.size());
   auto* flag = reinterpret_cast<std::uint8_t*>(number);
   for (PyObject* element : elements) {
     if (Py_TYPE(element) != type || (type == &PyLong_Type && !take_integer(element, *number++))) {
-      numbers_.resize(first);
+      numbers_.truncate(first);
       return false;
     }
     if (type == &PyFloat_Type) *number++ = std::bit_cast<std::uint64_t>(PyFloat_AS_DOUBLE(element));
@@ -264,69 +299,56 @@ bool Graph::read_set(PyObject* set, bool may_wait) {
   const std::size_t first = held_.size();
   for_each_element(set, [this](PyObject* element) { hold(element); });
   const std::size_t count = held_.size() - first;
-  for (std::size_t i = 0; may_wait && i < count; ++i) {
-    if (!needs_no_home(held_[first + i])) return false;
-  }
-  constexpr unsigned objects_looked_into = 3;
+  const unsigned objects_looked_into = may_wait ? 0 : 3;
+  has_ranked_object_ = false;
   Ranking::Filler filler = ranking_.begin(count);
-  for (std::size_t i = 0; i < count; ++i)
+  for (std::size_t i = 0; i < count; ++i) {
     filler.add(rank_of(held_[first + i], max_depth, objects_looked_into), held_[first + i]);
+    if (may_wait && has_ranked_object_) return false;
+  }
   ranking_.sort(filler);
   for (std::size_t i = 0; i < count; ++i) add(held_[first + ranking_.origin(i)]);
   return true;
 }
 
-bool Graph::read_entries(const Node& node, bool may_wait) {
-  const auto for_each = [&node](const auto& use) {
-    node.kind == Kind::dict ? for_each_entry(node.object, use)
-                            : for_each_attribute(node.object, *node.type, use);
-  };
-  if (node.kind == Kind::attributes) {
-    nodes_[reading_].is_structure = true;
-    for_each([this](PyObject* name, PyObject* value) {
-      if (!PyUnicode_CheckExact(name) ||
-          letters_of(name).find_first_of({".[\0", 3}) != std::string_view::npos)
-        throw Error(Errc::misuse,
-                    cat(subject_, " has an attribute that is no name: ", std::string(py::repr(name))));
-      add(value, name);
-    });
-    return true;
-  }
-  bool has_names = static_cast<std::size_t>(PyDict_GET_SIZE(node.object)) <= max_dict_members;
-  bool must_wait = false;
-  for_each([&](PyObject* key, PyObject* /*value*/) {
+void Graph::read_attributes(const Node& node) {
+  nodes_[reading_].is_structure = true;
+  for_each_attribute(node.object, *node.type, [this](PyObject* name, PyObject* value) {
+    if (!is_member_name(name) && (!PyUnicode_CheckExact(name) ||
+                                  letters_of(name).find_first_of({".[\0", 3}) != std::string_view::npos))
+      throw Error(Errc::misuse,
+                  cat(subject_, " has an attribute that is no name: ", std::string(py::repr(name))));
+    add(value, hold(name));
+  });
+}
+
+bool Graph::read_dict(PyObject* dict, bool may_wait) {
+  const std::size_t first = held_.size();
+  bool has_names = static_cast<std::size_t>(PyDict_GET_SIZE(dict)) <= max_dict_members;
+  for_each_entry(dict, [&](PyObject* key, PyObject* value) {
     has_names = has_names && is_member_name(key);
-    must_wait = must_wait || (!has_names && may_wait && !needs_no_home(key));
+    hold(key);
+    hold(value);
   });
-  if (must_wait) return false;
+  const std::size_t end = held_.size();
+  for (std::size_t i = first; may_wait && !has_names && i < end; i += 2) {
+    if (!needs_no_home(held_[i])) return false;
+  }
   nodes_[reading_].is_structure = has_names;
-  for_each([this, has_names](PyObject* key, PyObject* value) {
-    if (has_names && PyUnicode_CheckExact(key)) return add(value, key);
-    if (has_names) throw Error(Errc::misuse, cat(subject_, " has changed while it was being hashed"));
-    const py::object kept = py::reinterpret_borrow<py::object>(value);
-    add(key);
-    add(value);
-  });
+  for (std::size_t i = first; i < end; i += 2) {
+    if (!has_names) add(held_[i]);
+    add(held_[i + 1], has_names ? held_[i] : nullptr);
+  }
   return true;
 }
 
-// A key with more than two digits is most likely an id. New ones would come all the time, and each would get
-// a fingerprint.
-bool Graph::is_member_name(PyObject* key) {
+inline bool Graph::is_member_name(PyObject* key) {
   if (!PyUnicode_CheckExact(key)) return false;
-  const Py_hash_t hash = PyObject_Hash(key);
+  const Py_hash_t hash = hash_of_text(key);
   Py_hash_t& known = known_names_[static_cast<std::size_t>(hash) % known_names_.size()];
-  if (known == hash && hash != 0) return true;
-  constexpr Py_ssize_t max_letters = 64;
-  const Py_ssize_t size = PyUnicode_GET_LENGTH(key);
-  int digits = 0;
-  for (Py_ssize_t i = 0; i < size && size <= max_letters; ++i) {
-    const Py_UCS4 letter = PyUnicode_ReadChar(key, i);
-    const bool is_inner = letter == ' ' || letter == '-' || (letter >= '0' && letter <= '9' && ++digits <= 2);
-    if (Py_UNICODE_ISALPHA(letter) == 0 && letter != '_' && (i == 0 || !is_inner)) return false;
-    if (i + 1 == size) known = hash;
-  }
-  return known == hash && size != 0;
+  if ((known != hash || hash == 0) && !reads_as_name(key)) return false;
+  known = hash;
+  return true;
 }
 
 // Returns false if its elements are no plain numbers.

@@ -8,6 +8,38 @@
 
 namespace steplog::detail::python {
 
+/// A list of plain structs whose `add` is always inlined, which that of a vector is not.
+template <class T>
+class Pile {
+ public:
+  /// Returns the first of some new elements, which the caller must fill in.
+  [[gnu::always_inline]] T& add(std::size_t count = 1) {
+    size_ += count;
+    if (size_ > room_.size()) [[unlikely]]
+      grow();
+    return room_[size_ - count];
+  }
+  void truncate(std::size_t size) { size_ = size; }
+  void clear() { truncate(0); }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  T& back() { return room_[size_ - 1]; }
+  T& operator[](std::size_t index) { return room_[index]; }
+  const T& operator[](std::size_t index) const { return room_[index]; }
+  [[nodiscard]] std::span<const T> all() const { return {room_.data(), size_}; }
+
+ private:
+  // If memory runs out, the size must not stay above the room.
+  STEPLOG_NOINLINE void grow() {
+    const std::size_t wanted = std::exchange(size_, 0);
+    room_.resize(2 * wanted);
+    size_ = wanted;
+  }
+
+  std::vector<T> room_;
+  std::size_t size_ = 0;
+};
+
 /// One element, key or value within a Node.
 struct Item {
   /// Its name, if its Node is a structure.
@@ -41,6 +73,15 @@ struct Node {
   std::size_t first = 0;
   std::size_t size = 0;
   std::uint32_t path = none;
+  std::uint32_t constant = none;
+};
+
+/// What the hash and a fingerprint take in for a constant with a short name. A map of tiles has thousands of
+/// each.
+struct Constant {
+  std::array<std::uint8_t, 64> bytes;
+  std::size_t size;
+  std::uint32_t word;
 };
 
 /// Lists all that a Python value leads to, in an order that depends on no address and on no hash seed.
@@ -68,10 +109,11 @@ class Graph {
     return nodes_[static_cast<std::size_t>(number)];
   }
   [[nodiscard]] std::span<const Item> items_of(const Node& node) const {
-    return {&items_[0] + node.first, node.size};
+    return items_.all().subspan(node.first, node.size);
   }
-  [[nodiscard]] const void* numbers_of(const Node& node) const;
+  [[nodiscard]] const void* numbers_of(const Node& node) const { return &numbers_[node.first]; }
   [[nodiscard]] const Py_buffer& array_of(const Node& node) const { return arrays_[node.first]; }
+  [[nodiscard]] const Constant& constant_of(const Node& node) const { return constants_[node.constant]; }
   /// The Nodes that lie too deep to be saved in their place.
   [[nodiscard]] const std::vector<std::uint32_t>& deep_nodes() const { return deep_; }
   /// Whether `object` was met.
@@ -101,14 +143,20 @@ class Graph {
     std::size_t used_ = 0;
   };
 
-  PyObject* hold(PyObject* object);
+  [[gnu::always_inline]] PyObject* hold(PyObject* object) {
+    held_.add() = object;
+    Py_INCREF(object);
+    return object;
+  }
   void add(PyObject* value, PyObject* name = nullptr);
   void add_text(PyObject* text, Item& item);
   void add_object(PyObject* object, bool may_be_shared);
   bool read_node(bool may_wait);
+  void read_converted(const Node& node);
   bool read_numbers(PyObject* sequence);
   bool read_set(PyObject* set, bool may_wait);
-  bool read_entries(const Node& node, bool may_wait);
+  void read_attributes(const Node& node);
+  bool read_dict(PyObject* dict, bool may_wait);
   bool read_array(PyObject* array);
   bool is_member_name(PyObject* key);
   std::uint64_t rank_of(PyObject* value, unsigned levels_left, unsigned objects_left);
@@ -116,18 +164,23 @@ class Graph {
   void check_size() const;
 
   const char* subject_ = "";
-  std::vector<Item> items_;
-  std::vector<Node> nodes_;
+  Pile<Item> items_;
+  Pile<Node> nodes_;
   /// The Node that is being read.
   std::uint32_t reading_ = Node::none;
   std::vector<std::uint32_t> deep_;
-  std::vector<std::uint64_t> numbers_;
+  Pile<std::uint64_t> numbers_;
+  std::vector<Constant> constants_;
+  /// Some of the constants that were met, and their Nodes.
+  std::array<std::pair<const PyObject*, std::uint32_t>, 32> recent_constants_{};
   std::deque<Py_buffer> arrays_;
   std::deque<std::string> paths_;
   /// The objects that it has a reference to, since another thread may drop them while Python code runs.
-  std::vector<PyObject*> held_;
+  Pile<PyObject*> held_;
   Addresses addresses_;
   Ranking ranking_;
+  /// Whether `rank_of` has met an object that may have a home elsewhere.
+  bool has_ranked_object_ = false;
   /// The hashes of some keys that `is_member_name` has accepted.
   std::array<Py_hash_t, 256> known_names_{};
 };

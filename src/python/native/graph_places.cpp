@@ -27,7 +27,7 @@ std::string Graph::step_to(const Node& parent, std::uint32_t item) const {
   return cat("[entry ", index / 2, ']');
 }
 
-const std::string& Graph::path_of(std::uint32_t number) {
+STEPLOG_NOINLINE const std::string& Graph::path_of(std::uint32_t number) {
   if (nodes_[number].path != Node::none) return paths_[nodes_[number].path];
   const Node& node = nodes_[number];
   std::string path =
@@ -40,10 +40,18 @@ const std::string& Graph::path_of(std::uint32_t number) {
 // Integers go by their values. An object goes by its home if it has one yet, and all else by a hash of its
 // contents, down to a few levels of objects.
 std::uint64_t Graph::rank_of(PyObject* value, unsigned levels_left, unsigned objects_left) {
-  if (PyLong_CheckExact(value)) {
-    int overflow = 0;
-    const long long number = PyLong_AsLongLongAndOverflow(value, &overflow);
-    if (overflow == 0) return rank_of_integer(static_cast<std::int64_t>(number));
+  std::uint64_t bits = 0;
+  if (PyLong_CheckExact(value) && take_integer(value, bits))
+    return rank_of_integer(static_cast<std::int64_t>(bits));
+  // A cell of a grid is by far the most usual element that is no scalar.
+  if (PyTuple_CheckExact(value)) {
+    std::uint64_t rank = 0;
+    Py_ssize_t left = PyTuple_GET_SIZE(value);
+    for (; left != 0 && PyLong_CheckExact(PyTuple_GET_ITEM(value, left - 1)) &&
+           take_integer(PyTuple_GET_ITEM(value, left - 1), bits);
+         --left)
+      rank = mix64(rank + bits + 1);
+    if (left == 0) return rank;
   }
   if (PyLong_CheckExact(value) || PyUnicode_CheckExact(value)) {
     Item text{};
@@ -55,9 +63,9 @@ std::uint64_t Graph::rank_of(PyObject* value, unsigned levels_left, unsigned obj
   if (is_plain_scalar(value)) return value == Py_None ? 1 : value == Py_False ? 2 : 3;
 
   const Class& type = class_of(hold(value));
-  std::uint64_t rank =
-      type.label != nullptr ? rank_of_text(type.label) : static_cast<std::uint64_t>(type.kind);
+  std::uint64_t rank = !type.label.empty() ? rank_of_text(type.label) : static_cast<std::uint64_t>(type.kind);
   if (type.identity == Class::Identity::object) {
+    has_ranked_object_ = true;
     const std::uint32_t home = addresses_.find(value);
     if (home != Node::none) return mix64(rank_of_text(path_of(home)));
     if (objects_left-- == 0) return rank;

@@ -46,17 +46,26 @@ constexpr Mark mark_of(Kind kind, Tag numbers = Tag::end) {
               static_cast<std::uint32_t>(kind)};
 }
 
-/// Returns the letters of a str in UTF-8, or those of a bytes. They last as long as the object.
-inline std::string_view letters_of(PyObject* text) {
-  if (PyBytes_CheckExact(text))
-    return {PyBytes_AS_STRING(text), static_cast<std::size_t>(PyBytes_GET_SIZE(text))};
-  if (PyUnicode_IS_COMPACT_ASCII(text))
-    return {static_cast<const char*>(PyUnicode_DATA(text)),
-            static_cast<std::size_t>(PyUnicode_GET_LENGTH(text))};
+STEPLOG_NOINLINE inline std::string_view letters_in_utf8(PyObject* text) {
   Py_ssize_t size = 0;
   const char* letters = PyUnicode_AsUTF8AndSize(text, &size);
   if (letters == nullptr) throw py::error_already_set();
   return {letters, static_cast<std::size_t>(size)};
+}
+
+/// Returns the letters of a str in UTF-8, or those of a bytes. They last as long as the object.
+inline std::string_view letters_of(PyObject* text) {
+  if (PyBytes_CheckExact(text))
+    return {PyBytes_AS_STRING(text), static_cast<std::size_t>(PyBytes_GET_SIZE(text))};
+  if (!PyUnicode_IS_COMPACT_ASCII(text)) return letters_in_utf8(text);
+  return {static_cast<const char*>(PyUnicode_DATA(text)),
+          static_cast<std::size_t>(PyUnicode_GET_LENGTH(text))};
+}
+
+/// Returns Python's own hash of a str, which differs from process to process.
+inline Py_hash_t hash_of_text(PyObject* text) {
+  const Py_hash_t kept = reinterpret_cast<PyASCIIObject*>(text)->hash;
+  return kept != -1 ? kept : PyObject_Hash(text);
 }
 
 /// Takes over the result of a call into Python, or throws that call's error.

@@ -10,33 +10,96 @@ namespace {
 // Tells an archive of a Graph that has been read. docs/format.md gives the bytes that are hashed.
 template <class Archive>
 class GraphSaver {
- public:
-  GraphSaver(Archive& ar, Graph& graph) : ar_(ar), graph_(graph) {}
+  enum class Job { any, rare, node, number_list, array, deep_nodes };
 
-  STEPLOG_INLINE void save(const Item& item) {
-    switch (item.kind) {
-      case Kind::real: return save_number_as(Kind::real, std::bit_cast<double>(item.bits));
-      case Kind::integer: return save_number_as(Kind::integer, static_cast<std::int64_t>(item.bits));
-      case Kind::boolean: return save_number_as(Kind::boolean, item.bits != 0);
-      case Kind::node: return save_node(graph_.node(item.bits));
-      default: return save_other(item);
-    }
+ public:
+  static void save_root(Archive& ar, void* graph) {
+    run<Job::any>(ar, *static_cast<Graph*>(graph), static_cast<Graph*>(graph)->root());
   }
 
  private:
+  static constexpr bool encodes = std::is_same_v<Archive, Encoder>;
   static constexpr bool takes_fingerprints = std::is_same_v<Archive, FieldHasher>;
 
-  STEPLOG_INLINE void begin(Kind kind) { ar_.on_hashed_byte(static_cast<std::uint8_t>(kind)); }
+  GraphSaver(Archive& ar, Graph& graph) : ar_(ar), graph_(graph) {}
+
+  // An archive that hashes is a few words. Each function that is not inlined works on a copy whose address it
+  // keeps to itself, so that the compiler can hold those words in registers.
+  template <Job job, class Part>
+  STEPLOG_NOINLINE STEPLOG_FLATTEN static void run(Archive& outer, Graph& graph, const Part& part) {
+    if constexpr (encodes) {
+      GraphSaver(outer, graph).template work<job>(part);
+    } else {
+      Archive own = outer.copy();
+      GraphSaver(own, graph).template work<job>(part);
+      outer.take_back(own);
+    }
+  }
+  template <Job job, class Part>
+  void apart(const Part& part) {
+    if constexpr (encodes) {
+      run<job>(ar_, graph_, part);
+    } else {
+      Archive lent = ar_.copy();
+      run<job>(lent, graph_, part);
+      ar_.take_back(lent);
+    }
+  }
+
+  // GCC would not flatten a call through a pointer to a member.
+  template <Job job, class Part>
+  void work(const Part& part) {
+    if constexpr (job == Job::any) save_any(part);
+    if constexpr (job == Job::rare) save_rare(part);
+    if constexpr (job == Job::node) save_node(part);
+    if constexpr (job == Job::number_list) save_number_list(part);
+    if constexpr (job == Job::array) save_array(part);
+    if constexpr (job == Job::deep_nodes) save_deep_nodes(part);
+  }
+
+  [[gnu::always_inline]] void save_any(const Item& item) {
+    if (item.kind == Kind::real) return save_number_as(Kind::real, std::bit_cast<double>(item.bits));
+    if (item.kind == Kind::integer)
+      return save_number_as(Kind::integer, static_cast<std::int64_t>(item.bits));
+    if (item.kind == Kind::boolean) return save_number_as(Kind::boolean, item.bits != 0);
+    if (item.kind == Kind::text) return begin(Kind::text), ar_.on_text(item.text());
+    if (item.kind != Kind::node) return apart<Job::rare>(item);
+    const Node& node = graph_.node(item.bits);
+    if constexpr (!encodes) {
+      if (node.constant != Node::none) return hash_constant(node);
+    }
+    node.numbers != Tag::end&& node.kind != Kind::array ? apart<Job::number_list>(node)
+                                                        : apart<Job::node>(node);
+  }
+
+  void begin(Kind kind) { ar_.on_hashed_byte(static_cast<std::uint8_t>(kind)); }
+  void begin(const Node& node) {
+    begin(node.kind);
+    ar_.on_hashed_byte(static_cast<std::uint8_t>(node.is_structure ? Tag::structure : node.numbers));
+  }
 
   template <class T>
-  STEPLOG_INLINE void save_number_as(Kind kind, T number) {
+  STEPLOG_FLATTEN void save_number_as(Kind kind, T number) {
     begin(kind);
     ar_.on_number(number);
     // The number is a copy, so a debugger has nothing to watch.
-    if constexpr (std::is_same_v<Archive, Encoder>) ar_.correct_address(nullptr);
+    if constexpr (encodes) ar_.correct_address(nullptr);
   }
 
-  STEPLOG_NOINLINE void save_other(const Item& item) {
+  // It does what `save_node` would, but faster.
+  STEPLOG_FLATTEN void hash_constant(const Node& node) {
+    const Constant& constant = graph_.constant_of(node);
+    ar_.put_front(constant.bytes, constant.size);
+    if constexpr (takes_fingerprints) {
+      PlaceCursor& cursor = ar_.cursor();
+      const std::uint32_t row =
+          cursor.to_alternative(reinterpret_cast<std::uintptr_t>(node.type->label.data()), node.type->label);
+      cursor.add(cursor.place, constant.word);
+      ar_.end_choice(row);
+    }
+  }
+
+  void save_rare(const Item& item) {
     if (item.kind == Kind::none) return ar_.on_null();
     if (item.kind == Kind::same_as) {
       const auto choice = ar_.begin_derived(same_as_label);
@@ -46,8 +109,8 @@ class GraphSaver {
     begin(item.kind);
     if (item.kind == Kind::bytes)
       return save_numbers(mark_of(item.kind), Tag::u8, item.text().data(), item.text().size());
-    if (item.kind != Kind::text) ar_.on_mark(mark_of(item.kind));
-    if (item.kind != Kind::numpy_number) return ar_.on_text(item.text());
+    ar_.on_mark(mark_of(item.kind));
+    if (item.kind == Kind::big_integer) return ar_.on_text(item.text());
     // The mark sets it apart from a neighbor in a list that is a plain integer.
     if constexpr (takes_fingerprints) ar_.on_token(Tag::minimal_version);
     ar_.on_hashed_byte(static_cast<std::uint8_t>(item.tag));
@@ -55,22 +118,24 @@ class GraphSaver {
     save_number(ar_, item.tag, &bits);
   }
 
-  STEPLOG_NOINLINE void save_node(const Node& node) {
+  void save_node(const Node& node) {
     const bool is_labelled = node.kind == Kind::attributes || node.kind == Kind::converted;
     decltype(ar_.begin_derived("")) choice{};
-    if (is_labelled) choice = ar_.begin_derived(node.type->label);
+    if (is_labelled) choice = ar_.begin_derived(node.type->label.data());
     if (node.kind == Kind::converted) {
-      save(graph_.items_of(node)[0]);
+      apart<Job::any>(graph_.items_of(node)[0]);
     } else {
-      begin(node.kind);
-      ar_.on_hashed_byte(static_cast<std::uint8_t>(node.is_structure ? Tag::structure : node.numbers));
+      begin(node);
       node.is_structure          ? save_structure(node)
-      : node.kind == Kind::array ? save_array(node)
-      : node.numbers != Tag::end
-          ? save_numbers(mark_of(node.kind), node.numbers, graph_.numbers_of(node), node.size)
-          : save_list(node);
+      : node.kind == Kind::array ? apart<Job::array>(node)
+                                 : save_list(node);
     }
     if (is_labelled) ar_.end_choice(choice);
+  }
+
+  void save_number_list(const Node& node) {
+    begin(node);
+    save_numbers(mark_of(node.kind), node.numbers, graph_.numbers_of(node), node.size);
   }
 
   void save_numbers(Mark mark, Tag tag, const void* numbers, std::size_t count) {
@@ -103,31 +168,35 @@ class GraphSaver {
   }
 
   void save_structure(const Node& node) {
-    const std::vector<std::uint32_t>& deep = graph_.deep_nodes();
-    const bool lists_deep = node.parent == Node::none && !deep.empty();
+    const bool lists_deep = node.parent == Node::none && !graph_.deep_nodes().empty();
     ar_.on_count(node.size + (lists_deep ? 1 : 0));
     save_members(mark_of(node.kind), [&](const auto& begin_member) {
       for (const Item& item : graph_.items_of(node)) {
-        begin_member(letters_of(item.name), takes_fingerprints ? PyObject_Hash(item.name) : 0);
-        save(item);
+        begin_member(letters_of(item.name), takes_fingerprints ? hash_of_text(item.name) : 0);
+        save_any(item);
       }
       if (!lists_deep) return;
       begin_member(deep_member, 4);
-      save_elements(Tag::list, mark_of(Kind::list), deep.size(),
-                    [&](std::size_t i) { save_node(graph_.node(deep[i])); });
+      apart<Job::deep_nodes>(graph_.deep_nodes());
+    });
+  }
+
+  void save_deep_nodes(const std::vector<std::uint32_t>& deep) {
+    save_elements(Tag::list, mark_of(Kind::list), deep.size(), [&](std::size_t i) {
+      save_any({nullptr, deep[i], Kind::node, Tag::end});
     });
   }
 
   // `walk` is given a function that begins a member. That takes its name, which ends with a zero, and a
   // number that no other name has. Unlike the name of a field in C++, the name is hashed.
   template <class Walk>
-  STEPLOG_INLINE void save_members(Mark mark, const Walk& walk) {
+  void save_members(Mark mark, const Walk& walk) {
     ar_.on_mark(mark);
     [[maybe_unused]] Place* structure = nullptr;
     if constexpr (takes_fingerprints) structure = ar_.cursor().place;
     const auto open = ar_.begin_structure();
-    walk([&](std::string_view name, [[maybe_unused]] Py_hash_t key) STEPLOG_INLINE {
-      if constexpr (std::is_same_v<Archive, Encoder>) {
+    walk([&](std::string_view name, [[maybe_unused]] Py_hash_t key) {
+      if constexpr (encodes) {
         ar_.on_name(name.data());
       } else {
         ar_.put_short_text(name);
@@ -142,18 +211,18 @@ class GraphSaver {
     const std::span<const Item> items = graph_.items_of(node);
     if (node.kind != Kind::dict)
       return save_elements(Tag::list, mark_of(node.kind), items.size(),
-                           [&](std::size_t i) { save(items[i]); });
+                           [&](std::size_t i) { save_any(items[i]); });
     save_elements(Tag::map, mark_of(node.kind), items.size() / 2, [&](std::size_t i) {
       const auto entry = ar_.begin_map_key();
-      save(items[2 * i]);
+      save_any(items[2 * i]);
       ar_.begin_map_value(entry);
-      save(items[2 * i + 1]);
+      save_any(items[2 * i + 1]);
       ar_.end_map_entry(entry);
     });
   }
 
   template <class Save>
-  STEPLOG_INLINE void save_elements(Tag tag, Mark mark, std::size_t count, const Save& save_element) {
+  void save_elements(Tag tag, Mark mark, std::size_t count, const Save& save_element) {
     ar_.on_count(count);
     ar_.on_mark(mark);
     auto list = ar_.begin_list(tag);
@@ -169,14 +238,9 @@ class GraphSaver {
   Graph& graph_;
 };
 
-template <class Archive>
-void save_graph(Archive& ar, void* object) {
-  auto& graph = *static_cast<Graph*>(object);
-  GraphSaver<Archive>(ar, graph).save(graph.root());
-}
-
-constexpr ValueFunctions graph_functions{save_graph, save_graph, [](Locator& /*ar*/, void* /*graph*/) {},
-                                         save_graph, nullptr};
+constexpr ValueFunctions graph_functions{GraphSaver<Hasher>::save_root, GraphSaver<FieldHasher>::save_root,
+                                         [](Locator& /*ar*/, void* /*graph*/) {},
+                                         GraphSaver<Encoder>::save_root, nullptr};
 
 // Reads the value, and keeps its objects for as long as this lasts.
 class Reading {

@@ -137,7 +137,9 @@ def _describe(cls: type) -> Description:
         if cls is not base and conversion.identity != "constant":
             conversion = _with_attributes(conversion, plain)
         label = conversion.label if cls is base and conversion.label else cls.__name__
-        return dataclasses.replace(plain, kind="converted", identity=conversion.identity, label=label, conversion=conversion)
+        return dataclasses.replace(
+            plain, kind="converted", identity=conversion.identity, label=label, conversion=conversion
+        )
     pointers = len(slots) + (cls.__dictoffset__ > 0) + (cls.__weakrefoffset__ > 0)
     if cls.__itemsize__ == 0 and cls.__basicsize__ <= object.__basicsize__ + pointers * struct.calcsize("P"):
         return plain

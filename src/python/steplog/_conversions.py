@@ -48,18 +48,17 @@ def _refilled(base: Any, save: Callable[[Any], object], add_all: Callable[[Any, 
     return Conversion(save, fill=fill)
 
 
-def _with_fields(*names: str) -> Conversion:
-    """Returns the conversion for a class whose constructor takes these attributes, which can also be set."""
-    values_of = operator.attrgetter(*names)
+def _with_fields(save: Callable[[Any], dict[str, float]]) -> Conversion:
+    """Returns the conversion for a class whose saved fields are attributes that can be set."""
 
     def load(cls: Any, saved: Any, existing: Any) -> object:
-        base = _base_with_conversion(cls)
-        instance = existing if type(existing) is cls else base.__new__(cls, *[0] * len(names))
+        instance = existing if type(existing) is cls else _base_with_conversion(cls).__new__(cls)
+        names = save(instance)
         for name in names:
             setattr(instance, name, saved[name])
         return instance
 
-    return Conversion(lambda instance: dict(zip(names, values_of(instance), strict=True)), load)
+    return Conversion(save, load)
 
 
 def _fill_ordered(ordered: Any, saved: Any) -> None:
@@ -160,6 +159,7 @@ def _fill_group(group: Any, sprites: Any) -> None:
 
 
 _FUNCTION = Conversion(_names.name_of, lambda _cls, name, existing: _names.find(name, existing), identity="constant")
+_RECTANGLE = _with_fields(lambda rect: {"x": rect.x, "y": rect.y, "w": rect.w, "h": rect.h})
 _NUMPY_SCALAR = _value(lambda number: sys.modules["numpy"].asarray(number), lambda _cls, array: array[()])
 
 _BY_LABEL: dict[str, Conversion] = {
@@ -173,7 +173,9 @@ _BY_LABEL: dict[str, Conversion] = {
     "builtins.set": _refilled(set, set, set.update),
     "builtins.dict": _refilled(dict, lambda table: dict(dict.items(table)), dict.update),
     "builtins.bytearray": _refilled(bytearray, bytes, lambda data, saved: bytearray.extend(data, memoryview(saved))),
-    "builtins.complex": _value(lambda number: (number.real, number.imag), lambda cls, parts: complex.__new__(cls, *parts)),
+    "builtins.complex": _value(
+        lambda number: (number.real, number.imag), lambda cls, parts: complex.__new__(cls, *parts)
+    ),
     "builtins.range": _value(operator.attrgetter("start", "stop", "step"), lambda cls, parts: cls(*parts)),
     "builtins.type": _FUNCTION,
     "types.FunctionType": _FUNCTION,
@@ -197,9 +199,13 @@ _BY_LABEL: dict[str, Conversion] = {
     ),
     "datetime.date": _value(lambda day: day.isoformat(), lambda cls, text: cls.fromisoformat(text)),
     "datetime.datetime": _value(lambda moment: moment.isoformat(), lambda cls, text: cls.fromisoformat(text)),
-    "datetime.timedelta": _value(operator.attrgetter("days", "seconds", "microseconds"), lambda cls, parts: cls(*parts)),
+    "datetime.timedelta": _value(
+        operator.attrgetter("days", "seconds", "microseconds"), lambda cls, parts: cls(*parts)
+    ),
     "decimal.Decimal": _value(str, lambda cls, text: cls(str(text))),
-    "fractions.Fraction": _value(lambda ratio: ratio.as_integer_ratio(), lambda cls, parts: cls(*map(operator.index, parts))),
+    "fractions.Fraction": _value(
+        lambda ratio: ratio.as_integer_ratio(), lambda cls, parts: cls(*map(operator.index, parts))
+    ),
     "pathlib.PurePath": _value(lambda path: path.as_posix(), lambda cls, text: cls(text)),
     "random.Random": Conversion(_save_random, fill=_fill_random),
     "numpy.ndarray": Conversion(_save_array, _load_array),
@@ -209,12 +215,14 @@ _BY_LABEL: dict[str, Conversion] = {
     ),
     "numpy.random.Generator": Conversion(lambda generator: generator.bit_generator.state, _load_generator),
     "numpy.random.RandomState": Conversion(lambda generator: generator.get_state(legacy=False), _load_random_state),
-    "pygame.Rect": _with_fields("x", "y", "w", "h"),
-    "pygame.FRect": _with_fields("x", "y", "w", "h"),
-    "pygame.Color": _with_fields("r", "g", "b", "a"),
-    "pygame.Vector2": _with_fields("x", "y"),
-    "pygame.Vector3": _with_fields("x", "y", "z"),
-    "pygame.event.EventType": _value(_save_event, lambda _cls, saved: sys.modules["pygame"].event.Event(saved.pop("type"), saved)),
+    "pygame.Rect": _RECTANGLE,
+    "pygame.FRect": _RECTANGLE,
+    "pygame.Color": _with_fields(lambda color: {"r": color.r, "g": color.g, "b": color.b, "a": color.a}),
+    "pygame.Vector2": _with_fields(lambda vector: {"x": vector.x, "y": vector.y}),
+    "pygame.Vector3": _with_fields(lambda vector: {"x": vector.x, "y": vector.y, "z": vector.z}),
+    "pygame.event.EventType": _value(
+        _save_event, lambda _cls, saved: sys.modules["pygame"].event.Event(saved.pop("type"), saved)
+    ),
     "pygame.key.ScancodeWrapper": _subclass_of(tuple, lambda keys: tuple(tuple.__iter__(keys))),
     "pygame.sprite.AbstractGroup": Conversion(lambda group: group.sprites(), fill=_fill_group),
 }
@@ -295,4 +303,5 @@ def prepare(blank: object) -> None:
     """Gives a blank object the attributes that its library needs and a log does not have."""
     for cls in map(_imported, _PREPARED_BY):
         if cls is not None and isinstance(blank, cls):
-            return cls.__init__(blank)
+            cls.__init__(blank)
+            return

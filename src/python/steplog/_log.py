@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._saved import SEQUENCES, Saved, kind_of
+from ._saved import SEQUENCES, Saved, kind_of, to_numpy
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -40,7 +40,8 @@ def read_log(path: str | os.PathLike[str]) -> Log:
 
     found = _native.read_log(path)
     first, count = found.pop("first_index"), found.pop("count")
-    inputs = _columns(*found.pop("inputs"), "", count)
+    rows, values = found.pop("inputs")
+    inputs = _columns(rows, values, "", count)
     watched = {}
     for name, (rows, values) in found.pop("watched").items():
         watched.update(_columns(rows, values, name, count))
@@ -70,17 +71,13 @@ def _fields(saved: Saved, path: str) -> Iterator[tuple[str, Any]]:
 
 def _plain(saved: Saved) -> Any:
     """Gives an object as the dict of its attributes, and an enum as its name."""
-    import numpy
-
     kind = kind_of(saved)
     if kind in SEQUENCES:
         return [_plain(each) for each in saved[1]]
     if kind in ("dict", "members"):
         return {key if not kind_of(key) else str(_plain(key)): _plain(value) for key, value in saved[1]}
-    if kind == "array":
-        return numpy.frombuffer(saved[1], saved[2][0]).reshape(saved[2][1])
-    if kind == "number":
-        return numpy.dtype(saved[2]).type(saved[1])
+    if kind in ("array", "number"):
+        return to_numpy(saved)
     return _plain(saved[1]) if kind else saved
 
 
@@ -96,6 +93,6 @@ def _array(column: dict[int, Any], count: int) -> NDArray[Any]:
         array = numpy.fromiter(values, object, len(values))
     if len(values) == count:
         return array
-    masked: NDArray[Any] = numpy.ma.masked_all((count, *array.shape[1:]), array.dtype)
+    masked: NDArray[Any] = numpy.ma.MaskedArray(numpy.zeros((count, *array.shape[1:]), array.dtype), True)
     masked[list(column)] = array
     return masked

@@ -34,6 +34,16 @@ def kind_of(saved: Saved) -> str:
     return saved[0] if type(saved) is tuple else ""
 
 
+def to_numpy(saved: Saved) -> Any:
+    """Makes a new array, or a number of NumPy's."""
+    import numpy
+
+    kind, contents, detail = saved
+    if kind == "number":
+        return numpy.dtype(detail).type(contents)
+    return numpy.frombuffer(contents, detail[0]).reshape(detail[1]).copy()
+
+
 def zeroed(saved: Saved) -> Saved:
     """Returns an input in which nothing is pressed: its numbers are 0, and its texts and lists of things are empty."""
     if type(saved) is not tuple:

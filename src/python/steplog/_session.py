@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-
 class Options(TypedDict, total=False):
     """The options of a Session, which docs/options.md describes."""
 
@@ -52,7 +51,7 @@ class Options(TypedDict, total=False):
 
 
 class Step(NamedTuple):
-    """One step of the fixed clock. It lasts `dt_numerator / dt_denominator` source frames."""
+    """One step of the fixed clock. It lasts `dt_numerator / dt_denominator` seconds."""
 
     index: int  # type: ignore[assignment]
     source_frame: int
@@ -197,7 +196,7 @@ class Session:
         """Begins the next step, and returns the input to use.
 
         In live play that is a copy of `input`, which is safely in the log by then. In a replay it is the logged input.
-        If `state` is given, the log also notes whether it has changed since the last step, at the cost of one more hash.
+        If `state` is given, the log also notes whether it has changed since the last step. That costs one more hash.
         """
         used: T = self._native.begin_step(self._copied(input) if self._is_live else input, state)
         if self._tracer:

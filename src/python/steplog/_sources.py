@@ -79,7 +79,8 @@ def _kind_of_order(element: object) -> str:
 
 def _is_generator(value: object) -> bool:
     return any(
-        base.__name__ in _GENERATORS and base.__module__.startswith(("random", "numpy.")) for base in type(value).__mro__
+        base.__name__ in _GENERATORS and base.__module__.startswith(("random", "numpy."))
+        for base in type(value).__mro__
     )
 
 

@@ -36,11 +36,14 @@ class _Episode:
         name = env.spec.id if env.spec else type(env.unwrapped).__name__
         # The clock is only a label, since an environment is never paced.
         self.session = Session(name, max(round(env.metadata.get("render_fps") or 1), 1), **options)
+        self.log = options.get("record")
         self._env = env
         self._state_of = state_of
 
     def reset(self, options: dict[str, Any] | None) -> tuple[Any, dict[str, Any]]:
-        observation, info = self._env.reset(seed=self.session.seed, options=self.session.capture("options", lambda: options))
+        observation, info = self._env.reset(
+            seed=self.session.seed, options=self.session.capture("options", lambda: options)
+        )
         self.session.start(self._state(observation, 0.0, False, False), loadable=False)
         return observation, info
 
@@ -63,7 +66,8 @@ class _Episode:
 
 
 class RecordEpisodes(gymnasium.Wrapper[Observation, Action, Observation, Action]):
-    """Writes each episode to `folder`, as episode-000000.steplog and so on. It never replaces a file.
+    """Writes each episode to `folder`, as episode-000000.steplog and so on. It never replaces a file, and
+    keeps none for an episode that has no steps.
 
     Each episode has a seed of its own, so that it replays alone. That is the one given to `reset`, or else the next
     from a generator that the last given seed has started.
@@ -91,7 +95,9 @@ class RecordEpisodes(gymnasium.Wrapper[Observation, Action, Observation, Action]
         self._seeds = random.Random()
         self._episode: _Episode | None = None
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Observation, dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
         self._end_episode()
         if seed is not None:
             self._seeds.seed(seed)
@@ -130,9 +136,14 @@ class RecordEpisodes(gymnasium.Wrapper[Observation, Action, Observation, Action]
             result = episode.session.finish()
             if episode.session.replaying:
                 sys.exit(result.exit_code)
+            # A log with no steps has nothing to verify, and would fail a check of the whole folder.
+            if episode.session.next_index == 0 and episode.log:
+                Path(episode.log).unlink(missing_ok=True)
 
 
-def replay(env: gymnasium.Env[Any, Any], log: str | os.PathLike[str] | None = None, state: StateOf | None = None) -> Result:
+def replay(
+    env: gymnasium.Env[Any, Any], log: str | os.PathLike[str] | None = None, state: StateOf | None = None
+) -> Result:
     """Replays one episode in `env`, and returns how it came out. Without `log`, the steplog command must give one.
 
     `env` and `state` must be what RecordEpisodes was given.

@@ -49,7 +49,8 @@ void Contest::add_watched_recording(const std::string& name, const StateRef& sta
 void Contest::add_remembering(const std::string& name, const StateRef& state, bool records, bool has_peer) {
   SessionImpl& session = add_session(
       name, state, {.record = records ? scratch(name) : Path(), .overwrite = true, .recent_steps = 120});
-  if (has_peer) peers_.push_back(std::make_shared<PeerImpl>(session, Peer::default_state_bytes));
+  if (has_peer)
+    peers_.push_back(std::make_shared<PeerImpl>(session, steplog::detail::default_peer_state_bytes));
 }
 
 void Contest::add_replay(const std::string& name, const StateRef& state, const std::string& recorded,

@@ -29,8 +29,10 @@ bool is_systems_own(const std::string& path) {
 // An interpreter looks for hundreds of files, and hiding a module would only stop the game.
 bool is_interpreters_own(const std::string& path, Language language) {
   const auto has = [&path](const char* part) { return path.find(part) != std::string::npos; };
+  const bool is_save_folder_of_love =
+      from_utf8(path).parent_path().filename() == "love" && !from_utf8(path).has_extension();
   if (language == Language::lua)
-    return path.ends_with(".lua") || path.ends_with(".so") || has("/bin/love") || has("/share/love");
+    return path.ends_with(".lua") || path.ends_with(".so") || has("/bin/love") || is_save_folder_of_love;
   return has("/lib/python") || has("-packages/") || has("__pycache__") || has("/bin/python") ||
          has("/bin/Modules/") || path.ends_with("pyvenv.cfg") || path.ends_with("pybuilddir.txt") ||
          (language == Language::python && (path.ends_with(".py") || path.ends_with(".so")));

@@ -147,7 +147,7 @@ void define_frames(Command& command) {
   command.game(given->options.game);
   command.flag("--record", "Write the PNGs, and list those that changed", given->options.record);
   command.output_path("--failures", "The folder for the pictures of a failure (default failed-frames)",
-                      given->options.failures);
+                      given->options.failures, Need::optional, "DIR");
   const auto add_stamps = [&](const std::string& option, bool is_scope, const std::string& help) {
     command.texts(option, "PATH[@X,Y]", help,
                   [&options = given->options, option, is_scope](const std::string& text) {

@@ -74,7 +74,7 @@ void Command::path(const std::string& names, const std::string& help, Path& into
   const auto take = [this, names, &into](const std::string& given) {
     inputs_.push_back(into = path_from(names, given));
   };
-  text(names, "FILE", help, take, need);
+  text(names, placeholder, help, take, need);
 }
 
 void Command::paths(const std::string& name, const std::string& help, std::vector<Path>& into) {
@@ -84,11 +84,12 @@ void Command::paths(const std::string& name, const std::string& help, std::vecto
   texts(name, "PATH", help, take, Need::required);
 }
 
-void Command::output_path(const std::string& names, const std::string& help, Path& into, Need need) {
+void Command::output_path(const std::string& names, const std::string& help, Path& into, Need need,
+                          const char* placeholder) {
   const auto take = [this, names, &into](const std::string& given) {
     outputs_.push_back(into = path_from(names, given));
   };
-  text(names, "FILE", help, take, need);
+  text(names, placeholder, help, take, need);
 }
 
 std::uint64_t Command::parse_number(const std::string& option, const std::string& digits, std::uint64_t max) {

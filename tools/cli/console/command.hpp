@@ -46,7 +46,8 @@ class Command {
   void paths(const std::string& name, const std::string& help, std::vector<Path>& into);
   /// Adds a path that the verb writes. `run` refuses one that names an input, a game's program or another
   /// output.
-  void output_path(const std::string& names, const std::string& help, Path& into, Need need = Need::optional);
+  void output_path(const std::string& names, const std::string& help, Path& into, Need need = Need::optional,
+                   const char* placeholder = "FILE");
 
   template <class Number>
   void number(const std::string& names, const std::string& help, Number& into) {

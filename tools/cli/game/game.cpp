@@ -3,6 +3,7 @@
 #include "base/file_error.hpp"
 #include "cli/system/process_tree.hpp"
 #include "cli/system/shell_words.hpp"
+#include "log/language.hpp"
 #include "os/system.hpp"
 
 namespace steplog::cli {
@@ -127,7 +128,8 @@ RunHooks tracing_hooks() {
 void add_stack(const Game& game, Request request, GameRun& run) {
   if (!run.death || !run.death->is_crash() || run.death->exit->is_kill() || !CrashTracer::is_available())
     return;
-  if (!run.death->is_by_signal() && !run.death->inside_step) return;
+  // A script that exits with an error has printed its own stack.
+  if (!run.death->is_by_signal() && (!run.death->inside_step || is_scripted(run.reply.header))) return;
   request.record.clear();
   const auto is_same = [&run](const std::optional<Death>& death) {
     return death && death->is_crash() && death->step == run.death->step;

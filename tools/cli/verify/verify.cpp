@@ -191,6 +191,11 @@ Outcome replay_and_explain(const Path& recording, const VerifyOptions& options, 
   add_evidence(log, outcome);
   if (!is_failure(outcome.finding.verdict)) return outcome;
   add_recovered_values(log, own.framed_state, options.seconds_for_values, outcome);
+  if (is_state_mismatch(finding) && finding.fields.empty() && log.header().detail != Detail::hash &&
+      language_of(log.header()) == Language::python)
+    outcome.notes.emplace_back(
+        "no field differs, so it may be the order of a dict's keys, or a type such as a tuple in place of a "
+        "list");
   keep_run(folder / "run", options.failed_runs, outcome);
   look_for_damage(log, outcome);
   if (options.with_pictures) add_pictures_cheaply(options, own.can_load, outcome);

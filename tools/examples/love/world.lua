@@ -5,7 +5,8 @@ World.__index = World
 local kinds = { "ruby", "opal" }
 
 function World.new(seed)
-  local world = { dice = seed % 65537, steps = 0, player = { x = 160, y = 120 }, gems = {}, bag = { ruby = 0, opal = 0 } }
+  local world =
+    { dice = seed % 65537, steps = 0, player = { x = 160, y = 120 }, gems = {}, bag = { ruby = 0, opal = 0 } }
   return setmetatable(world, World)
 end
 

@@ -139,6 +139,13 @@ class HashingSaver : public Saver<Derived> {
     store_bytes(room_for(sizeof bits), bits);
   }
 
+  /// Does the same for the first `count` bytes of `bytes`.
+  template <std::size_t size>
+  STEPLOG_INLINE void put_front(const std::array<std::uint8_t, size>& bytes, std::size_t count) {
+    store_bytes(room_for(size), bytes);
+    at_ -= size - count;
+    room_ += size - count;
+  }
   /// Does the same for a text and its size. It makes no call if the text is short.
   STEPLOG_INLINE void put_short_text(std::string_view text) {
     if (text.size() > max_inline_bytes) return put_text(text);
