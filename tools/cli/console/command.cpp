@@ -74,7 +74,7 @@ void Command::path(const std::string& names, const std::string& help, Path& into
   const auto take = [this, names, &into](const std::string& given) {
     inputs_.push_back(into = path_from(names, given));
   };
-  text(names, placeholder, help, take, need);
+  text(names, "FILE", help, take, need);
 }
 
 void Command::paths(const std::string& name, const std::string& help, std::vector<Path>& into) {
