@@ -84,7 +84,7 @@ class Shell:
         game = subprocess.Popen(f"exec {command}", shell=True, cwd=self.folder, env=recording)
         try:
             self._wait_until(lambda: len(self.inputs("run.steplog")) > 2)
-            self.must(f"xdotool search --sync --onlyvisible --pid {game.pid} windowfocus --sync")
+            self.must(f"xdotool windowfocus --sync $(xdotool search --sync --onlyvisible --pid {game.pid} | tail -1)")
             for key in keys:
                 self.must(f"xdotool keydown {key}")
                 pressed = f'"{key.lower()}": true'

@@ -55,7 +55,9 @@ void run(lua_State* lua, std::string_view source) {
 
 // Code that LuaJIT has compiled calls no hook, and keeps no stack that can be read.
 void prepare_for_stacks(lua_State* lua) {
-  run(lua, "if jit then jit.off() jit.flush() end return love and love.filesystem.getSource() .. '/' or ''");
+  run(lua,
+      "local jit, love = rawget(_G, 'jit'), rawget(_G, 'love') "
+      "if jit then jit.off() jit.flush() end return love and love.filesystem.getSource() .. '/' or ''");
   source_folder = text_at(lua, -1);
   lua_pop(lua, 1);
 }
@@ -96,6 +98,8 @@ void prepare_for_probe(lua_State* lua) {
   ask_this_coroutine(lua);
 }
 
+void push_real_next(lua_State* lua) { lua_getfield(lua, LUA_REGISTRYINDEX, real_next_key); }
+
 void push_tracer(lua_State* lua) {
   const std::optional<std::string> request = get_environment(script_trace_variable);
   if (!request) return lua_pushnil(lua);
@@ -104,7 +108,7 @@ void push_tracer(lua_State* lua) {
   push_script(lua, tracing_lua);
   push_text(lua, *request);
   lua_pushcfunction(lua, guarded<push_stack_from>);
-  lua_getfield(lua, LUA_REGISTRYINDEX, real_next_key);
+  push_real_next(lua);
   call_script(lua, 3);
 }
 

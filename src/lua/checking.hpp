@@ -9,6 +9,9 @@ namespace steplog::detail::lua {
 /// probe.
 void prepare_for_probe(lua_State* lua);
 
+/// Pushes Lua's own `next`, which `prepare_for_probe` may have replaced.
+void push_real_next(lua_State* lua);
+
 /// Pushes the function that tracing.lua returns, or nil if the command has not asked for a trace.
 void push_tracer(lua_State* lua);
 

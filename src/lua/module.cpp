@@ -32,12 +32,19 @@ struct LuaSession {
     call_script(lua, 1);
   }
 
+  void copy(Input& value) {
+    const std::optional<Error> problem = value.copy();
+    if (problem && impl->recording() && !std::exchange(has_warned, true))
+      print_message(cat("a replay will not be able to make this input or capture: ", problem->what()));
+  }
+
   /// The coroutine of the call that is running.
   lua_State* lua;
   State state{lua};
   Input input{lua};
   Kept tracer{lua};
   ScriptSession impl;
+  bool has_warned = false;
 };
 
 LuaSession*& slot_of_session(lua_State* lua) {
@@ -114,6 +121,7 @@ int hash_of(lua_State* lua) {
 int start(lua_State* lua) {
   LuaSession& session = session_of(lua);
   const StateRef state = session.state.take(2, lua_isnoneornil(lua, 3) || lua_toboolean(lua, 3) != 0);
+  session.state.take_names(2);
   session.trace(2);
   session.impl->start(state);
   return 0;
@@ -130,7 +138,7 @@ int begin_step(lua_State* lua) {
   lua_settop(lua, 3);
   const StateRef before = lua_isnil(lua, 3) ? StateRef() : session.state.take(3);
   session.input.take(2);
-  if (!session.impl->replaying()) session.input.copy();
+  if (!session.impl->replaying()) session.copy(session.input);
   LastCall last_call = nullptr;
   const Step step =
       session.impl->begin_step(session.input.ref(), last_call, lua_isnil(lua, 3) ? nullptr : &before);
@@ -158,7 +166,7 @@ int capture(lua_State* lua) {
     lua_pushvalue(lua, 3);
     call_game(lua, 0);
     value.take(-1);
-    value.copy();
+    session.copy(value);
   });
   return value.push(), 1;
 }
@@ -210,6 +218,7 @@ int open_session(lua_State* lua) {
 int hash_table(lua_State* lua) {
   State state(lua);
   const StateRef table = state.take(1);
+  if (!state.has_names()) state.take_names(1);
   return push_text(lua, hex(table.functions->hash(table.object, *std::make_unique<HashStream>(), nullptr))),
          1;
 }

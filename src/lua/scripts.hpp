@@ -7,6 +7,7 @@ namespace steplog::detail::lua {
 
 extern const std::string_view inputs_lua;
 extern const std::string_view key_order_lua;
+extern const std::string_view names_lua;
 extern const std::string_view tracing_lua;
 
 }  // namespace steplog::detail::lua

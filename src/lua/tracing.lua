@@ -77,7 +77,7 @@ end
 
 local function on_event(event)
   lines_left = lines_left - 1
-  if lines_left < 0 then
+  if lines_left < 0 or not events then
     running_line = nil
     return debug.sethook()
   end
@@ -86,6 +86,12 @@ local function on_event(event)
     local called = debug.getinfo(2, "f").func
     if called == pairs and has_table_for_key((select(2, debug.getlocal(2, 1)))) then
       note("object order", "a table whose keys are tables")
+    end
+    -- Lua 5.4 has a hook for each coroutine. A function from `coroutine.wrap` keeps its coroutine as an upvalue.
+    local _, resumed = debug.getupvalue(called, 1)
+    resumed = called == coroutine.resume and select(2, debug.getlocal(2, 1)) or resumed
+    if type(resumed) == "thread" then
+      debug.sethook(resumed, on_event, "clr")
     end
     return generators[called] and note("generator", generators[called])
   end

@@ -1,6 +1,7 @@
 #include "lua/values.hpp"
 
 #include "binding/script_session.hpp"
+#include "lua/checking.hpp"
 #include "lua/scripts.hpp"
 
 namespace steplog::detail::lua {
@@ -33,8 +34,30 @@ void push_plain(lua_State* lua, const Field& field, FieldSource& source) {
 State::State(lua_State* const& lua)
     : table_(lua), visited_{&table_, [](void* object, Visitor& visitor) {
                               const Kept& table = *static_cast<const Kept*>(object);
-                              visit_table(table.lua(), "state", visitor, [&table] { table.push(); });
+                              visit_table(table.lua(), "state", Role::state, visitor,
+                                          [&table] { table.push(); });
                             }} {}
+
+void State::take_names(int index) const {
+  lua_State* lua = table_.lua();
+  const StackKeeper keeper(lua);
+  lua_pushnil(lua);
+  lua_setfield(lua, LUA_REGISTRYINDEX, Names::key_for("state").c_str());
+  push_script(lua, names_lua);
+  lua_pushvalue(lua, index);
+  const Names usual(lua, "state");
+  lua_pushvalue(lua, -1);
+  lua_setfield(lua, LUA_REGISTRYINDEX, Names::key_for("input").c_str());
+  lua_insert(lua, -2);
+  push_real_next(lua);
+  call_script(lua, 3);
+}
+
+bool State::has_names() const {
+  const StackKeeper keeper(table_.lua());
+  lua_getfield(table_.lua(), LUA_REGISTRYINDEX, Names::key_for("state").c_str());
+  return !lua_isnil(table_.lua(), -1);
+}
 
 StateRef State::take(int index, bool is_loadable) {
   if (!lua_istable(table_.lua(), index)) throw_wrong_type(table_.lua(), index, "the state", "a table");
@@ -56,14 +79,16 @@ void Input::take(int index) {
   is_default_ = false;
 }
 
-void Input::copy() {
+std::optional<Error> Input::copy() {
   try {
     encode(this, encoder_, encoded_, Fields::all);
     Loader loader;
     load(this, loader, shapes_.open(encoded_), Fit::exact, default_max_snapshot_bytes);
-  } catch (const Error&) {  // If the Session records, it meets the same error and reports it.
+    return std::nullopt;
+  } catch (const Error& error) {
     example_.push();
     value_.pop();
+    return error;
   }
 }
 
@@ -94,7 +119,7 @@ void Input::call_with_example(const char* function, int arguments) {
 
 void Input::visit(void* object, Visitor& visitor) {
   const Kept& value = static_cast<const Input*>(object)->value_;
-  visit_table(value.lua(), "input", visitor, [&value] { value.push(); });
+  visit_table(value.lua(), "input", Role::input, visitor, [&value] { value.push(); });
 }
 
 void Input::encode(const void* object, Encoder& encoder, Value& into, Fields fields) {

@@ -38,6 +38,11 @@ class State {
  public:
   explicit State(lua_State* const& lua);
 
+  /// Names the game's functions and classes as they are now, for all states and inputs from now on. The state
+  /// is at `index`.
+  void take_names(int index) const;
+  [[nodiscard]] bool has_names() const;
+
   /// Takes the table at `index`. The result is good for as long as this object lasts.
   StateRef take(int index, bool is_loadable = false);
 
@@ -53,9 +58,10 @@ class Input {
 
   /// Takes the value at `index`.
   void take(int index);
-  /// Replaces a table by what a replay would make of it, if a log can hold it. Otherwise a state that keeps
-  /// its inputs could hold one table twice in the recording, and two in the replay.
-  void copy();
+  /// Replaces a table by what a replay would make of it. Otherwise a state that keeps its inputs could hold
+  /// one table twice in the recording, and two in the replay. If a replay could not make it, this returns
+  /// why.
+  std::optional<Error> copy();
   void push();
   InputRef ref();
 

@@ -81,6 +81,9 @@ class Site {
 
   void consider(std::span<const std::uint64_t> words, std::int64_t draws,
                 std::vector<GeneratorGuess>& guesses) {
+    // Some generators go from 0 to 1, but so does a counter.
+    constexpr std::uint64_t small = 1U << 16U;
+    if (words.size() == 1 && words[0] < small && numbers()[0].bits < small) return;
     edits_.clear();
     for (const std::uint64_t word : words)
       edits_.push_back({first_ + static_cast<std::uint32_t>(edits_.size()), word});

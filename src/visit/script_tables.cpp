@@ -106,6 +106,9 @@ class ScriptSaver {
           begin_member(ar, place, key.text);
           save();
         });
+        if constexpr (std::is_same_v<Archive, Encoder>) {
+          if (table == 0) save_outside_names(ar);
+        }
       });
     } else {
       auto map = ar.begin_list(Tag::map);
@@ -215,6 +218,22 @@ class ScriptSaver {
     ar.end_list(map, deep_.size());
   }
 
+  void save_outside_names(Encoder& ar) {
+    std::map<std::string_view, std::string_view> names;
+    for (std::size_t table = 1; table < script_.tables.size(); ++table) {
+      if (!script_.tables[table].outside_name.empty())
+        names[homes_.path_of(table)] = script_.tables[table].outside_name;
+    }
+    if (names.empty()) return;
+    ar.on_unhashed([&] {
+      ar.on_name(ScriptTables::names_key.data());
+      auto map = ar.begin_list(Tag::map);
+      for (const auto& name : names)
+        save_map_entry(ar, map, {ScriptKind::text, 0, name.first}, [&] { ar.on_text(name.second); });
+      ar.end_list(map, names.size());
+    });
+  }
+
   template <class Archive>
   void save_value(Archive& ar, const ScriptEntry& entry) {
     const auto table = static_cast<std::size_t>(entry.value.bits);
@@ -259,8 +278,9 @@ class ScriptLoader {
     add_table(root, {});
     for (std::size_t table = 0; table < fields_.size(); ++table) load_table(table);
     std::unordered_map<std::string_view, std::size_t> by_path;
-    for (std::size_t table = 0; has_paths_ && table < fields_.size(); ++table)
+    for (std::size_t table = 0; (has_paths_ || names_) && table < fields_.size(); ++table)
       by_path[homes_.path_of(table)] = table;
+    if (names_) take_outside_names(by_path);
     for (ScriptEntry& entry : script_.entries) {
       for (ScriptValue* value : {&entry.key, &entry.value}) {
         if (value->kind != ScriptKind::table || value->text.empty()) continue;
@@ -273,6 +293,15 @@ class ScriptLoader {
   }
 
  private:
+  void take_outside_names(const std::unordered_map<std::string_view, std::size_t>& by_path) {
+    if (names_->tag() != Tag::map) source_.fail(*names_, "expected a map");
+    for (const Field& name : names_->children()) {
+      const auto table = by_path.find(load_simple(name.first()).text);
+      if (table != by_path.end())
+        script_.tables[table->second].outside_name = load_simple(name.second()).text;
+    }
+  }
+
   std::size_t add_table(const Field& field, ScriptHomes::Home home) {
     if (field.tag() != Tag::structure && field.tag() != Tag::map) source_.fail(field, "expected a table");
     home.is_structure = field.tag() == Tag::structure;
@@ -289,6 +318,11 @@ class ScriptLoader {
     script_.tables[table] = {script_.entries.size(), field.size()};
     for (const Field& child : field.children()) {
       const std::string& name = child.node().name;
+      if (table == 0 && name == ScriptTables::names_key) {
+        names_ = child;
+        --script_.tables[table].size;
+        continue;
+      }
       const bool is_map = field.tag() == Tag::map;
       const Field held = is_map ? child.second() : child;
       ScriptEntry entry{
@@ -329,6 +363,7 @@ class ScriptLoader {
   FieldSource& source_;
   ScriptHomes homes_;
   std::vector<Field> fields_;
+  std::optional<Field> names_;
   bool has_paths_ = false;
 };
 

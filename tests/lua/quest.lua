@@ -1,6 +1,12 @@
 -- A game with one planted bug for each argument. The line of each has its name in a comment, for the tests to find.
 local steplog = require("steplog")
 
+setmetatable(_G, {
+  __index = function(_, name)
+    error("there is no global called " .. name)
+  end,
+})
+
 local bug = arg[1]
 local rain = 0
 
@@ -32,6 +38,10 @@ local function plant_bug(world)
     world.loot.iron = rain -- local
   elseif bug == "rule" then
     world.loot.gold = world.loot.gold + 2 -- rule
+  elseif bug == "coroutine" then
+    coroutine.wrap(function()
+      world.loot.silk = 0 -- coroutine
+    end)()
   elseif bug == "crash" then
     world.loot.maize = world.loot.maize + 1 -- crash
   end

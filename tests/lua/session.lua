@@ -102,6 +102,36 @@ do -- A replay loads a keyframe into the game's table, and a flight recorder's f
   assert(result.verdict == "match" and #used < 100)
 end
 
+steplog.hash_state({}) -- That must not fix the names.
+do -- Local functions and classes have names, and userdata and outside names are not hashed.
+  local Wolf, plans = {}, { night = {} }
+  Wolf.__index = Wolf
+  function Wolf.howl() end
+  function plans.night.hunt() end
+  local function rest() end
+  local function run(options, plan)
+    local session, state = steplog.session("toy", 30, options), { alpha = { hp = 1 } }
+    rawset(_G, "camera", options.record and { target = state.alpha })
+    state.alpha.image = options.record and io.stderr
+    if options.first_index and options.record then
+      state.pack = { setmetatable({ plan = plan }, Wolf) }
+    end
+    local alpha = state.alpha
+    session:start(state)
+    local aim = session:begin_step(setmetatable({ at = plans.night }, Wolf))
+    assert(aim.howl and aim.at ~= plans.night and state.alpha == alpha)
+    state.pack = state.pack or { setmetatable({ plan = plan }, Wolf) }
+    session:end_step(state)
+    return session:finish().verdict, state.pack[1]
+  end
+  run({ record = "wolves.steplog" }, rest)
+  assert(run({ replay = "wolves.steplog" }, rest) == "match")
+  assert(run({ replay = "wolves.steplog" }, plans.night.hunt) == "diverged")
+  run({ record = "later.steplog", first_index = 5 }, plans.night.hunt)
+  local verdict, wolf = run({ replay = "later.steplog" })
+  assert(verdict == "match" and wolf.plan == plans.night.hunt and wolf.howl)
+end
+
 do -- Trouble with recording does not stop the game.
   local result, used, session = play({ record = "keys.steplog" }, zeros(6), function(state, index)
     state[{}] = index == 3 or nil
@@ -126,7 +156,7 @@ fails("no option called 'hash_evry'", steplog.session, "toy", 30, { hash_evry = 
 fails("hash_every must be a whole number", steplog.session, "toy", 30, { hash_every = 1.5 })
 fails("the option watch must be a table", steplog.session, "toy", 30, { watch = "x" })
 fails("none.steplog", steplog.session, "toy", 30, { replay = "none.steplog" })
-if jit then
+if rawget(_G, "jit") then
   fails("FFI", steplog.hash_state, { require("ffi").new("int[1]") })
 end
 print("done")

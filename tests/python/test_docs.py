@@ -7,7 +7,8 @@ import pytest
 # must be in what it prints. A command with none must succeed.
 @pytest.mark.parametrize("page", ["python.md", "lua.md"])
 def test_the_page_can_be_followed_in_an_empty_folder(shell, page):
-    blocks = re.findall(r"^```(python|lua|console)\n(.*?)^```", (shell.checkout / "docs" / page).read_text(), re.M | re.S)
+    manual = (shell.checkout / "docs" / page).read_text()
+    blocks = re.findall(r"^```(python|lua|console)\n(.*?)^```", manual, re.M | re.S)
     assert len(blocks) >= 2
     for language, text in blocks:
         if language != "console":

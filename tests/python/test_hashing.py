@@ -7,10 +7,23 @@ from pathlib import Path
 import numpy
 import pygame
 import pytest
-from zoo import Breed, Bullet, Unit, Weapon, zoo
+from zoo import Breed, Bullet, Cell, Unit, Weapon, zoo
 
 import steplog
 from steplog import hash_state
+
+
+class Tile(pygame.Surface):
+    def __init__(self, hp):
+        super().__init__((1, 1))
+        self.hp = hp
+
+
+class Step(Cell):
+    def __new__(cls, row, column, pace=None):
+        step = super().__new__(cls, row, column)
+        step.pace = pace
+        return step
 
 
 def differences(shell, before, after, detail="full"):
@@ -66,6 +79,7 @@ def test_values_that_could_play_differently_hash_differently():
     values += [[shared, shared], [[1], [1]], 2**64, "0x10000000000000000", Weapon.pistol, Weapon.rocket, "pistol"]
     values += [numpy.int64(0), numpy.float64(0), numpy.zeros(1), numpy.zeros(1, "int64"), numpy.zeros((1, 1))]
     values += [numpy.zeros((2, 3)), numpy.zeros((3, 2)), numpy.zeros(0), numpy.zeros(0, "float32")]
+    values += [random.Random(1).random, random.Random(2).random, Tile(1), Tile(2), Step(1, 2), Step(1, 2, "fast")]
     assert len({hash_state(value) for value in values}) == len(values)
 
 
@@ -105,7 +119,7 @@ def test_a_set_of_equal_objects_goes_by_their_homes():
     [
         ("s['units'][2].hp += 1", ["units[2].hp"], ["units[].hp"]),
         ("s['units'][2].hp = 'none'", ["units[2].hp"], ["units[].hp"]),
-        ("s['units'][1].mood = 1", ["units[1].mood"], ["units[].mood"]),
+        ("s['units'][1].mood = 1", ["units[1].mood"], ["units[]"]),
         ("s['bullets'][0].owner = s['units'][0]", ["bullets[0].owner"], ["bullets[].owner"]),
         ("s['tally']['wheat'][0] = 5", ["tally.wheat[0]"], ["tally.wheat[]"]),
         ("s['many']['key 100'] = 0", ['many["key 100"]'], ["many[]"]),
@@ -171,11 +185,12 @@ def test_attributes_and_classes_can_be_left_out():
     assert hash_state([Window(), pygame.Surface((1, 1))]) == hash_state([None, None])
 
 
-def test_drawing_sprites_changes_no_hash():
+def test_drawing_changes_no_hash():
     state = zoo()
     before = hash_state(state)
     for group in "ships", "layers", "flagship":
         state[group].draw(pygame.Surface((9, 9)))
+    assert state["units"][0].label
     assert hash_state(state) == before
 
 

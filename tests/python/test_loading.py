@@ -6,7 +6,7 @@ import tempfile
 import numpy
 import pygame
 import pytest
-from zoo import Unit, zoo
+from zoo import BREEDS, Unit, zoo
 
 import steplog
 from steplog import _loading, _native, hash_state
@@ -43,6 +43,9 @@ def test_a_state_of_every_sort_is_loaded(into, monkeypatch):
     assert state["dice"].gauss(0, 1) == saved["dice"].gauss(0, 1)
     assert [each.random() for each in state["generators"]] == [each.random() for each in saved["generators"]]
     assert state["tally"]["new"] == []
+    assert (state["move"](5), next(state["tools"][0]), state["tools"][2]()) == (4, 2, units[1])
+    assert state["values"][1] is BREEDS[2]
+    assert state["layers"].layers() == [2]
     for key in "scalars", "lists", "containers", "numpy_numbers", "values", "shapes":
         assert list(map(type, state[key])) == list(map(type, saved[key]))
     for ours, theirs in zip(state["arrays"] + state["odd_arrays"], saved["arrays"] + saved["odd_arrays"], strict=True):
@@ -53,14 +56,43 @@ def test_a_state_of_every_sort_is_loaded(into, monkeypatch):
 
 def test_objects_that_are_in_their_places_are_filled_and_keep_what_is_left_out():
     state = zoo(1)
-    ship, numbers, grid = state["ships"].sprites()[0], state["generators"][0], state["arrays"][1]
+    ship, numbers, grid = state["ships"].sprites()[0], state["generators"][0], state["odd_arrays"][0]
+    unit, label = state["units"][0], state["units"][0].label
     image, draw = ship.image, state["dice"].random
     load(zoo(2), state)
     saved = zoo(2)
     assert (ship.rect.x, ship.image) == (2, image)
     assert (draw(), numbers.random()) == (saved["dice"].random(), saved["generators"][0].random())
-    assert (grid == saved["arrays"][1]).all()
+    assert grid == 2
+    assert unit.label == saved["units"][0].label != label
     assert state["ships"].sprites()[2].image is None
+
+
+def test_a_view_is_kept_only_where_it_shows_what_was_saved():
+    def state(rows, start):
+        grid = numpy.arange(start, start + 6.0).reshape(3, 2).copy()
+        return {"rows": [grid[row] for row in rows], "grid": grid}
+
+    loaded = load(state([0, 2], 10), state([0, 1], 0))
+    assert [row.base is loaded["grid"] for row in loaded["rows"]] == [True, False]
+
+
+def test_the_globals_of_the_games_own_module_are_state(shell):
+    (shell.folder / "shared.py").write_text("import random\nscore = 0\nitems = []\ndef add(): pass\n")
+    (shell.folder / "game.py").write_text("""
+import sys, steplog, shared
+with steplog.Session("globals", 1, keyframe_every=10) as session:
+    session.start(shared)
+    while session.running:
+        session.begin_step(0)
+        shared.score += len(sys.argv)
+        shared.items.append(shared.add)
+        session.end_step(shared)
+""")
+    shell.must("steplog record --game 'python game.py' --random --steps 30 -o a.steplog")
+    assert shell.result("verify --game 'python game.py bug' a.steplog", "diverged")["fields"][0]["path"] == "score"
+    shell.must("steplog trim a.steplog --from 20 -o b.steplog")
+    assert shell.result("verify --game 'python game.py' b.steplog", "match")["steps_checked"] < 30
 
 
 def test_an_object_with_two_places_stays_in_the_nearer():

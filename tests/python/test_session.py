@@ -268,7 +268,7 @@ def test_an_input_script_takes_its_types_from_the_games_own_input(shell):
     first = {
         "hands": Hands(False, (1.0, 2.0), Weapon.rocket),
         "push": numpy.array([0.5, 1], "float32"),
-        "events": [Hands(True)],
+        "events": [Hands(True, (1.0, 1.0), Weapon.rocket)],
     }
     assert Path("inputs").read_text().splitlines() == [str(first), str(idle)]
     shell.must(

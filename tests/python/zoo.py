@@ -7,9 +7,12 @@ import datetime
 import decimal
 import enum
 import fractions
+import functools
+import itertools
 import pathlib
 import random
 import types
+import weakref
 
 import numpy
 import pygame
@@ -47,6 +50,10 @@ class Unit:
         self.target = None
         self.think = self.wander
 
+    @functools.cached_property
+    def label(self):
+        return f"{self.name}: {self.hp}"
+
     def wander(self):
         return f"{self.name} wanders"
 
@@ -80,6 +87,10 @@ def heal(unit):
     unit.hp += 1
 
 
+MOVES = [lambda x: x + 1, lambda x: x - 1]
+BREEDS = {seed: Breed("orc", seed) for seed in (1, 2)}
+
+
 def zoo(seed=1):
     dice = random.Random(seed)
     dice.gauss(0, 1)
@@ -107,7 +118,7 @@ def zoo(seed=1):
         "unlisted": {Bullet(None, age) for age in range(3)},
         "bullets": [Bullet(units[-1], seed)],
         "enums": [Weapon.rocket, Weapon.rocket, Weapon.pistol, Doors.north | Doors.south, Doors(seed)],
-        "values": [Cell(seed, 2), Breed("orc", seed), range(seed, 9), fractions.Fraction(seed, 7)],
+        "values": [Cell(seed, 2), BREEDS[seed], range(seed, 9), fractions.Fraction(seed, 7)],
         "library": [decimal.Decimal(seed) / 3, datetime.date(2000, 1, seed), datetime.timedelta(seed)],
         "path": pathlib.Path("levels", str(seed)),
         "containers": [collections.deque([seed], 5), collections.Counter("aab" * seed), bytearray(seed), deck],
@@ -116,6 +127,8 @@ def zoo(seed=1):
         "packed": array.array("h", [seed, 2]),
         "space": types.SimpleNamespace(width=seed),
         "callbacks": [heal, Unit][:seed],
+        "move": MOVES[seed - 1],
+        "tools": [itertools.count(seed), functools.partial(heal, units[0]), weakref.ref(units[1]), datetime.time(seed)],
         "loop": loop,
         "dice": dice,
         "generators": [numbers, numpy.random.RandomState(seed), numpy.random.Generator(numpy.random.Philox(seed))],
@@ -135,7 +148,7 @@ def zoo(seed=1):
         ],
         "numpy_numbers": [numpy.float32(seed), numpy.float64(2), numpy.bool_(True), numpy.uint8(3), numpy.float16(1)],
         "ships": pygame.sprite.Group(ships),
-        "layers": pygame.sprite.LayeredUpdates(ships[:1]),
+        "layers": pygame.sprite.LayeredUpdates(ships[0], layer=seed),
         "flagship": pygame.sprite.GroupSingle(ships[-1]),
         "shapes": [pygame.Vector2(seed, 2), pygame.Vector3(1, 2, seed), pygame.Color(seed, 2, 3)],
         "event": pygame.event.Event(pygame.KEYDOWN, key=seed),

@@ -26,7 +26,7 @@ class StackKeeper {
 
 /// Visits the table that `push()` pushes, as one value called `name`.
 template <class Push>
-void visit_table(lua_State* lua, const char* name, Visitor& visitor, const Push& push) {
+void visit_table(lua_State* lua, const char* name, Role role, Visitor& visitor, const Push& push) {
   if (!engine_of(visitor).reads_values) return;
   constexpr int stack_slots = 24;
   if (lua_checkstack(lua, stack_slots) == 0) return visitor.fail("Lua's stack is full");
@@ -35,12 +35,12 @@ void visit_table(lua_State* lua, const char* name, Visitor& visitor, const Push&
   if (!lua_istable(lua, -1)) return visitor.fail(std::string("Lua has no global table called ") + name);
   ScriptTables script{name};
   std::optional<Reader> reader;
-  if (!visitor.loading()) reader.emplace(lua, script, engine_of(visitor).notes_addresses);
+  if (!visitor.loading()) reader.emplace(lua, script, role, engine_of(visitor).notes_addresses);
   if (reader && reader->has_met_cdata())
     return visitor.fail(std::string(name) + " holds FFI data, which cannot be hashed");
   engine_of(visitor).value(name, {&script, &script_tables_functions});
   if (!visitor.loading() || script.tables.empty()) return;
-  if (const std::string problem = Writer(lua, script).write(); !problem.empty()) visitor.fail(problem);
+  if (const std::string problem = Writer(lua, script, role).write(); !problem.empty()) visitor.fail(problem);
 }
 
 }  // namespace lua
@@ -54,7 +54,7 @@ class LuaTable {
   [[nodiscard]] const void* steplog_viewed() const { return lua_; }
 
   void visit(Visitor& visitor) const {
-    lua::visit_table(lua_, name_, visitor, [this] {
+    lua::visit_table(lua_, name_, lua::Role::embedded, visitor, [this] {
       lua::push_globals(lua_);
       lua_pushstring(lua_, name_);
       lua_rawget(lua_, -2);

@@ -6,11 +6,12 @@ import dataclasses
 import struct
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from types import BuiltinFunctionType, MemberDescriptorType
 from typing import Any, Literal, TypeVar
 
-from . import _conversions, _native, _own_code
-from ._conversions import Conversion
+from . import _known, _native, _own_code
+from ._conversion import Conversion
 from ._errors import Error
 
 T = TypeVar("T")
@@ -27,6 +28,13 @@ class Description:
     has_dict: bool = False
     slots: dict[str, MemberDescriptorType] = dataclasses.field(default_factory=dict)
     left_out: frozenset[str] = frozenset()
+    # Those of the attributes that are left out which a `cached_property` has filled in. Loading deletes them.
+    caches: frozenset[str] = frozenset()
+
+    @property
+    def is_frozen(self) -> bool:
+        """Whether it is a frozen dataclass or a named tuple."""
+        return self.identity == "value" and not (self.conversion and self.conversion.label)
 
     @property
     def save(self) -> Callable[[Any], object] | None:
@@ -48,7 +56,7 @@ class Description:
         if not all(type(name) is str for name in attributes) or (attributes and not self.has_dict):
             raise Error(f"a {self.label} can have no attribute called {next(iter(attributes))!r}")
         if self.has_dict:
-            kept = {name: value for name, value in vars(instance).items() if name in self.left_out}
+            kept = {name: value for name, value in vars(instance).items() if name in self.left_out - self.caches}
             vars(instance).clear()
             vars(instance).update(attributes | kept)
 
@@ -104,33 +112,33 @@ def describe(cls: type) -> Description:
     return _descriptions[cls]
 
 
-def is_left_out(value: object) -> bool:
-    return any(base in _left_out_classes or _conversions.is_left_out(base) for base in type(value).__mro__)
+def is_left_out(cls: type) -> bool:
+    return _known.is_left_out(cls) or not _left_out_classes.isdisjoint(cls.__mro__)
 
 
 def _describe(cls: type) -> Description:
-    if any(base in _left_out_classes or _conversions.is_left_out(base) for base in cls.__mro__):
+    if is_left_out(cls):
         return Description("left out")
     if cls in _CONTAINERS:
         return _CONTAINERS[cls]
-    if _conversions.is_numpy_number(cls):
+    if _known.is_numpy_number(cls):
         return Description("number")
     slots = {name: slot for base in reversed(cls.__mro__) for name, slot in _slots_of(base)}
-    left_out = {
-        name for base in cls.__mro__ for name in (*_left_out_names.get(base, ()), *_conversions.left_out_of(base))
-    }
+    left_out = {name for base in cls.__mro__ for name in (*_left_out_names.get(base, ()), *_known.left_out_of(base))}
+    caches = {name for base in cls.__mro__ for name, it in vars(base).items() if isinstance(it, cached_property)}
     plain = Description(
         "attributes",
         "value" if _is_frozen(cls) else "object",
         cls.__name__,
         has_dict=cls.__dictoffset__ != 0,
         slots={name: slot for name, slot in slots.items() if name not in left_out},
-        left_out=frozenset(left_out),
+        left_out=frozenset(left_out | caches),
+        caches=frozenset(caches),
     )
     for base in cls.__mro__:
         if conversion := _registered.get(base):
             return Description("converted", "object", cls.__name__, conversion)
-    if found := _conversions.for_class(cls):
+    if found := _known.for_class(cls):
         base, conversion = found
         if cls is base and conversion.label == "numpy.ndarray":
             return Description("array", "object", conversion.label, conversion)
@@ -141,7 +149,8 @@ def _describe(cls: type) -> Description:
             plain, kind="converted", identity=conversion.identity, label=label, conversion=conversion
         )
     pointers = len(slots) + (cls.__dictoffset__ > 0) + (cls.__weakrefoffset__ > 0)
-    if cls.__itemsize__ == 0 and cls.__basicsize__ <= object.__basicsize__ + pointers * struct.calcsize("P"):
+    is_plain = cls.__itemsize__ == 0 and cls.__basicsize__ <= object.__basicsize__ + pointers * struct.calcsize("P")
+    if is_plain or any(map(_known.is_left_out, cls.__mro__)):
         return plain
     raise Error(
         f"steplog cannot see into a {cls.__module__}.{cls.__qualname__}; keep it out of the state with "
@@ -155,7 +164,8 @@ def _slots_of(cls: type) -> Iterable[tuple[str, MemberDescriptorType]]:
 
 
 def _is_frozen(cls: type) -> bool:
-    return dataclasses.is_dataclass(cls) and bool(getattr(cls, "__dataclass_params__").frozen)  # noqa: B009
+    settings = getattr(cls, "__dataclass_params__", None)
+    return bool(settings and settings.frozen and settings.eq)
 
 
 def _with_attributes(inner: Conversion, plain: Description) -> Conversion:
@@ -193,7 +203,7 @@ def make_blank(cls: type) -> Any:
     for name in describe(cls).left_out:
         if cls.__dictoffset__ != 0 or hasattr(cls, name):
             object.__setattr__(instance, name, None)
-    _conversions.prepare(instance)
+    _known.prepare(instance)
     return instance
 
 
@@ -206,7 +216,7 @@ def find(label: str, existing: object = None) -> type:
     known = _descriptions.get(type(existing))
     if known and known.label == label:
         return type(existing)
-    if cls := _conversions.class_labelled(label):
+    if cls := _known.class_labelled(label):
         return cls
     met = {cls for cls, description in _descriptions.items() if description.label == label}
     found = met | {cls for cls in _registered if cls.__name__ == label}

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from . import _classes, _native
+from . import _classes, _native, _own_code
 from ._errors import Error
 from ._saved import Saved, is_typed, shaped_like, to_numpy, zeroed
 
@@ -37,11 +37,8 @@ def load_state(saved: Saved, state: object) -> None:
 
 
 def copy_input(value: object) -> object:
-    """Returns what a replay would make of `value`, or `value` itself if a log cannot hold it."""
-    try:
-        return _make_input(_native.save_value(value), None)
-    except Error:
-        return value
+    """Returns what a replay would make of `value`. Raises an Error if a log cannot hold it."""
+    return _make_input(_native.save_value(value), None)
 
 
 def _make_input(saved: Saved, example: object) -> object:
@@ -103,6 +100,8 @@ class _Loader:
         self._waiting: deque[_Part] = deque()
         self._homes: dict[str, _Part] = {}
         self._claimed: dict[int, object] = {}
+        self._arrays: list[_Part] = []
+        self._constants: dict[type, dict[int, object]] = {}
         self._blanks_used = 0
         # What must wait until the objects in it are filled, since their hashes may depend on that.
         self._last: list[Callable[[], None]] = []
@@ -114,6 +113,7 @@ class _Loader:
             while self._waiting:
                 self._current = self._waiting.popleft()
                 self._plan(self._current)
+            self._load_arrays()
             value = self._build(root)
             if _DEEP_MEMBER in self._homes:
                 self._build(self._homes[_DEEP_MEMBER])
@@ -127,7 +127,9 @@ class _Loader:
 
     def _part(self, saved: Saved, path: str, existing: object) -> Any:
         if type(saved) is not tuple:
-            return existing if saved is None and existing is not None and _classes.is_left_out(existing) else saved
+            return (
+                existing if saved is None and existing is not None and _classes.is_left_out(type(existing)) else saved
+            )
         part = _Part(saved[0], saved[1], saved[2], path.removeprefix("."), existing)
         self._homes.setdefault(part.path, part)
         self._waiting.append(part)
@@ -155,8 +157,8 @@ class _Loader:
             ]
         elif kind == "object":
             self._plan_object(part)
-        elif kind == "array" and not self._claim(part, type(existing)):
-            part.existing = None
+        elif kind == "array":
+            self._arrays.append(part)
 
     def _plan_entries(self, part: _Part, entries: list[Any], has_names: bool, now: dict[Any, Any]) -> None:
         in_order = list(now.values())
@@ -192,6 +194,32 @@ class _Loader:
         else:
             raise Error(f"what was saved is not the attributes of a {part.detail}")
 
+    # A view is never written to, since the rows that it once stood for may have moved. It is kept if it shows the saved
+    # numbers once the arrays that own their memory are loaded.
+    def _load_arrays(self) -> None:
+        alike = []
+        for part in self._arrays:
+            self._current, old = part, part.existing
+            part.value, part.is_begun = to_numpy((part.kind, part.contents, part.detail)), True
+            if not self._claim(part, type(part.value)) or (old.dtype, old.shape) != (
+                part.value.dtype,
+                part.value.shape,
+            ):
+                continue
+            if old.flags.owndata and old.flags.writeable:
+                old[...] = part.value
+            alike.append(part)
+        for part in alike:
+            part.value = part.existing if part.existing.tobytes() == part.contents else part.value
+
+    def _constant_like(self, made: object) -> object:
+        """Returns the game's own constant that equals a frozen object, so that `is` still works, or else `made`."""
+        if type(made) not in self._constants:
+            alike = (each for each in _own_code.constants() if type(each) is type(made))
+            self._constants[type(made)] = {_native.hash_value(each): each for each in alike}
+        constants = self._constants[type(made)]
+        return constants.get(_native.hash_value(made), made) if constants else made
+
     def _build(self, part: Any) -> Any:
         if type(part) is not _Part:
             return part
@@ -211,6 +239,9 @@ class _Loader:
             self._last.append(fill)
         elif fill:
             fill()
+        is_frozen = part.cls and self._blanks_used == blanks_before and _classes.describe(part.cls).is_frozen
+        if is_frozen and self._subject == "state":
+            part.value = self._constant_like(part.value)
         return part.value
 
     def _follow(self, part: _Part) -> Any:
@@ -238,8 +269,11 @@ class _Loader:
             return lambda: _replace(value, children)
         if part.kind in ("dict", "members"):
             return lambda: _replace(value, zip(children[::2], children[1::2], strict=True))
+        if part.kind in ("tuple", "frozenset"):
+            part.value = tuple(children) if part.kind == "tuple" else frozenset(children)
+        if part.kind == "number":
+            part.value = to_numpy((part.kind, part.contents, part.detail))
         if part.kind != "object":
-            part.value = _make_constant(part, children)
             return None
         description = _classes.describe(part.cls)
         conversion = description.conversion
@@ -256,15 +290,3 @@ class _Loader:
 def _replace(container: Any, contents: Any) -> None:
     container.clear()
     container.update(contents)
-
-
-def _make_constant(part: _Part, children: list[Any]) -> Any:
-    if part.kind in ("tuple", "frozenset"):
-        return tuple(children) if part.kind == "tuple" else frozenset(children)
-    array, old = to_numpy((part.kind, part.contents, part.detail)), part.existing
-    if part.kind == "number" or type(old) is not type(array):
-        return array
-    if (old.dtype, old.shape) != (array.dtype, array.shape) or not old.flags.writeable:
-        return array
-    old[...] = array
-    return old

@@ -32,5 +32,17 @@ def is_own(module_name: str) -> bool:
     return isinstance(file, str) and file.endswith(".py") and _is_outside_libraries(file)
 
 
+def constants() -> Iterator[object]:
+    """Returns the values of the game's globals and class attributes, and what the containers among those hold."""
+    for module in modules():
+        values = list(vars(module).values())
+        values += [
+            held for cls in values if isinstance(cls, type) and is_own(cls.__module__) for held in vars(cls).values()
+        ]
+        for value in values:
+            yield value
+            yield from value.values() if type(value) is dict else value if type(value) in (list, tuple) else ()
+
+
 def modules() -> Iterator[ModuleType]:
     return (module for name, module in list(sys.modules.items()) if is_own(name))

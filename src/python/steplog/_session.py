@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import os
 import sys
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, TypeVar
@@ -180,6 +181,7 @@ class Session:
 
     def start(self, state: object, *, loadable: bool = True) -> None:
         """Logs the state before the first step, or in a replay checks it. Call it once, when the game is set up.
+        If the Session records or replays, this raises an Error for a state that cannot be hashed.
 
         A replay that starts in the middle of a game loads a saved state into `state`. Pass `loadable=False` if that
         would not set the game's own variables, as when `state` is a dict that is made anew for each call.
@@ -249,6 +251,11 @@ class Session:
 
     # A replay makes new objects, so live play must get new ones too. Otherwise a state that keeps an input could hold
     # one object twice in the recording, and two in the replay.
-    @staticmethod
-    def _copied(value: Any) -> Any:
-        return value if type(value) in SCALARS else copy_input(value)
+    def _copied(self, value: Any) -> Any:
+        try:
+            return value if type(value) in SCALARS else copy_input(value)
+        except Error as error:
+            # If it cannot even be saved, the recording stops and says why.
+            if self.recording and error.code == "not_loadable":
+                warnings.warn(f"steplog: a replay will not be able to make this value: {error}", stacklevel=3)
+            return value

@@ -136,8 +136,11 @@ def _values_at(value: Any, parts: list[str]) -> object:
                 value = value.reshape(-1)
             else:
                 value = value[ast.literal_eval(part[1:-1]) if part.startswith("[") else part]
-        except (Error, LookupError, SyntaxError, TypeError, ValueError):
-            return len(value) if part == "size" and isinstance(value, Sized) else value
+        except (Error, LookupError, SyntaxError, TypeError, ValueError) as error:
+            if part == "size" and isinstance(value, Sized):
+                return len(value)
+            # The field is not there now, or else it is within something that a path cannot go into, such as a set.
+            return None if isinstance(error, LookupError) and part != "keys" and part[:2] != "[[" else value
     return value
 
 

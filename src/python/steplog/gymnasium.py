@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 import argparse
-import itertools
 import os
 import random
 import sys
@@ -37,15 +36,18 @@ class _Episode:
         # The clock is only a label, since an environment is never paced.
         self.session = Session(name, max(round(env.metadata.get("render_fps") or 1), 1), **options)
         self.log = options.get("record")
+        self._options: dict[str, Any] | None = None
         self._env = env
         self._state_of = state_of
 
     def reset(self, options: dict[str, Any] | None) -> tuple[Any, dict[str, Any]]:
-        observation, info = self._env.reset(
-            seed=self.session.seed, options=self.session.capture("options", lambda: options)
-        )
+        self._options = self.session.capture("options", lambda: options)
+        observation, info = self.reset_again()
         self.session.start(self._state(observation, 0.0, False, False), loadable=False)
         return observation, info
+
+    def reset_again(self) -> tuple[Any, dict[str, Any]]:
+        return self._env.reset(seed=self.session.seed, options=self._options)
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
         outcome = self._env.step(self.session.begin_step({"action": action})["action"])
@@ -91,13 +93,16 @@ class RecordEpisodes(gymnasium.Wrapper[Observation, Action, Observation, Action]
         self._folder.mkdir(parents=True, exist_ok=True)
         self._state_of = state
         self._options = options
-        self._numbers = itertools.count(sum(1 for _ in self._folder.glob("episode-*.steplog")))
+        self._number = sum(1 for _ in self._folder.glob("episode-*.steplog"))
         self._seeds = random.Random()
         self._episode: _Episode | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
+        # A script may reset once before its loop. The log's episode is the first that has steps.
+        if self._episode and self._episode.session.replaying and self._episode.session.next_index == 0:
+            return self._episode.reset_again()
         self._end_episode()
         if seed is not None:
             self._seeds.seed(seed)
@@ -122,7 +127,8 @@ class RecordEpisodes(gymnasium.Wrapper[Observation, Action, Observation, Action]
     # Other environments may be writing to the same folder.
     def _open(self, seed: int) -> _Episode:
         while True:
-            path = self._folder / f"episode-{next(self._numbers):06}.steplog"
+            path = self._folder / f"episode-{self._number:06}.steplog"
+            self._number += 1
             try:
                 options: Options = {**self._options, "seed": seed, "record": path, "overwrite": False}
                 return _Episode(self.env, self._state_of, options)
@@ -139,6 +145,7 @@ class RecordEpisodes(gymnasium.Wrapper[Observation, Action, Observation, Action]
             # A log with no steps has nothing to verify, and would fail a check of the whole folder.
             if episode.session.next_index == 0 and episode.log:
                 Path(episode.log).unlink(missing_ok=True)
+                self._number -= 1
 
 
 def replay(

@@ -92,14 +92,15 @@ constexpr std::array<ScriptFix, 10> script_fixes{{
      "value in "
      "through session:capture()."},
     {CauseKind::wall_clock, "Count steps instead of time, or let the value in through session.capture().",
-     "Count steps instead of time, seed no generator from the time, or let the value in through "
-     "session:capture()."},
+     "Count steps instead of time, or let the value in through session:capture(). LOVE seeds "
+     "love.math.random from the "
+     "time, so draw from a generator whose numbers are in the state's table."},
     {CauseKind::hash_order,
      "A set of strings has another order in each process. Go through sorted(the_set), or keep a list or a "
      "dict instead.",
-     "pairs() and next() give the keys of a table in another order in each process. Sort the keys first, or "
-     "keep a "
-     "list and use ipairs()."},
+     "pairs() and next() give the keys of a table in another order in each process, if those keys are "
+     "strings or "
+     "tables. Sort the keys first, or keep a list and use ipairs()."},
     {CauseKind::address_order,
      "A set of objects is ordered by their addresses, and so is whatever uses id(). Keep a list or a dict "
      "instead, or "
@@ -112,10 +113,14 @@ constexpr std::array<ScriptFix, 10> script_fixes{{
     {CauseKind::unsaved_state,
      "Put what is missing into the state, such as a global or the module random, and go through a set only "
      "with "
-     "sorted(). If the state is made anew for each call, pass loadable=False to start().",
-     "Put what is missing into the state's table, such as a local variable or a generator. If that table is "
-     "made anew "
-     "for each call, pass false after it to start()."},
+     "sorted(). Make again what is left out, such as images, after start(). If the state is made anew for "
+     "each call, "
+     "pass loadable=False to start().",
+     "Put what is missing into the state's table, such as a local variable or a generator's numbers. Loading "
+     "also "
+     "changes the order of pairs(), even for numbers, and cannot restore a closure or a weak table. If the "
+     "state is "
+     "made anew for each call, pass false after it to start()."},
     {CauseKind::unknown,
      "Look for input from outside that is not captured: files, the network, the process id."},
     {CauseKind::build,

@@ -14,8 +14,9 @@ struct ScriptEvent {
   std::vector<SourceLine> stack;
 };
 
-std::vector<ScriptEvent> events_of(PinnedRunner& runner, const Request& request, Conditions conditions,
-                                   const Finding& failure) {
+// Returns nothing if the game did not get to the end of that step.
+std::optional<std::vector<ScriptEvent>> events_of(PinnedRunner& runner, const Request& request,
+                                                  Conditions conditions, const Finding& failure) {
   constexpr std::size_t max_fields = 8;
   const TempFolder folder;
   std::string asked = cat(to_utf8(folder / "events"), '\n', failure.step ? cat(*failure.step) : "");
@@ -24,6 +25,7 @@ std::vector<ScriptEvent> events_of(PinnedRunner& runner, const Request& request,
   conditions.environment[script_trace_variable] = asked;
   conditions.plain = false;
   runner.run(request, conditions);
+  if (!std::filesystem::exists(folder / "events")) return std::nullopt;
   std::vector<ScriptEvent> events;
   for (const std::vector<std::string>& parts : read_rows(folder / "events")) {
     std::vector<SourceLine> stack =
@@ -66,9 +68,14 @@ std::optional<BlamedLine> source_of(CauseKind cause, const ScriptEvent& event) {
 Traced trace_script(PinnedRunner& runner, Request request, const Conditions& conditions,
                     const Finding& failure, std::optional<CauseKind> cause) {
   request.keep_going = true;
-  std::vector<ScriptEvent> events = events_of(runner, request, conditions, failure);
+  if (failure.fields.empty() && failure.verdict != Verdict::diverged &&
+      failure.verdict != Verdict::start_differs)
+    return {.obstacle = "the step does not come to its end"};
+  std::optional<std::vector<ScriptEvent>> seen = events_of(runner, request, conditions, failure);
+  if (!seen) return {.obstacle = "the game failed or took too long while its lines were traced"};
+  std::vector<ScriptEvent>& events = *seen;
   if (best_write(events) == events.size() && failure.step && !conditions.name.empty()) {
-    std::vector<ScriptEvent> pinned = events_of(runner, request, {}, failure);
+    std::vector<ScriptEvent> pinned = events_of(runner, request, {}, failure).value_or(events);
     if (best_write(pinned) != pinned.size()) events = std::move(pinned);
   }
   Traced traced;

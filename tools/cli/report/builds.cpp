@@ -39,6 +39,8 @@ std::string_view hint_for(const std::string& key, const std::string& a, const st
   if ((key == "compiler" || key == "standard_library") &&
       (family(a) == family(b) || !is_known(a) || !is_known(b)))
     return "";
+  if (key == "compiler" && (a.starts_with("Lua") || b.starts_with("Lua")))
+    return "Lua 5.4 tells integers from floats, and LuaJIT does not; replay with the one that recorded";
   if (key.starts_with("content.")) return "the game's data has changed";
   const auto found = hints.find(key);
   return found == hints.end() ? "" : found->second;

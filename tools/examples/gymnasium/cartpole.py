@@ -27,8 +27,9 @@ class SpeedLimit(gymnasium.Wrapper[Any, Any, Any, Any]):
 def main() -> None:
     env = gymnasium.make("CartPole-v1")
     env = RecordEpisodes(SpeedLimit(env) if "--bug" in sys.argv else env, "episodes", watch=["reward", "observation"])
-    for episode in range(5):
-        observation, _ = env.reset(seed=7 if episode == 0 else None)
+    env.reset(seed=7)
+    for _episode in range(5):
+        observation, _ = env.reset()
         is_over = False
         while not is_over:
             leans_right = observation[2] + observation[3] > 0

@@ -57,13 +57,18 @@ class Names {
   /// own, which leads from each name to its object, and back.
   Names(lua_State* lua, std::string_view state_name) : lua_(lua), table_(lua_gettop(lua) + 1) {
     const void* state = lua_topointer(lua_, -1);
-    if (!push_kept_table(lua_, std::string("steplog.names.").append(state_name).c_str())) return;
+    if (!push_kept_table(lua_, key_for(state_name).c_str())) return;
     push_globals(lua_);
     const void* globals = lua_topointer(lua_, -1);
     lua_getfield(lua_, LUA_REGISTRYINDEX, "_LOADED");
     for (int scope = 0; scope < 2; ++scope, lua_pop(lua_, 1)) {
       if (lua_istable(lua_, -1)) add_entries("", state, globals);
     }
+  }
+
+  /// Returns the key in the registry under which the names for a state are kept.
+  static std::string key_for(std::string_view state_name) {
+    return std::string("steplog.names.").append(state_name);
   }
 
   /// Returns the name of the value at `index`, or nothing. The text lasts as long as the Lua state.

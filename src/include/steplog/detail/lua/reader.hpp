@@ -11,9 +11,18 @@
 namespace steplog::detail::lua {
 
 inline constexpr std::string_view metatable_key = "(metatable)";
-/// A table that has a name outside the state holds that name under this key, so that it is loaded into the
-/// same table.
-inline constexpr std::string_view name_key = "(name)";
+
+/// What a table is to steplog.
+enum class Role {
+  /// A part of the state of a game in C++.
+  embedded,
+  /// The whole state of a game in Lua. Its userdata is left out, since that is mostly images and sounds,
+  /// which a
+  /// replay does not make.
+  state,
+  /// It is always loaded into new tables.
+  input,
+};
 
 /// Finds where the table on top of the stack keeps its values, for a debugger. Lua's API does not tell, so
 /// this knows how Lua 5.4 lays a table out, and finds nothing in any other version.
@@ -72,8 +81,8 @@ class Addresses {
 /// The texts in the list last as long as this object, if Lua does not run meanwhile.
 class Reader {
  public:
-  Reader(lua_State* lua, ScriptTables& into, bool with_addresses)
-      : lua_(lua), script_(into), names_(lua, into.name) {
+  Reader(lua_State* lua, ScriptTables& into, Role role, bool with_addresses)
+      : lua_(lua), script_(into), role_(role), names_(lua, into.name) {
     // The queue is kept, so that a step leaves nothing for the garbage collector.
     push_kept_table(lua_, "steplog.queue");
     queue_ = lua_gettop(lua_);
@@ -107,6 +116,7 @@ class Reader {
   void read_table(std::size_t table, const std::optional<Addresses>& addresses) {
     const std::size_t first = script_.entries.size();
     for_each_entry(lua_, [&] {
+      if (role_ == Role::state && lua_isuserdata(lua_, -1) != 0) return;
       ScriptEntry entry{read_value(-2, true), read_value(-1, false)};
       if (addresses) entry.address = addresses->of(lua_, entry);
       script_.entries.push_back(entry);
@@ -118,9 +128,8 @@ class Reader {
       script_.entries.push_back({{Kind::special, 0, metatable_key}, value});
       lua_pop(lua_, 1);
     }
-    if (const std::string_view name = names_.of(-1); !name.empty())
-      script_.entries.push_back({{Kind::special, 0, name_key}, {Kind::text, 0, name}});
-    script_.tables[table] = {first, script_.entries.size() - first};
+    script_.tables[table] = {first, script_.entries.size() - first,
+                             role_ == Role::input ? "" : names_.of(-1)};
   }
 
   ScriptValue read_value(int index, bool is_key) {
@@ -149,6 +158,7 @@ class Reader {
 
   lua_State* lua_;
   ScriptTables& script_;
+  Role role_;
   Names names_;
   int queue_ = 0;
   bool has_met_cdata_ = false;

@@ -13,8 +13,8 @@ namespace steplog::detail::lua {
 /// saved under that name.
 class Writer {
  public:
-  Writer(lua_State* lua, const ScriptTables& script)
-      : lua_(lua), script_(script), names_(lua, script.name), homes_(script.tables.size()) {
+  Writer(lua_State* lua, const ScriptTables& script, Role role)
+      : lua_(lua), script_(script), role_(role), names_(lua, script.name), homes_(script.tables.size()) {
     lua_newtable(lua_);
     tables_ = lua_gettop(lua_);
     lua_pushvalue(lua_, -3);
@@ -29,7 +29,7 @@ class Writer {
         return path_of(table) + spell_script_key(lost->key) +
                " was a function or an object that the game does not have now; if it is a global, or a field "
                "of a "
-               "global or of a module, it can be found by that name";
+               "global or of a module, by the time that the session starts, it can be found by that name";
       }
     }
     return {};
@@ -44,12 +44,6 @@ class Writer {
   [[nodiscard]] std::string path_of(std::size_t table) const {
     return table == 0 ? std::string(script_.name)
                       : path_of(homes_[table].first) + spell_script_key(*homes_[table].second);
-  }
-  [[nodiscard]] std::string_view name_of(std::size_t table) const {
-    for (const ScriptEntry& entry : entries_of(table)) {
-      if (entry.key.kind == Kind::special && entry.key.text == name_key) return entry.value.text;
-    }
-    return {};
   }
   void push_text(std::string_view text) { lua_pushlstring(lua_, text.data(), text.size()); }
   void push_table(std::uint64_t table) { lua_rawgeti(lua_, tables_, static_cast<int>(table) + 1); }
@@ -88,9 +82,10 @@ class Writer {
     for (const ScriptEntry& entry : entries_of(table)) {
       if (entry.value.kind != Kind::table || !entry.value.text.empty()) continue;
       homes_[static_cast<std::size_t>(entry.value.bits)] = {table, &entry.key};
-      if (const std::string_view name = name_of(static_cast<std::size_t>(entry.value.bits)); !name.empty()) {
-        names_.push(name);
-      } else {
+      const std::string_view name = script_.tables[static_cast<std::size_t>(entry.value.bits)].outside_name;
+      names_.push(role_ == Role::input ? "" : name);
+      if (lua_isnil(lua_, -1)) {
+        lua_pop(lua_, 1);
         push_present(lua_gettop(lua_), entry.key);
         if (!names_.of(-1).empty()) {
           lua_pop(lua_, 1);
@@ -135,6 +130,7 @@ class Writer {
   // Pops a table, and sets its keys in the table at `into`, to nil or to their values.
   void copy_entries(int into, bool as_nil) {
     for_each_entry(lua_, [&] {
+      if (as_nil && role_ == Role::state && lua_isuserdata(lua_, -1) != 0) return;
       lua_pushvalue(lua_, -2);
       as_nil ? lua_pushnil(lua_) : lua_pushvalue(lua_, -2);
       lua_rawset(lua_, into);
@@ -144,6 +140,7 @@ class Writer {
 
   lua_State* lua_;
   const ScriptTables& script_;
+  Role role_;
   Names names_;
   /// For each table, the table and the key that it was saved under.
   std::vector<std::pair<std::size_t, const ScriptValue*>> homes_;

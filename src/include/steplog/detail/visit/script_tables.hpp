@@ -42,10 +42,16 @@ struct ScriptTables {
   struct Table {
     std::size_t first_entry = 0;
     std::size_t size = 0;
+    /// What the table is called outside the state, so that it can be loaded into the same table. It is not
+    /// hashed.
+    std::string_view outside_name{};
   };
 
   /// The key of the entry that holds the tables which lie too deep to be saved in their place.
   static constexpr std::string_view deep_key = "(deep)";
+
+  /// The member of the first table that holds the outside names. They are saved only if it is a structure.
+  static constexpr std::string_view names_key = "(names)";
 
   /// What the first table is called.
   std::string_view name;
