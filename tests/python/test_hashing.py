@@ -79,6 +79,7 @@ def test_values_that_could_play_differently_hash_differently():
     values += [[shared, shared], [[1], [1]], 2**64, "0x10000000000000000", Weapon.pistol, Weapon.rocket, "pistol"]
     values += [numpy.int64(0), numpy.float64(0), numpy.zeros(1), numpy.zeros(1, "int64"), numpy.zeros((1, 1))]
     values += [numpy.zeros((2, 3)), numpy.zeros((3, 2)), numpy.zeros(0), numpy.zeros(0, "float32")]
+    values += [lambda x, step=step: x + step for step in (1, 2)]
     values += [random.Random(1).random, random.Random(2).random, Tile(1), Tile(2), Step(1, 2), Step(1, 2, "fast")]
     assert len({hash_state(value) for value in values}) == len(values)
 

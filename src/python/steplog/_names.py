@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any
 
 from . import _own_code
@@ -29,7 +29,7 @@ def _spell(function: Any) -> str:
     if not name.endswith("<lambda>"):
         return name
     code = function.__code__
-    constants = [each for each in code.co_consts if not isinstance(each, CodeType | frozenset)]
+    constants = [each for each in (*code.co_consts, *(function.__defaults__ or ())) if type(each) in (int, float, str)]
     return f"{name} {zlib.crc32(code.co_code + repr((code.co_names, constants)).encode()):08x}"
 
 

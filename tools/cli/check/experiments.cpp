@@ -209,7 +209,8 @@ Experiment Experimenter::run(CauseKind kind) {
       const auto is_by_heap = [](const Observation& each) {
         return each.departure && !each.conditions.probe.empty();
       };
-      if (kind == address_order && !is_scripted(baseline_.summary().header) && std::none_of(seen.begin(), seen.end(), is_by_heap))
+      if (kind == address_order && !is_scripted(baseline_.summary().header) &&
+          std::none_of(seen.begin(), seen.end(), is_by_heap))
         cause.evidence +=
             "; the heap's order makes no difference, so it may be an unset local that holds an old address";
       if (kind == thread_order || kind == unsaved_state) cause.evidence += "; " + tally;
