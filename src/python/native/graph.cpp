@@ -26,10 +26,6 @@ bool needs_no_home(PyObject* value, unsigned levels_left = max_depth) {
   return needs_none;
 }
 
-std::size_t recent_slot(const PyObject* object) {
-  return static_cast<std::size_t>(reinterpret_cast<std::uintptr_t>(object) * 0x9e3779b97f4a7c15U >> 59U);
-}
-
 // A key with more than two digits is most likely an id. New ones would come all the time, and each would get
 // a fingerprint.
 STEPLOG_NOINLINE bool reads_as_name(PyObject* key) {
@@ -147,6 +143,14 @@ void Graph::check_size() const {
                   " values outside its arrays; a tuple counts again in each place that holds it"));
 }
 
+// Each constant has two slots to choose from, so that two members of an enum seldom push each other out.
+inline std::pair<const PyObject*, std::uint32_t>& Graph::recent_constant(const PyObject* object) {
+  const auto slot =
+      static_cast<std::size_t>(reinterpret_cast<std::uintptr_t>(object) * 0x9e3779b97f4a7c15U >> 59U);
+  const PyObject* first = recent_constants_[slot].first;
+  return recent_constants_[first == object || first == nullptr ? slot : slot ^ 1U];
+}
+
 // The caller holds `name`.
 [[gnu::always_inline]] inline void Graph::add(PyObject* value, PyObject* name) {
   Item& item = items_.add() = {name, 0, Kind::none, Tag::end};
@@ -163,7 +167,7 @@ void Graph::check_size() const {
   } else if (PyBool_Check(value)) {
     item.kind = Kind::boolean;
     item.bits = value == Py_True ? 1 : 0;
-  } else if (const auto& recent = recent_constants_[recent_slot(value)]; recent.first == value) {
+  } else if (const auto& recent = recent_constant(value); recent.first == value) {
     item.kind = Kind::node;
     item.bits = recent.second;
   } else if (value != Py_None) {
@@ -207,8 +211,7 @@ void Graph::add_object(PyObject* object, bool may_be_shared) {
       may_be_shared && type.identity != Class::Identity::value ? addresses_.add(object, number) : number;
   if (item.bits != number) {
     if (type.identity == Class::Identity::object) item.kind = Kind::same_as;
-    if (type.identity == Class::Identity::constant)
-      recent_constants_[recent_slot(object)] = {object, item.bits};
+    if (type.identity == Class::Identity::constant) recent_constant(object) = {object, item.bits};
     return;
   }
   const std::uint32_t depth = reading_ != Node::none ? nodes_[reading_].depth + 1 : 0;

@@ -148,6 +148,7 @@ class Graph {
     Py_INCREF(object);
     return object;
   }
+  std::pair<const PyObject*, std::uint32_t>& recent_constant(const PyObject* object);
   void add(PyObject* value, PyObject* name = nullptr);
   void add_text(PyObject* text, Item& item);
   void add_object(PyObject* object, bool may_be_shared);
