@@ -60,6 +60,8 @@ def is_left_out(cls: type) -> bool:
 
 
 def left_out_of(cls: type) -> tuple[str, ...]:
+    if cls.__module__ in _known_python.MODULES_WITH_PRIVATE_SLOTS:
+        return tuple(vars(cls).get("__slots__", ()))
     return _LEFT_OUT_ATTRIBUTES.get(_label_among(_LEFT_OUT_ATTRIBUTES, cls), ())
 
 

@@ -152,10 +152,9 @@ CONVERSIONS = {
     "weakref.ReferenceType": by_value(lambda reference: {"target": reference()}, _load_weak_reference),
 }
 # What a conversion saves in another form.
-LEFT_OUT_ATTRIBUTES = {
-    "random.Random": ("gauss_next",),
-    "pathlib.PurePath": ("_drv", "_root", "_parts", "_str", "_hash", "_pparts", "_cached_cparts"),
-}
+LEFT_OUT_ATTRIBUTES = {"random.Random": ("gauss_next",)}
+# The slots of a path are caches, whose names change with each version of Python.
+MODULES_WITH_PRIVATE_SLOTS = ("pathlib", "pathlib._abc", "pathlib._local")
 
 
 def for_family(cls: type) -> tuple[type, Conversion] | None:
