@@ -109,7 +109,7 @@ std::uint64_t variant_here(const char* kind, const char* function, std::uint64_t
 }  // namespace probe
 
 /// A binding calls this as it is loaded. It returns 0 if the probe is idle, 2 if it will call `stack`, and
-/// else 1.
+/// otherwise 1.
 PROBE_EXPORT int steplog_probe_script_stack(const char* (*stack)(const char* kind)) {
   const probe::Settings& settings = probe::settings();
   probe::script_stack = stack;

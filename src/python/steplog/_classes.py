@@ -200,7 +200,8 @@ def make_blank(cls: type) -> Any:
         raise Error(f"a log may not make a {cls.__qualname__}, since that class has a __del__; see steplog.register")
     base = next(base for base in cls.__mro__ if isinstance(vars(base).get("__new__"), BuiltinFunctionType))
     instance = vars(base)["__new__"](cls)
-    for name in describe(cls).left_out:
+    description = describe(cls)
+    for name in description.left_out - description.caches:
         if cls.__dictoffset__ != 0 or hasattr(cls, name):
             object.__setattr__(instance, name, None)
     _known.prepare(instance)

@@ -201,13 +201,11 @@ class _Loader:
         for part in self._arrays:
             self._current, old = part, part.existing
             part.value, part.is_begun = to_numpy((part.kind, part.contents, part.detail)), True
-            if not self._claim(part, type(part.value)) or (old.dtype, old.shape) != (
-                part.value.dtype,
-                part.value.shape,
-            ):
+            new = part.value
+            if not self._claim(part, type(new)) or (old.dtype, old.shape) != (new.dtype, new.shape):
                 continue
             if old.flags.owndata and old.flags.writeable:
-                old[...] = part.value
+                old[...] = new
             alike.append(part)
         for part in alike:
             part.value = part.existing if part.existing.tobytes() == part.contents else part.value

@@ -68,14 +68,15 @@ class _Episode:
 
 
 class RecordEpisodes(gymnasium.Wrapper[Observation, Action, Observation, Action]):
-    """Writes each episode to `folder`, as episode-000000.steplog and so on. It never replaces a file, and
-    keeps none for an episode that has no steps.
+    """Writes each episode to `folder`, as episode-000000.steplog and so on. It never replaces a file, and keeps
+    none for an episode that has no steps.
 
     Each episode has a seed of its own, so that it replays alone. That is the one given to `reset`, or else the next
     from a generator that the last given seed has started.
 
-    A log hashes what `step` returns except for `info`, the environment's generator, and its `state` attribute.
-    To hash more, pass a function `state` that takes the unwrapped environment. `options` are those of a Session.
+    A log hashes the environment's generator, its attribute `state`, and all that `step` returns except for `info`.
+    To hash something else in place of that attribute, pass a function `state` that takes the unwrapped environment.
+    `options` are those of a Session.
 
     If the steplog command has started the program, the first episode takes its seed and its actions from the command's
     log, whatever the agent chooses. The program then exits.

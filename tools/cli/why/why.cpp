@@ -20,7 +20,7 @@
 namespace steplog::cli {
 namespace {
 
-// One recording, and what has been found out about it so far. The outcome is fit to report after each stage.
+// One recording, and what has been found out about it so far. The outcome is fit to report at any point.
 class Inquiry {
  public:
   Inquiry(const Path& recording, const WhyOptions& options, const Tell& tell, const OnProgress& on_progress)

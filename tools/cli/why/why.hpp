@@ -12,7 +12,7 @@ struct WhyOptions {
   std::optional<std::uint64_t> budget_seconds;
 };
 
-/// Is told of each stage as it begins, and of each answer as it comes.
+/// Is told of each part of the search as it begins, and of each answer as it comes.
 using Tell = std::function<void(const std::string&)>;
 
 /// Replays a recording, and looks for the reason that it fails. It goes from what is cheap to what is costly,
