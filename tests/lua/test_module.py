@@ -62,6 +62,8 @@ def test_why_gives_the_key_the_players_value_and_the_line(shell, lua):
         ("loot.gold", 39, 41)
     ]
     assert result["lines"][0]["line"] == shell.line_of(QUEST, "-- rule")
+    text = shell.run(f"steplog verify --game '{lua} {QUEST} rule' a.steplog").stdout
+    assert re.search(r"both builds: Lua[^,]*, \w+, the same float", text)
 
 
 def test_a_write_in_a_coroutine_is_found_in_a_game_that_forbids_unknown_globals(shell, lua):

@@ -7,6 +7,7 @@
 #include "cli/report/line_json.hpp"
 #include "cli/report/result_json.hpp"
 #include "cli/report/time_json.hpp"
+#include "log/language.hpp"
 
 namespace steplog::cli {
 namespace {
@@ -123,8 +124,11 @@ std::string builds_text(const Json& result, Style style) {
   if (!rows.empty() || passed)
     return table(passed ? "note: the builds differ:" : "the builds differ:", rows, style);
   const auto fact = [&](const char* key) { return plain(builds.at("expected").value(key, Json("unknown"))); };
-  return fmt::format("  both builds: {}, {}, {}, the same float fingerprints\n", fact("compiler"),
-                     fact("standard_library"), fact("cpu"));
+  // An interpreter's own name gives its language and version already.
+  const std::string library = fact("standard_library");
+  const bool is_interpreter = detail::is_scripted(detail::language_of_library(library));
+  return fmt::format("  both builds: {}, {}{}, the same float fingerprints\n", fact("compiler"),
+                     is_interpreter ? "" : library + ", ", fact("cpu"));
 }
 
 std::string source_rows(const Json& line, Style style) {
