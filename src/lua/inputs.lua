@@ -34,20 +34,26 @@ local function as_table(given)
   return #given > 0 and entries or given
 end
 
-local function merge(given, default)
-  if type(given) ~= "table" then
+-- JSON has no such numbers, so a script spells them as text.
+local special_numbers = { inf = math.huge, ["-inf"] = -math.huge, nan = 0 / 0 }
+
+local function merge(given, default, path)
+  if type(given) == "string" and type(default) == "number" then
+    return special_numbers[given:match("^nan:") and "nan" or given]
+      or error(("%s: expected a number, found %q"):format(path, given), 0)
+  elseif type(given) ~= "table" then
     return given
   end
   local merged = type(default) == "table" and default or {}
   for key, value in next, as_table(given) do
-    rawset(merged, key, merge(value, rawget(merged, key)))
+    rawset(merged, key, merge(value, rawget(merged, key), path .. "." .. tostring(key)))
   end
   return merged
 end
 
 -- Returns a script's input, with the defaults for what it leaves out.
 function inputs.completed(given, example)
-  return merge(given, inputs.default(example))
+  return merge(given, inputs.default(example), "input")
 end
 
 return inputs

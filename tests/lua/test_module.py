@@ -90,6 +90,13 @@ def test_an_input_script_leaves_out_what_is_not_pressed(shell, lua):
     shell.result("diff a.steplog b.steplog", "match")
 
 
+def test_a_script_cannot_give_text_for_a_number(shell, lua):
+    Path("a.jsonl").write_text('{"input": {"dig": "inf"}}\n{"input": {"dig": "2"}}\n')
+    done = shell.run(f"steplog record --game '{lua} {QUEST}' --inputs a.jsonl -o a.steplog")
+    assert done.returncode == 2
+    assert 'a.jsonl: line 2: input.dig: expected a number, found "2"' in done.stderr
+
+
 def test_the_pinned_pairs_gives_each_key_once_and_a_list_in_order(shell, lua):
     Path("game.lua").write_text("""
 local session = require("steplog").session("keys", 1)
