@@ -39,6 +39,29 @@ def test_check_names_the_cause_and_the_scripts_line(shell, bug, cause, advice):
     ]
 
 
+def test_a_faulty_loop_is_named_though_it_leaves_a_field_as_another_line_has_set_it(shell):
+    Path("game.py").write_text("""
+import sys, steplog
+def grow(plots):
+    for name in plots:
+        plots[name] += 1
+def water(plots):
+    for share, name in enumerate(set(plots)):  # order
+        plots[name] += share
+plots = {"east": 0, "west": 0}
+with steplog.Session("plots", 1) as session:
+    session.start(plots)
+    while session.running:
+        session.begin_step(0)
+        grow(plots)
+        water(plots)
+        session.end_step(plots)
+""")
+    shell.must("steplog record --game 'python game.py' --random --steps 5 -o a.steplog")
+    result = shell.result("check --game 'python game.py' --only hash-order a.steplog", "nondeterministic")
+    assert result["lines"][0]["line"] == shell.line_of("game.py", "# order")
+
+
 def test_why_gives_the_key_the_players_value_and_the_line(shell):
     shell.must(f"STEPLOG_RECORD=a.steplog python {FARM}")
     result = shell.result(f"why --game 'python {FARM} rule' a.steplog", "diverged")

@@ -35,23 +35,6 @@ std::optional<std::vector<ScriptEvent>> events_of(PinnedRunner& runner, const Re
   return events;
 }
 
-// Of the last writes to each field, it takes the line that has made the most, and else the earliest. Returns
-// the end if there is none.
-std::size_t best_write(const std::vector<ScriptEvent>& events) {
-  std::map<std::string, std::size_t> last;
-  for (std::size_t i = 0; i < events.size(); ++i) {
-    if (events[i].kind == "write") last[events[i].subject] = i;
-  }
-  std::pair<std::ptrdiff_t, std::size_t> best{0, events.size()};
-  for (const auto& write : last) {
-    const auto is_same_line = [&](const auto& other) {
-      return events[other.second].stack[0] == events[write.second].stack[0];
-    };
-    best = std::min(best, {-std::count_if(last.begin(), last.end(), is_same_line), write.second});
-  }
-  return best.second;
-}
-
 std::optional<BlamedLine> source_of(CauseKind cause, const ScriptEvent& event) {
   using enum CauseKind;
   if (event.kind == "generator" && (cause == entropy || cause == wall_clock || cause == unsaved_state))
@@ -61,6 +44,37 @@ std::optional<BlamedLine> source_of(CauseKind cause, const ScriptEvent& event) {
       (event.kind == "object order" && (cause == address_order || cause == unknown)))
     return {{"walked at", event.stack, "depends on the order of " + event.subject}};
   return std::nullopt;
+}
+
+// Whether a source of the cause has run before this write, in the same function.
+bool follows_source(const std::vector<ScriptEvent>& events, std::size_t write, CauseKind cause) {
+  return std::any_of(
+      events.begin(), events.begin() + static_cast<std::ptrdiff_t>(write), [&](const ScriptEvent& event) {
+        return event.stack[0].function == events[write].stack[0].function && source_of(cause, event);
+      });
+}
+
+// Chooses one of the last writes to each field, or returns the end if there is none. It prefers one that
+// follows a source of the cause, and then the line that has made the most. Of those that follow a source it
+// takes the latest, since a faulty loop may happen to leave a field as an earlier, harmless one has set it.
+// Of the others it takes the earliest, since the rest may only be its effects.
+std::size_t best_write(const std::vector<ScriptEvent>& events, std::optional<CauseKind> cause) {
+  std::map<std::string, std::size_t> last;
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    if (events[i].kind == "write") last[events[i].subject] = i;
+  }
+  const auto merit = [&](const auto& write) {
+    const std::size_t at = write.second;
+    const auto is_same_line = [&](const auto& other) {
+      return events[other.second].stack[0] == events[at].stack[0];
+    };
+    const bool has_source = cause && follows_source(events, at, *cause);
+    return std::tuple(has_source, std::count_if(last.begin(), last.end(), is_same_line),
+                      has_source ? at : events.size() - at);
+  };
+  const auto best = std::max_element(last.begin(), last.end(),
+                                     [&](const auto& a, const auto& b) { return merit(a) < merit(b); });
+  return best != last.end() ? best->second : events.size();
 }
 
 }  // namespace
@@ -74,12 +88,12 @@ Traced trace_script(PinnedRunner& runner, Request request, const Conditions& con
   std::optional<std::vector<ScriptEvent>> seen = events_of(runner, request, conditions, failure);
   if (!seen) return {.obstacle = "the game failed or took too long while its lines were traced"};
   std::vector<ScriptEvent>& events = *seen;
-  if (best_write(events) == events.size() && failure.step && !conditions.name.empty()) {
+  if (best_write(events, cause) == events.size() && failure.step && !conditions.name.empty()) {
     std::vector<ScriptEvent> pinned = events_of(runner, request, {}, failure).value_or(events);
-    if (best_write(pinned) != pinned.size()) events = std::move(pinned);
+    if (best_write(pinned, cause) != pinned.size()) events = std::move(pinned);
   }
   Traced traced;
-  const std::size_t write = best_write(events);
+  const std::size_t write = best_write(events, cause);
   constexpr std::size_t max_sources = 2;
   for (std::size_t i = write; cause && i-- > 0 && traced.lines.size() < max_sources;) {
     std::optional<BlamedLine> line = source_of(*cause, events[i]);
