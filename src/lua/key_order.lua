@@ -13,6 +13,34 @@ local function comes_before(a, b)
   return a == false and b == true or type(a) ~= "boolean" and a < b
 end
 
+local is_plain = { number = true, string = true, boolean = true }
+
+local function summary(value, levels)
+  if type(value) ~= "table" or levels == 0 then
+    return is_plain[type(value)] and tostring(value) or type(value)
+  end
+  local entries = {}
+  for key, held in real_next, value do
+    entries[#entries + 1] = summary(key, 0) .. "=" .. summary(held, levels - 1)
+  end
+  table.sort(entries)
+  return table.concat(entries, ",")
+end
+
+-- Objects that are alike down to two levels are left in an order that depends on their addresses.
+local function sort_by_contents(objects)
+  local summaries = { {}, {} }
+  table.sort(objects, function(a, b)
+    for levels, known in ipairs(summaries) do
+      known[a], known[b] = known[a] or summary(a, levels), known[b] or summary(b, levels)
+      if known[a] ~= known[b] then
+        return known[a] < known[b]
+      end
+    end
+    return false
+  end)
+end
+
 -- Returns a table that leads from each key to the next, or nil if Lua's own order is the same in every run.
 local function plan(subject, name)
   local length = 0
@@ -24,7 +52,7 @@ local function plan(subject, name)
     local kind = type(key)
     are_numbers = are_numbers and kind == "number"
     if kind ~= "number" or key < 1 or key > length or key % 1 ~= 0 then
-      table.insert((kind == "number" or kind == "string" or kind == "boolean") and keys or objects, key)
+      table.insert(is_plain[kind] and keys or objects, key)
     end
   end
   local count = #keys + #objects
@@ -32,6 +60,7 @@ local function plan(subject, name)
     return nil
   end
   table.sort(keys, comes_before)
+  sort_by_contents(objects)
   for _, key in ipairs(objects) do
     keys[#keys + 1] = key
   end

@@ -19,7 +19,10 @@ local function plant_bug(world)
     end
   elseif bug == "next" then
     world.target = next(world.loot) -- next
-  elseif bug == "objects" then
+  elseif bug == "objects" or bug == "twins" then
+    for i = 1, 12 do
+      world.party[i] = { hp = 1.5, place = { x = bug == "twins" and 0 or i } }
+    end
     local members, share = {}, 0
     for _, member in ipairs(world.party) do
       members[member] = true

@@ -28,6 +28,7 @@ def test_a_clean_game_is_clean(shell, lua):
     [
         ("pairs", "hash-order", "ipairs()"),
         ("next", "hash-order", "next()"),
+        ("objects", "hash-order", "ipairs()"),
         ("clock", "wall-clock", "session:capture()"),
         ("local", "unsaved-state", "a local variable"),
     ],
@@ -41,12 +42,10 @@ def test_check_names_the_cause_and_the_scripts_line(shell, lua, bug, cause, advi
     assert len(result["findings"][0]["sites"]) <= 1
 
 
-# Whether a table's addresses or only its order can be varied depends on the interpreter's allocator.
-def test_check_names_a_loop_over_keys_that_are_tables(shell, lua):
-    shell.must(f"STEPLOG_RECORD=a.steplog {lua} {QUEST} objects")
-    result = shell.result(f"check --game '{lua} {QUEST} objects' a.steplog", "nondeterministic")
-    assert result["causes"] in (["address-order"], ["hash-order"])
-    assert result["lines"][0]["line"] == shell.line_of(QUEST, "-- objects")
+def test_keys_that_only_their_addresses_tell_apart_are_address_order(shell):
+    shell.must(f"STEPLOG_RECORD=a.steplog lua5.4 {QUEST} twins")
+    result = shell.result(f"check --game 'lua5.4 {QUEST} twins' a.steplog", "nondeterministic")
+    assert (result["causes"], result["lines"][0]["line"]) == (["address-order"], shell.line_of(QUEST, "-- objects"))
 
 
 def test_the_generator_that_lua_seeds_itself_is_entropy(shell):

@@ -14,7 +14,9 @@ bool explains(const Experiment& root, const Experiment& other, bool is_script) {
   if (!root.cause || &root == &other) return false;
   if (root.found == other.found) return &root < &other;
   // What gives the log's own hash is what happened to the player, but so is any cause that it is a part of.
-  const bool is_players = other.cause->reproduces_log && !root.cause->reproduces_log;
+  // A script's few objects have few orders, so any change that moves them may give that hash by chance.
+  const bool is_players = other.cause->reproduces_log && !root.cause->reproduces_log &&
+                          !(is_script && root.found == CauseKind::address_order);
   if (is_players && (other.found == CauseKind::environment || other.found == CauseKind::files)) return false;
   if (!has_side_effect(root.found, other.found, is_script)) return false;
   const Finding& seen = root.cause->finding;
@@ -24,6 +26,19 @@ bool explains(const Experiment& root, const Experiment& other, bool is_script) {
   if (root.found == CauseKind::draw_changes_state && other.cause->restored_at >= seen.step.value_or(0))
     return true;
   return may_be_one_bug(seen, other.cause->finding);
+}
+
+// Returns the experiment whose cause explains this one's, or null. It prefers one that nothing explains in
+// turn.
+const Experiment* root_of(const Experiment& experiment, const std::vector<Experiment>& all, bool is_script) {
+  const Experiment* root = nullptr;
+  for (const Experiment& other : all) {
+    if (!experiment.cause || !explains(other, experiment, is_script)) continue;
+    const auto explains_other = [&](const Experiment& each) { return explains(each, other, is_script); };
+    if (std::none_of(all.begin(), all.end(), explains_other)) return &other;
+    if (root == nullptr) root = &other;
+  }
+  return root;
 }
 
 // A cause that no experiment brings about here is seen in the plain replay, at the failing step.
@@ -106,10 +121,7 @@ void take_experiments(const std::vector<Experiment>& experiments, const Game& ga
   for (const Experiment& experiment : experiments) {
     const std::string name(cause_name(experiment.kind));
     if (!experiment.obstacle.empty()) check.not_tried[name] = experiment.obstacle;
-    const auto root = std::find_if(experiments.begin(), experiments.end(), [&](const Experiment& other) {
-      return experiment.cause && explains(other, experiment, is_scripted(outcome));
-    });
-    if (root != experiments.end()) {
+    if (const Experiment* root = root_of(experiment, experiments, is_scripted(outcome))) {
       check.not_tried[name] = hidden_by(root->found);
     } else if (experiment.cause) {
       causes.push_back(&experiment);
