@@ -15,8 +15,7 @@ struct Description {
 constexpr std::array<Description, cause_kinds> descriptions{{
     {"uninitialized-memory",
      "Give every member and local a value, and look for a reference that outlives its object or an index "
-     "past the end; Valgrind or a "
-     "sanitizer shows the read."},
+     "past the end; Valgrind or a sanitizer shows the read."},
     {"entropy",
      "Draw from a steplog::Random that is part of the state, or let the value in through capture().",
      "Draw from a generator that is part of the state, or let the value in through steplog_capture."},
@@ -24,8 +23,7 @@ constexpr std::array<Description, cause_kinds> descriptions{{
      "Count steps instead of time, or let the value in through steplog_capture."},
     {"hash-order",
      "Sort a set of strings, or the keys of a Lua table, before the simulation goes through them. Their "
-     "order is "
-     "another in each process."},
+     "order differs from one process to the next."},
     {"address-order", "Order and hash by an id, never by a pointer."},
     {"thread-order",
      "Give each task a slot of its own, split the work by a fixed number, and combine the results in a fixed "
@@ -77,7 +75,7 @@ constexpr std::array<Description, cause_kinds> descriptions{{
 struct ScriptFix {
   CauseKind kind;
   std::string_view python;
-  /// If it differs.
+  /// It is empty if the advice for Python holds for Lua too.
   std::string_view lua{};
 };
 
@@ -86,25 +84,20 @@ constexpr std::array<ScriptFix, 10> script_fixes{{
      "Look for unset memory in a C library or in FFI data."},
     {CauseKind::entropy,
      "Draw from a random.Random(session.seed) or a numpy.random.default_rng(session.seed) that is part of "
-     "the state, "
-     "or let the value in through session.capture().",
+     "the state, or let the value in through session.capture().",
      "Draw from a generator whose numbers are in the state's table, seeded by session:seed(), or let the "
-     "value in "
-     "through session:capture()."},
+     "value in through session:capture()."},
     {CauseKind::wall_clock, "Count steps instead of time, or let the value in through session.capture().",
      "Count steps instead of time, or let the value in through session:capture(). LOVE seeds "
-     "love.math.random from the "
-     "time, so draw from a generator whose numbers are in the state's table."},
+     "love.math.random from the time, so draw from a generator whose numbers are in the state's table."},
     {CauseKind::hash_order,
-     "A set of strings has another order in each process. Go through sorted(the_set), or keep a list or a "
-     "dict instead.",
-     "pairs() and next() give the keys of a table in another order in each process, if those keys are "
-     "strings or "
-     "tables. Sort the keys first, or keep a list and use ipairs()."},
+     "A set of strings has a different order in each process. Go through sorted(the_set), or keep a list or "
+     "a dict instead.",
+     "pairs() and next() give the keys of a table in a different order in each process, if those keys are "
+     "strings or tables. Sort the keys first, or keep a list and use ipairs()."},
     {CauseKind::address_order,
      "A set of objects is ordered by their addresses, and so is whatever uses id(). Keep a list or a dict "
-     "instead, or "
-     "sort by an id of your own.",
+     "instead, or sort by an id of your own.",
      "A table whose keys are tables is ordered by their addresses, which tostring() also shows. Use an id as "
      "the key."},
     {CauseKind::locale, "Leave LC_NUMERIC at \"C\" while the simulation parses or prints numbers."},
@@ -112,21 +105,16 @@ constexpr std::array<ScriptFix, 10> script_fixes{{
      "Change the state only between begin_step and end_step; give drawing a generator of its own."},
     {CauseKind::unsaved_state,
      "Put what is missing into the state, such as a global or the module random, and go through a set only "
-     "with "
-     "sorted(). Make again what is left out, such as images, after start(). If the state is made anew for "
-     "each call, "
-     "pass loadable=False to start().",
+     "with sorted(). Make again what is left out, such as images, after start(). If the state is made anew "
+     "for each call, pass loadable=False to start().",
      "Put what is missing into the state's table, such as a local variable or a generator's numbers. Loading "
-     "also "
-     "changes the order of pairs(), even for numbers, and cannot restore a closure or a weak table. If the "
-     "state is "
-     "made anew for each call, pass false after it to start()."},
+     "also changes the order of pairs(), even for numbers, and cannot restore a closure or a weak table. If "
+     "the state is made anew for each call, pass false after it to start()."},
     {CauseKind::unknown,
      "Look for input from outside that is not captured: files, the network, the process id."},
     {CauseKind::build,
      "If the rules changed on purpose, replay the log with the player's version. Otherwise compare the two "
-     "versions "
-     "of this step, and those of the interpreter and its libraries."},
+     "versions of this step, and those of the interpreter and its libraries."},
 }};
 
 }  // namespace

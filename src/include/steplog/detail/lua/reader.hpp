@@ -17,8 +17,7 @@ enum class Role {
   /// A part of the state of a game in C++.
   embedded,
   /// The whole state of a game in Lua. Its userdata is left out, since that is mostly images and sounds,
-  /// which a
-  /// replay does not make.
+  /// which a replay does not make.
   state,
   /// It is always loaded into new tables.
   input,

@@ -28,8 +28,8 @@ class Writer {
       if (const ScriptEntry* lost = fill(table)) {
         return path_of(table) + spell_script_key(lost->key) +
                " was a function or an object that the game does not have now; if it is a global, or a field "
-               "of a "
-               "global or of a module, by the time that the session starts, it can be found by that name";
+               "of a global or of a module, by the time that the session starts, it can be found by that "
+               "name";
       }
     }
     return {};
