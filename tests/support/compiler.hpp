@@ -11,6 +11,15 @@ inline constexpr bool is_sanitized =
 inline constexpr bool has_entt = STEPLOG_HAS_ENTT != 0;
 inline constexpr bool has_lua = STEPLOG_HAS_LUA != 0;
 
+/// Whether the optional libraries that `code` needs are installed. If not, the test is reported as skipped.
+inline bool can_compile(std::string_view code) {
+  const auto includes = [code](const char* header) { return code.find(header) != std::string_view::npos; };
+  const bool can =
+      (has_entt || !includes("<steplog/entt.hpp>")) && (has_lua || !includes("<steplog/lua.hpp>"));
+  if (!can) skip_test("EnTT or Lua is missing; see tools/setup examples");
+  return can;
+}
+
 /// The compiler with the flags that the library was built with.
 inline std::string plain_compiler(std::string_view program = STEPLOG_COMPILER) {
   return cat("CPATH=", shell_word(STEPLOG_DEPENDENCY_INCLUDES), ' ', shell_word(program), ' ',

@@ -1,5 +1,7 @@
 #include "support/docs.hpp"
 
+#include "support/compiler.hpp"
+
 namespace steplog::test {
 
 std::vector<Block> blocks_of(const Path& page) {
@@ -34,7 +36,7 @@ int compile_manual(const Path& checkout, const std::string& c_compiler, const st
       for (const std::string& line : block.lines) code[block.language] += line + '\n';
     }
     for (const std::string language : {"cpp", "c"}) {
-      if (!code.contains(language)) continue;
+      if (!code.contains(language) || !can_compile(code[language])) continue;
       write_text(shell / ("page." + language), code[language]);
       shell.must(
           cat(language == "c" ? c_compiler : cpp_compiler, " -Wall -Werror -fsyntax-only page.", language));
