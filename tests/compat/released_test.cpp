@@ -203,8 +203,9 @@ TEST_CASE_METHOD(Release,
 }
 
 TEST_CASE_METHOD(Release, "the code in the release's manual compiles with today's headers") {
+  const auto every_page = [](std::string_view) { return true; };
   CHECK(compile_manual(*this / "source", "cc -std=c99" + todays_headers(),
-                       "c++ -std=c++20" + todays_headers()) >= 6);
+                       "c++ -std=c++20" + todays_headers(), every_page) >= 6);
 }
 
 // A program may well use std::map, say, and leave it to steplog.hpp to include it.

@@ -44,7 +44,7 @@ void follow_transcript(const Shell& shell, const std::string& setup, const Strin
 
 TEST_CASE("the C++ and the C in the docs compile") {
   const std::string include = " -I" + shell_word(source_path("src/include").string());
-  const int compiled = compile_manual(source_path(""), "cc -std=c99" + include, compiler());
+  const int compiled = compile_manual(source_path(""), "cc -std=c99" + include, compiler(), can_compile);
   CHECK(compiled >= 6);
 }
 

@@ -1,7 +1,5 @@
 #include "support/docs.hpp"
 
-#include "support/compiler.hpp"
-
 namespace steplog::test {
 
 std::vector<Block> blocks_of(const Path& page) {
@@ -26,7 +24,8 @@ std::vector<Path> manual_pages(const Path& checkout) {
   return pages;
 }
 
-int compile_manual(const Path& checkout, const std::string& c_compiler, const std::string& cpp_compiler) {
+int compile_manual(const Path& checkout, const std::string& c_compiler, const std::string& cpp_compiler,
+                   bool (*should_compile)(std::string_view code)) {
   const Shell shell;
   int compiled = 0;
   for (const Path& page : manual_pages(checkout)) {
@@ -36,7 +35,7 @@ int compile_manual(const Path& checkout, const std::string& c_compiler, const st
       for (const std::string& line : block.lines) code[block.language] += line + '\n';
     }
     for (const std::string language : {"cpp", "c"}) {
-      if (!code.contains(language) || !can_compile(code[language])) continue;
+      if (!code.contains(language) || !should_compile(code[language])) continue;
       write_text(shell / ("page." + language), code[language]);
       shell.must(
           cat(language == "c" ? c_compiler : cpp_compiler, " -Wall -Werror -fsyntax-only page.", language));
