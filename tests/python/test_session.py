@@ -209,7 +209,11 @@ def test_quitting_completes_the_log_and_a_crash_does_not(leave, is_complete):
     assert (log.is_complete, list(log.inputs["input"])) == (is_complete, [1])
 
 
-def test_ctrl_c_during_a_hash_is_raised_after_it():
+def test_ctrl_c_during_a_hash_is_raised_after_it(request):
+    # A shell starts a background job with SIGINT ignored, and Python then leaves it so.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
+
     class Slow:
         pass
 
