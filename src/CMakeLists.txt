@@ -64,7 +64,9 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_EXE_LINKER_FLAGS MATCHES "-s
   add_custom_command(OUTPUT "${ffi_header}" DEPENDS include/steplog/steplog.h include/steplog/peer.h
     COMMAND "${CMAKE_CXX_COMPILER}" -x c -E -P -DSTEPLOG_FFI "-I${CMAKE_CURRENT_SOURCE_DIR}/include"
             "${CMAKE_CURRENT_SOURCE_DIR}/include/steplog/peer.h" -o "${ffi_header}")
-  target_sources(steplog_c PRIVATE "${ffi_header}")
+  # As a mere source of steplog_c, which compiles nothing itself, Ninja would not make it.
+  add_custom_target(steplog_ffi_header DEPENDS "${ffi_header}")
+  add_dependencies(steplog_c steplog_ffi_header)
 endif()
 
 # The flags under which + - * / and sqrt give the same bits with every compiler and CPU. GCC fuses some
